@@ -1,0 +1,67 @@
+// The front half of `cuvet check`: from files or a build's compile database to IR.
+#ifndef CUVET_CLI_FRONT_H
+#define CUVET_CLI_FRONT_H
+
+#include "cli/cache.h"
+#include "ir/error.h"
+#include "ir/text.h"
+
+typedef LIST(const char *) Words;
+
+typedef struct {
+    const char *clang;   // the compiler
+    const char *plugin;  // libcuvet.so
+    const char *prelude; // the folder of headers that give Clang nvcc's dialect
+    const char *cuda;    // the toolkit's root
+    int cuda_version;    // 13000 for 13.0
+} Toolchain;
+
+// `clang` and `cuda` are the user's choices, or NULL to search ($CUVET_CLANG; $CUDA_HOME, $CUDA_PATH, nvcc on PATH,
+// /usr/local/cuda). The plugin and the prelude are found from the running program's own place.
+bool toolchain_find(Arena *arena, const char *clang, const char *cuda, Toolchain *out, Error *error);
+
+// One file, parsed one way. A CUDA file that is built for several architectures is one unit for each.
+typedef struct {
+    const char *file;         // absolute; links resolved when it exists
+    const char *directory;    // where it is compiled
+    const char *target;       // the build target, or NULL
+    const char *architecture; // "sm_90"; NULL for a plain C or C++ file, which belongs to every architecture's programs
+    Words flags;              // in Clang's spelling, without the architecture
+
+    // Set by front_lower.
+    const char *ir; // text for ir_parse; NULL when the file was not analysed
+    size_t ir_bytes;
+    Digest digest; // of `ir` and the text of the user's files that it came from
+    const char
+        *problem; // why `ir` is NULL, or else the first error, after which the rest was lowered; NULL when all is well
+    const char *output; // what Clang printed, when there is a problem
+    bool from_cache;
+} Unit;
+
+typedef LIST(Unit) Units;
+
+typedef struct {
+    Words files;         // with `build`: only these of its files, when there are any
+    const char *build;   // -p: a folder that holds compile_commands.json, or that file; or NULL
+    Words flags;         // after `--`, in nvcc's or Clang's spelling
+    Words architectures; // replace those of the build and the flags. With none anywhere, nvcc's default: sm_75
+} FrontRequest;
+
+// Sorted by file, then architecture, without repeats. A missing file is a unit, which front_lower fails. On false (no
+// database, or a damaged one), `error` says how to make one.
+bool front_plan(Arena *arena, const FrontRequest *request, Units *out, Error *error);
+
+typedef struct {
+    const Toolchain *toolchain;
+    const Cache *cache;
+    int jobs;
+    int time_limit_seconds; // for each unit; 0 means 300
+    // Called as each unit ends; may be NULL.
+    void (*on_progress)(void *context, const Unit *unit, size_t done, size_t total);
+    void *context;
+} FrontOptions;
+
+// Fills in each unit's results, in `arena`. A failure costs only its own unit.
+void front_lower(Arena *arena, Units *units, const FrontOptions *options);
+
+#endif

@@ -1,0 +1,34 @@
+// The IR as text: S-expressions, one translation unit to a file.
+#ifndef CUVET_IR_TEXT_H
+#define CUVET_IR_TEXT_H
+
+#include "ir/error.h"
+#include "ir/ir.h"
+
+#include <stdio.h>
+
+enum {
+    IR_TEXT_VERSION = 1,
+    IR_MAX_DEPTH = 2000, // of a function's tree
+};
+
+// A function that has no body although the source gives it one.
+typedef struct {
+    const char *function;
+    Range at;
+    const char *reason;
+} IrOmission;
+
+typedef struct {
+    IrModule module;
+    LIST(IrOmission) omissions;
+} IrUnit;
+
+// The caller checks `stream` for errors.
+void ir_print(FILE *stream, const IrUnit *unit);
+
+// The result lives in `arena`, does not point into `text`, and has passed ir_validate. On NULL, `error` says what is
+// wrong and on which line.
+const IrUnit *ir_parse(Arena *arena, const char *text, size_t size_bytes, Error *error);
+
+#endif
