@@ -81,6 +81,28 @@ typedef struct {
     const char *text;
 } Edit;
 
+typedef enum { VERDICT_NONE, VERDICT_CONFIRMED, VERDICT_NOT_REPRODUCED, VERDICT_INCONCLUSIVE } Verdict;
+
+// What a GPU showed. Any text may be NULL.
+typedef struct {
+    Verdict verdict;
+    const char *evidence; // what was observed, or why nothing could be
+    const char *device, *driver, *toolkit;
+    bool by_reproducer;
+} Verification;
+
+typedef enum { LEVEL_OF_GRADE, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
+typedef enum { BASELINE_NONE, BASELINE_NEW, BASELINE_UNCHANGED } BaselineState;
+
+// What becomes of a finding after the analysis. A rule leaves it zeroed.
+typedef struct {
+    Level level;             // from the configuration
+    const char *suppression; // the reason in its cuvet-ignore comment; NULL when it is not suppressed
+    BaselineState baseline;
+    const char *fault_print, *line_print, *context_print; // see report/fingerprint.h
+    Verification verification;
+} Review;
+
 typedef struct {
     const char *rule;
     Grade grade;
@@ -99,6 +121,7 @@ typedef struct {
     WitnessLaunch launch;
     Picture picture;
     LIST(Edit) fix; // empty when the repair is not clear
+    Review review;
 } Finding;
 
 // Ordered so that the greatest of several verdicts on one access stands.

@@ -5,15 +5,36 @@
 #include "ir/arena.h"
 #include "ir/range.h"
 
+// Lines end with LF, CRLF or CR, as they do for Clang. A line's first column may be a byte order mark.
+typedef struct SourceFile {
+    const char *path;
+    const char *bytes; // with a NUL after them; NULL when the file cannot be read
+    size_t size_bytes;
+    LIST(size_t) line_starts; // a file that ends with a line ending has an empty last line
+} SourceFile;
+
 // Set `arena` and zero the rest. All that is returned lives in that arena.
 typedef struct {
     Arena *arena;
     LIST(struct SourceFile *) files;
 } Sources;
 
+// NULL when `path` is NULL or the file cannot be read.
+const SourceFile *sources_file(Sources *sources, const char *path);
+// Makes `bytes`, which have a NUL after them and outlive `sources`, the text of `path`.
+const SourceFile *sources_add(Sources *sources, const char *path, const char *bytes, size_t size_bytes);
 // The bytes of `at`; NULL when the file cannot be read or the range is not in it.
 const char *sources_text(Sources *sources, Range at);
 // One line without its ending; NULL likewise.
 const char *sources_line(Sources *sources, const char *file, uint32_t line);
+
+// The length of a line of the file, without its ending.
+size_t source_line_bytes(const SourceFile *file, uint32_t line);
+// The offsets of the range's ends; false when it is not in the file.
+bool source_span(const SourceFile *file, Range at, size_t *from, size_t *to);
+// The ending of this line, or of the one before when it has none.
+const char *source_line_ending(const SourceFile *file, uint32_t line);
+// 3 when the text starts with a UTF-8 byte order mark, and else 0.
+size_t source_mark_bytes(const char *text);
 
 #endif

@@ -1,0 +1,2 @@
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+cuvet_library(report cuvet_support ${JANSSON_LIBRARY})

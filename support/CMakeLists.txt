@@ -1,0 +1,1 @@
+cuvet_library(support cuvet_ir)
