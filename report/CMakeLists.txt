@@ -1,2 +1,3 @@
 find_library(JANSSON_LIBRARY jansson REQUIRED)
-cuvet_library(report cuvet_support ${JANSSON_LIBRARY})
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+cuvet_library(report cuvet_support ${JANSSON_LIBRARY} ${XXHASH_LIBRARY})

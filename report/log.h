@@ -15,7 +15,16 @@ typedef struct {
     const char *file;
     const char *architecture; // NULL for a host file, which serves every architecture
     const char *ir;
+    const char *target; // may be NULL
+    const char *digest; // of `ir` and its sources; may be NULL
+    const char *root;   // of the log when it was written, as the paths in `ir` spell it; set by reading
 } SavedUnit;
+
+// What the rules found in one linked program, so that `cuvet merge` need not analyse it again.
+typedef struct {
+    const char *key;
+    const char *sarif;
+} SavedProgram;
 
 typedef struct {
     size_t proved, faulty, undecided;
@@ -33,6 +42,7 @@ typedef struct {
     LIST(Note) comments;      // suppression comments that are wrong or unused
     size_t suppressed_count;  // those left out of `results` among them
     LIST(SavedUnit) units;
+    LIST(SavedProgram) programs;
     int shard, shard_count; // 0 and 0 for a whole run
 } Log;
 
@@ -48,10 +58,29 @@ void log_append(Log *log, const Log *other);
 void log_normalise(Log *log);
 AccessTotals log_access_totals(const Log *log);
 
+// For SARIF and for people. The first name of each list, for LEVEL_OF_GRADE and VERDICT_NONE, is NULL.
+extern const char *const level_names[LEVEL_ERROR + 1];
+extern const char *const verdict_names[VERDICT_INCONCLUSIVE + 1];
+
+// Never LEVEL_OF_GRADE.
 Level finding_level(const Finding *finding);
+// The message, with what a GPU showed after it.
+const char *finding_headline(Arena *arena, const Finding *finding);
+// The path from the root when the file is under it, and else `file`.
+const char *log_relative_path(const Log *log, const char *file);
 // Whether it is neither suppressed nor in the baseline.
 bool finding_is_shown(const Finding *finding);
 // By file, then position. A range without a file comes first.
 int range_order(Range left, Range right);
+// As strcmp, with NULL first.
+int text_order(const char *left, const char *right);
+
+// Sorts a LIST and keeps the first of each run of items that `same` finds equal to 0.
+#define LIST_SORT_UNIQUE(list, order, same) \
+    ((list).count = sort_unique((void *)(list).items, (list).count, sizeof(*(list).items), (order), (same)))
+size_t sort_unique(void *items, size_t count, size_t item_bytes, int (*order)(const void *, const void *),
+                   int (*same)(const void *, const void *));
+// text_order, for items that are strings.
+int text_item_order(const void *left, const void *right);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report/source.h"
 
+#include "report/utf8.h"
 #include "support/file.h"
 
 #include <string.h>
@@ -116,4 +117,30 @@ const char *source_line_ending(const SourceFile *file, uint32_t line)
 size_t source_mark_bytes(const char *text)
 {
     return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
+uint32_t sources_utf16_column(Sources *sources, const char *file, uint32_t line, uint32_t column)
+{
+    const SourceFile *source = sources_file(sources, file);
+    size_t offset;
+    if (!source || !find_offset(source, line, column, &offset))
+        return column;
+    size_t start = line == 1 ? source_mark_bytes(source->bytes) : source->line_starts.items[line - 1];
+    uint32_t units = 1;
+    for (const char *cursor = source->bytes + start; cursor < source->bytes + offset;)
+        units += utf8_next(&cursor) > UTF16_LAST_SINGLE ? 2 : 1;
+    return units;
+}
+
+const char *source_spell_endings(Arena *arena, const SourceFile *file, uint32_t line, const char *text)
+{
+    const char *ending = source_line_ending(file, line);
+    char *spelled = arena_alloc(arena, 2 * strlen(text) + 1);
+    for (char *end = spelled; *text; text++) {
+        if (*text == '\n')
+            end = stpcpy(end, ending);
+        else if (*text != '\r' || text[1] != '\n')
+            *end++ = *text;
+    }
+    return spelled;
 }

@@ -27,6 +27,9 @@ const SourceFile *sources_add(Sources *sources, const char *path, const char *by
 const char *sources_text(Sources *sources, Range at);
 // One line without its ending; NULL likewise.
 const char *sources_line(Sources *sources, const char *file, uint32_t line);
+// A byte column as editors count it: in UTF-16 units, without the byte order mark. Unchanged when it is not in the
+// file.
+uint32_t sources_utf16_column(Sources *sources, const char *file, uint32_t line, uint32_t column);
 
 // The length of a line of the file, without its ending.
 size_t source_line_bytes(const SourceFile *file, uint32_t line);
@@ -34,6 +37,8 @@ size_t source_line_bytes(const SourceFile *file, uint32_t line);
 bool source_span(const SourceFile *file, Range at, size_t *from, size_t *to);
 // The ending of this line, or of the one before when it has none.
 const char *source_line_ending(const SourceFile *file, uint32_t line);
+// `text` with that ending in place of each newline.
+const char *source_spell_endings(Arena *arena, const SourceFile *file, uint32_t line, const char *text);
 // 3 when the text starts with a UTF-8 byte order mark, and else 0.
 size_t source_mark_bytes(const char *text);
 
