@@ -78,12 +78,6 @@ static void pair_off(Finding *finding, Old *olds, size_t count, Likeness likenes
     }
 }
 
-static bool was_analysed(const Log *log, const char *file)
-{
-    return log->files.count &&
-           bsearch((const void *)&file, (const void *)log->files.items, log->files.count, sizeof file, text_item_order);
-}
-
 void baseline_compare(Log *log, const Log *baseline)
 {
     Arena scratch = {0};
@@ -92,7 +86,7 @@ void baseline_compare(Log *log, const Log *baseline)
     for (size_t i = 0; i < baseline->results.findings.count; i++) {
         const Finding *old = &baseline->results.findings.items[i];
         if (!old->review.suppression)
-            olds[count++] = (Old){old, false, was_analysed(log, old->at.file) || !file_exists(old->at.file)};
+            olds[count++] = (Old){old, false, log_has_file(log, old->at.file) || !file_exists(old->at.file)};
     }
     qsort(olds, count, sizeof *olds, old_order);
     for (size_t i = 0; i < log->results.findings.count; i++)

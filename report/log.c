@@ -166,6 +166,12 @@ void log_normalise(Log *log)
     LIST_SORT_UNIQUE(log->programs, program_order, program_order);
 }
 
+bool log_has_file(const Log *log, const char *file)
+{
+    return log->files.count &&
+           bsearch((const void *)&file, (const void *)log->files.items, log->files.count, sizeof file, text_item_order);
+}
+
 AccessTotals log_access_totals(const Log *log)
 {
     AccessTotals totals = {0};

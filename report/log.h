@@ -56,6 +56,8 @@ void log_append(Log *log, const Log *other);
 // Sorts every list and joins its repeats: one finding for each rule and place, with the highest grade, and the greatest
 // verdict on each access. The result does not depend on the order in which things were added.
 void log_normalise(Log *log);
+// Whether `files` of a normalised log holds it.
+bool log_has_file(const Log *log, const char *file);
 AccessTotals log_access_totals(const Log *log);
 
 // For SARIF and for people. The first name of each list, for LEVEL_OF_GRADE and VERDICT_NONE, is NULL.

@@ -1,0 +1,45 @@
+# Entry points. CMakeLists.txt does the building.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 600
+export CMAKE_GENERATOR ?= Ninja
+
+.PHONY: all demo test install deb fuzz lint clean
+.NOTPARALLEL:
+
+# $(call build,TESTS,GROUPS): installs the packages of GROUPS that are missing, and builds with or without the tests.
+define build
+	@scripts/setup $(2)
+	cmake -S . -B "$(BUILD)" --log-level=WARNING $(1) $(CMAKE_FLAGS)
+	cmake --build "$(BUILD)" --parallel $(JOBS)
+endef
+
+# A build folder that has the tests keeps them.
+all:
+	$(call build,$(if $(wildcard $(BUILD)/CMakeCache.txt),,-DCUVET_TESTS=OFF),build)
+
+demo: all
+	@scripts/demo "$(BUILD)/bin/cuvet"
+
+test:
+	$(call build,-DCUVET_TESTS=ON,build test)
+	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure
+
+install: all
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+deb: all
+	cd "$(BUILD)" && cpack
+
+fuzz:
+	@scripts/setup build fuzz
+	scripts/fuzz "$(BUILD)-fuzz" $(FUZZ_SECONDS) $(FUZZERS)
+
+lint:
+	$(call build,-DCUVET_TESTS=ON,build test lint)
+	scripts/lint "$(BUILD)"
+
+clean:
+	rm -rf "$(BUILD)" "$(BUILD)-fuzz" "$(BUILD)-sanitize"

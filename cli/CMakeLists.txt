@@ -1,0 +1,10 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/checks/CMakeLists.txt OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cache.c)
+    return()
+endif()
+find_package(Threads REQUIRED)
+cuvet_library(cli cuvet_checks cuvet_report Threads::Threads)
+
+add_executable(cuvet main.c)
+add_executable(cuvet::cuvet ALIAS cuvet)
+target_link_libraries(cuvet PRIVATE cuvet_cli)
+install(TARGETS cuvet RUNTIME DESTINATION bin)

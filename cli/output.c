@@ -1,0 +1,106 @@
+#include "cli/output.h"
+
+#include "report/baseline.h"
+#include "report/html.h"
+#include "report/sarif.h"
+#include "report/services.h"
+#include "report/text.h"
+#include "support/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void output_add_options(Arena *arena, Output *output, Settings *settings, Options *options)
+{
+    output->format = "text";
+    const Option added[] = {
+        {"sarif", 'o', "OUT", "write a SARIF 2.1.0 log", .text = &output->sarif},
+        {"html", 0, "OUT", "write a report to read in a browser", .text = &output->html},
+        {"format", 0, "NAME", "print text (the default), github, gitlab or sarif", .text = &output->format},
+        {"baseline", 0, "OLD", "show and fail on findings that the log OLD lacks, only",
+         .text = &output->baseline_path},
+        {"coverage", 0, NULL, "list each undecided access with its reason", .flag = &output->coverage},
+        {"exit-zero", 0, NULL, "exit 0 in spite of findings; a failure still gives 2", .flag = &output->exit_zero},
+        {"include-suppressed", 0, NULL, "keep suppressed findings, with their reasons",
+         .flag = &settings->keep_suppressed},
+    };
+    OPTIONS_ADD(arena, options, added);
+}
+
+static bool has_format(const Output *output, const char *name)
+{
+    return strcmp(output->format, name) == 0;
+}
+
+// `cuvet check --sarif *.cu` must not cost the first file.
+static bool spares_sources(const char *option, const char *path, Error *error)
+{
+    static const char *const suffixes[] = {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl"};
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; suffix && i < COUNT(suffixes); i++)
+        if (strcmp(suffix, suffixes[i]) == 0)
+            return error_set(error, "%s names the file to write, and '%s' looks like source code", option, path);
+    return true;
+}
+
+bool output_prepare(Output *output, const char *root, Error *error)
+{
+    if (!has_format(output, "text") && !has_format(output, "github") && !has_format(output, "gitlab") &&
+        !has_format(output, "sarif"))
+        return error_set(error, "unknown format '%s'; the formats are text, github, gitlab and sarif", output->format);
+    return spares_sources("--sarif", output->sarif, error) && spares_sources("--html", output->html, error) &&
+           (!output->baseline_path || baseline_read(output->baseline_path, root, &output->baseline, error));
+}
+
+static TextOutput text_on(FILE *stream, Sources *sources)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool colour = isatty(fileno(stream)) && !(refusal && *refusal) && terminal && strcmp(terminal, "dumb") != 0;
+    return (TextOutput){stream, sources, path_resolve(sources->arena, "."), colour};
+}
+
+static bool write_files(const Output *output, const Log *log, Sources *sources)
+{
+    Error error;
+    bool written = true;
+    if (output->sarif && !sarif_write(output->sarif, log, sources, &error))
+        written = !command_fail("%s", error.message);
+    if (output->html && !html_write(output->html, log, sources, &error))
+        written = !command_fail("%s", error.message);
+    return written;
+}
+
+int output_send(const Output *output, Log *log, Sources *sources)
+{
+    if (output->baseline_path)
+        baseline_compare(log, &output->baseline);
+    // The files come first, so that a reader who closes the pipe does not cost them.
+    bool written = write_files(output, log, sources);
+    bool prints_json = has_format(output, "gitlab") || has_format(output, "sarif");
+    const TextOutput errors = text_on(stderr, sources), words = text_on(prints_json ? stderr : stdout, sources);
+    if (has_format(output, "github"))
+        github_print(stdout, log, sources);
+    else if (has_format(output, "gitlab"))
+        gitlab_print(stdout, log);
+    else if (has_format(output, "sarif"))
+        fputs(sarif_format(sources->arena, log, sources), stdout);
+    else
+        text_print_findings(&words, log);
+    if (output->coverage)
+        text_print_coverage(&words, log);
+    fflush(stdout);
+    text_print_failures(&errors, log);
+    text_print_summary(&words, log);
+    if (!written || log->failures.count)
+        return EXIT_TROUBLE;
+    for (size_t i = 0; !output->exit_zero && i < log->results.findings.count; i++)
+        if (finding_is_shown(&log->results.findings.items[i]))
+            return EXIT_FINDINGS;
+    return EXIT_CLEAN;
+}
+
+void output_release(Output *output)
+{
+    arena_release(&output->baseline.results.arena);
+}

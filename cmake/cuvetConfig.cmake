@@ -1,0 +1,11 @@
+# find_package(cuvet) gives the targets cuvet::cuvet and cuvet::plugin, and the function cuvet_check.
+get_filename_component(_cuvet_prefix "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(_cuvet_prefix "${_cuvet_prefix}/../../.." ABSOLUTE)
+if(NOT TARGET cuvet::cuvet)
+    add_executable(cuvet::cuvet IMPORTED GLOBAL)
+    set_target_properties(cuvet::cuvet PROPERTIES IMPORTED_LOCATION "${_cuvet_prefix}/bin/cuvet")
+    add_library(cuvet::plugin MODULE IMPORTED GLOBAL)
+    set_target_properties(cuvet::plugin PROPERTIES IMPORTED_LOCATION "${_cuvet_prefix}/lib/libcuvet.so")
+endif()
+unset(_cuvet_prefix)
+include("${CMAKE_CURRENT_LIST_DIR}/cuvetCheck.cmake")

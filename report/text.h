@@ -1,0 +1,28 @@
+// A log as a compiler would print it. The caller checks the stream for errors.
+#ifndef CUVET_REPORT_TEXT_H
+#define CUVET_REPORT_TEXT_H
+
+#include "report/log.h"
+#include "report/source.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    Sources *sources;
+    const char *folder; // paths under it are printed relative to it
+    bool colour;
+} TextOutput;
+
+// One line in the form of a diagnostic. `rule` may be NULL.
+void text_print_remark(const TextOutput *output, Range at, Level level, const char *text, const char *rule);
+// The findings that are shown, then the suppressed ones that the log keeps, then faulty suppression comments.
+void text_print_findings(const TextOutput *output, const Log *log);
+// Each undecided access and each spent budget.
+void text_print_coverage(const TextOutput *output, const Log *log);
+// What was not analysed, and why.
+void text_print_failures(const TextOutput *output, const Log *log);
+// The findings by rule, and a last line with every total.
+void text_print_summary(const TextOutput *output, const Log *log);
+
+#endif
