@@ -1,0 +1,13 @@
+# Only headers are needed: the compiler that loads the plugin provides Clang's and LLVM's symbols.
+find_path(CUVET_CLANG_INCLUDE clang/Frontend/FrontendPluginRegistry.h HINTS /usr/lib/llvm-22/include REQUIRED
+          DOC "Clang 22's headers (libclang-22-dev and llvm-22-dev)")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(cuvet_plugin MODULE ${sources})
+set_target_properties(cuvet_plugin PROPERTIES OUTPUT_NAME cuvet CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(cuvet_plugin SYSTEM PRIVATE ${CUVET_CLANG_INCLUDE})
+# Lowering is a small part of a run, and -O1 halves the time that Clang's headers take to compile.
+target_compile_options(cuvet_plugin PRIVATE -fno-exceptions -O1)
+target_compile_definitions(cuvet_plugin PRIVATE NDEBUG)
+target_precompile_headers(cuvet_plugin PRIVATE clang.h)
+target_link_libraries(cuvet_plugin PRIVATE cuvet_ir)
