@@ -7,7 +7,8 @@ add_library(cuvet_plugin MODULE ${sources})
 set_target_properties(cuvet_plugin PROPERTIES OUTPUT_NAME cuvet CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(cuvet_plugin SYSTEM PRIVATE ${CUVET_CLANG_INCLUDE})
 # Lowering is a small part of a run, and -O1 halves the time that Clang's headers take to compile.
-target_compile_options(cuvet_plugin PRIVATE -fno-exceptions -O1)
+# GCC sees a null pointer in their lazy pointers where there is none.
+target_compile_options(cuvet_plugin PRIVATE -fno-exceptions -O1 -Wno-nonnull)
 target_compile_definitions(cuvet_plugin PRIVATE NDEBUG)
 target_precompile_headers(cuvet_plugin PRIVATE clang.h)
 target_link_libraries(cuvet_plugin PRIVATE cuvet_ir)

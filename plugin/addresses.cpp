@@ -71,14 +71,16 @@ int64_t FunctionLowering::base_offset(const CXXRecordDecl *record, QualType base
     }
     const ASTRecordLayout &layout = context.getASTRecordLayout(record);
     const CXXRecordDecl *declaration = base->getAsCXXRecordDecl();
-    return (is_virtual ? layout.getVBaseClassOffset(declaration) : layout.getBaseClassOffset(declaration)).getQuantity();
+    return (is_virtual ? layout.getVBaseClassOffset(declaration) : layout.getBaseClassOffset(declaration))
+        .getQuantity();
 }
 
 Node FunctionLowering::cast_to_relative(Node pointer, const CastExpr *cast)
 {
     const bool is_downcast = cast->getCastKind() == CK_BaseToDerived;
     const QualType derived = is_downcast ? cast->getType() : cast->getSubExpr()->getType();
-    const CXXRecordDecl *record = derived->isPointerType() ? derived->getPointeeCXXRecordDecl() : derived->getAsCXXRecordDecl();
+    const CXXRecordDecl *record =
+        derived->isPointerType() ? derived->getPointeeCXXRecordDecl() : derived->getAsCXXRecordDecl();
     int64_t offset_bytes = 0;
     for (const CXXBaseSpecifier *base : cast->path()) {
         offset_bytes += base_offset(record, base->getType(), base->isVirtual());
@@ -108,7 +110,8 @@ Node FunctionLowering::variable_address(const ValueDecl *declaration)
         return binding->getBinding() ? address(binding->getBinding()) : unknown(POINTER);
     const auto *variable = dyn_cast<VarDecl>(declaration);
     // A lambda may use a constant of the function around it without capturing it.
-    if (!variable || !(variable->hasGlobalStorage() || is_shared(variable) || variable->isUsableInConstantExpressions(context)))
+    if (!variable ||
+        !(variable->hasGlobalStorage() || is_shared(variable) || variable->isUsableInConstantExpressions(context)))
         return make(IR_OPAQUE, POINTER, {}, 0, "a variable with no storage in view");
     if (variable->isInvalidDecl())
         failure = "it uses a variable that has an error";
@@ -134,7 +137,8 @@ Node FunctionLowering::address(const Expr *expression)
         return unknown(POINTER);
     if (const Node lowered = compound(expression, POINTER, [&](const Expr *part) { return address(part); }))
         return lowered;
-    if (const auto *reference = dyn_cast<DeclRefExpr>(expression); reference && !isa<EnumConstantDecl>(reference->getDecl()))
+    if (const auto *reference = dyn_cast<DeclRefExpr>(expression);
+        reference && !isa<EnumConstantDecl>(reference->getDecl()))
         return variable_address(reference->getDecl());
     if (const auto *selection = dyn_cast<MemberExpr>(expression))
         return member_address(selection);
@@ -241,10 +245,11 @@ Node FunctionLowering::assignment(const Expr *expression, Node target)
         target = address(changed);
     const bool is_plain = operation && operation->getOpcode() == BO_Assign;
     if (type.kind == IR_VOID)
-        return is_plain ? copy(target, right, changed) : make(IR_OPAQUE, POINTER, target, 0, "arithmetic on an aggregate");
+        return is_plain ? copy(target, right, changed)
+                        : make(IR_OPAQUE, POINTER, target, 0, "arithmetic on an aggregate");
     if (changed->refersToBitField())
-        return sequence({right ? discard(right) : nullptr, touch(make(IR_STORE, BYTE, {target, unknown(BYTE)}), changed),
-                         unknown(type)});
+        return sequence({right ? discard(right) : nullptr,
+                         touch(make(IR_STORE, BYTE, {target, unknown(BYTE)}), changed), unknown(type)});
     if (is_plain)
         return touch(make(IR_STORE, type, {target, convert(value(right), type)}), changed);
 
@@ -262,8 +267,9 @@ Node FunctionLowering::assignment(const Expr *expression, Node target)
     }
     IrNode *old = make(IR_OLD, type);
     old->at = module.sources.range(changed->getSourceRange());
-    const Node updated = type.kind == IR_POINTER ? step_pointer(old, changed, amount, kind == BO_Add ? 1 : -1)
-                                                 : convert(arithmetic(kind, working, convert(old, working), amount), type);
+    const Node updated = type.kind == IR_POINTER
+                             ? step_pointer(old, changed, amount, kind == BO_Add ? 1 : -1)
+                             : convert(arithmetic(kind, working, convert(old, working), amount), type);
     IrNode *update = make(IR_UPDATE, type, {target, updated});
     update->flags = step && step->isPostfix() ? IR_YIELDS_OLD : 0;
     parts.push_back(touch(update, changed));

@@ -21,7 +21,8 @@ Node FunctionLowering::call(const CallExpr *expression, Node result)
     if (const auto *pseudo = dyn_cast<CXXPseudoDestructorExpr>(expression->getCallee()->IgnoreParens()))
         return sequence(side_effects(pseudo->getBase()));
 
-    Call call{expression, expression->getDirectCallee(), nullptr, {expression->getArgs(), expression->getNumArgs()}, result};
+    Call call{
+        expression, expression->getDirectCallee(), nullptr, {expression->getArgs(), expression->getNumArgs()}, result};
     const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
     if (const auto *member_call = dyn_cast<CXXMemberCallExpr>(expression)) {
         call.object = member_call->getImplicitObjectArgument();
@@ -37,7 +38,8 @@ Node FunctionLowering::call(const CallExpr *expression, Node result)
     if (may_be_constant && expression->isPRValue() && !module.has_sizeof(expression))
         if (const Node known = fold(expression))
             return known;
-    if (method && call.object && method->isTrivial() && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator()))
+    if (method && call.object && method->isTrivial() &&
+        (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator()))
         return copy(lower(call.object), call.arguments[0], call.object->isGLValue() ? call.object : nullptr);
     if (isa<CXXDestructorDecl>(call.callee) && call.object) {
         Nodes parts;
@@ -107,15 +109,17 @@ Node FunctionLowering::library_assignment(const Call &call)
     const Expr *changed = operation->getArg(0), *right = operation->getArg(1);
     if (!is_small_element(module, changed->getType()))
         return nullptr;
-    Nodes parts{right->isGLValue() && is_small_element(module, right->getType()) ? copy(new_slot(right->getType()), right)
-                                                                                 : discard(right)};
+    Nodes parts{right->isGLValue() && is_small_element(module, right->getType())
+                    ? copy(new_slot(right->getType()), right)
+                    : discard(right)};
     const Node target = pin(address(changed), parts);
     const Node staged = new_slot(changed->getType());
     const int64_t size_bytes = module.size_bytes(changed->getType());
     if (operation->getOperator() != OO_Equal)
         parts.push_back(touch(make(IR_COPY, POINTER, {staged, target}, size_bytes), changed));
     for (int64_t offset = 0; offset < size_bytes; offset += llvm::MinAlign(size_bytes, 8))
-        parts.push_back(write(field(staged, offset), unknown({IR_UNSIGNED, static_cast<uint8_t>(llvm::MinAlign(size_bytes, 8))})));
+        parts.push_back(
+            write(field(staged, offset), unknown({IR_UNSIGNED, static_cast<uint8_t>(llvm::MinAlign(size_bytes, 8))})));
     parts.push_back(touch(make(IR_COPY, POINTER, {target, staged}, size_bytes), changed));
     return sequence(parts);
 }
@@ -130,7 +134,8 @@ Node FunctionLowering::library_argument(const Call &call, const Expr *expression
             return lowered;
         const At at(*this, expression);
         const QualType pointee = parameter->getPointeeType();
-        return erase(lowered, parameter->isPointerType() && pointee->isPointerType() ? pointee->getPointeeType() : pointee);
+        return erase(lowered,
+                     parameter->isPointerType() && pointee->isPointerType() ? pointee->getPointeeType() : pointee);
     }
     // The toolkit's value types, such as __half, read what they are given.
     if (parameter->isReferenceType() && parameter->getPointeeType().isConstQualified() && expression->isGLValue() &&
@@ -150,26 +155,31 @@ Node FunctionLowering::callee_of(const Call &call)
         return function_address(call.callee);
     const CXXMethodDecl *target = method->getDevirtualizedMethod(call.object, false);
     // The object's address is that of the class whose method was named.
-    const bool keeps_address = target && (target == method || (target->getParent()->getNumBases() == 1 && !target->getParent()->getNumVBases()));
+    const bool keeps_address =
+        target &&
+        (target == method || (target->getParent()->getNumBases() == 1 && !target->getParent()->getNumVBases()));
     return keeps_address ? function_address(target) : unknown(POINTER);
 }
 
 Node FunctionLowering::plain_call(const Call &call)
 {
     const FunctionDecl *callee = call.callee;
-    const bool is_hidden = callee && !function.is_system && module.sources.is_system(callee) && !module.gets_body(callee, false);
+    const bool is_hidden =
+        callee && !function.is_system && module.sources.is_system(callee) && !module.gets_body(callee, false);
     Nodes operands{callee_of(call)};
     if (call.result)
         operands.push_back(call.result);
     if (call.object && is_hidden)
-        operands.push_back(library_argument(call, call.object, cast<CXXMethodDecl>(callee)->getFunctionObjectParameterReferenceType()));
+        operands.push_back(library_argument(call, call.object,
+                                            cast<CXXMethodDecl>(callee)->getFunctionObjectParameterReferenceType()));
     else if (call.object)
         operands.push_back(lower(call.object));
     for (const auto [position, given] : llvm::enumerate(call.arguments))
         operands.push_back(is_hidden && position < callee->getNumParams()
                                ? library_argument(call, given, callee->getParamDecl(position)->getType())
                                : argument(given));
-    const Node node = make(IR_CALL, isa_and_nonnull<CXXConstructorDecl>(callee) ? NOTHING : type_of(call.expression), operands);
+    const Node node =
+        make(IR_CALL, isa_and_nonnull<CXXConstructorDecl>(callee) ? NOTHING : type_of(call.expression), operands);
     if (!callee)
         return node;
     // On the device these do not return either, but Clang's headers do not say so.

@@ -14,9 +14,10 @@ constexpr int64_t VECTOR_BYTES = 16;
 static QualType class_of(const Expr *object)
 {
     const Expr *written = object->IgnoreParens();
-    for (const auto *cast = dyn_cast<ImplicitCastExpr>(written); cast && (cast->path_size() || cast->getCastKind() == CK_NoOp);
-         cast = dyn_cast<ImplicitCastExpr>(written)) {
-        const QualType type = written->getType()->isPointerType() ? written->getType()->getPointeeType() : written->getType();
+    for (const auto *cast = dyn_cast<ImplicitCastExpr>(written);
+         cast && (cast->path_size() || cast->getCastKind() == CK_NoOp); cast = dyn_cast<ImplicitCastExpr>(written)) {
+        const QualType type =
+            written->getType()->isPointerType() ? written->getType()->getPointeeType() : written->getType();
         if (as_vector(type) || !wrapped_pointee(type).isNull())
             break;
         written = cast->getSubExpr()->IgnoreParens();
@@ -82,7 +83,8 @@ Node FunctionLowering::construct_inside(const Call &call, Node target, QualType 
     operands.push_back(target);
     for (const Expr *given : call.arguments)
         operands.push_back(argument(given));
-    return maker ? make(IR_CALL, NOTHING, operands) : make(IR_OPAQUE, NOTHING, operands, 0, "a constructor in the library");
+    return maker ? make(IR_CALL, NOTHING, operands)
+                 : make(IR_OPAQUE, NOTHING, operands, 0, "a constructor in the library");
 }
 
 Node FunctionLowering::vector_query(const Call &call, const VectorType &vector, Node target)
@@ -145,10 +147,13 @@ Node FunctionLowering::vector_fill(const Call &call, const VectorType &vector, N
     }
     if (const std::optional<VectorType> other = as_vector(first)) {
         const Node source = pin(address(given[0]), parts);
-        if (!given[0]->isXValue() || other->flags != vector.flags || !ASTContext::hasSameType(other->element, vector.element))
-            return assign(vector_node(IR_VECTOR_SIZE, *other, source), vector_node(IR_VECTOR_DATA, *other, source), other->element);
+        if (!given[0]->isXValue() || other->flags != vector.flags ||
+            !ASTContext::hasSameType(other->element, vector.element))
+            return assign(vector_node(IR_VECTOR_SIZE, *other, source), vector_node(IR_VECTOR_DATA, *other, source),
+                          other->element);
         parts.append({isa<CXXConstructorDecl>(call.callee) ? nullptr : vector_node(IR_VECTOR_DESTROY, vector, target),
-                      make(IR_COPY, POINTER, {target, source}, VECTOR_BYTES), make(IR_ZERO, POINTER, source, VECTOR_BYTES)});
+                      make(IR_COPY, POINTER, {target, source}, VECTOR_BYTES),
+                      make(IR_ZERO, POINTER, source, VECTOR_BYTES)});
         return sequence(parts);
     }
     if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(given[0]->IgnoreImplicit())) {
@@ -160,7 +165,8 @@ Node FunctionLowering::vector_fill(const Call &call, const VectorType &vector, N
         return nullptr;
     const QualType item = first->isPointerType() ? first->getPointeeType() : wrapped_pointee(first);
     const Node begin = pin(unwrapped_pointer(given[0]), parts);
-    const Node count = make(IR_DISTANCE, INT64, {unwrapped_pointer(given[1]), begin}, std::max<int64_t>(module.size_bytes(item), 1));
+    const Node count =
+        make(IR_DISTANCE, INT64, {unwrapped_pointer(given[1]), begin}, std::max<int64_t>(module.size_bytes(item), 1));
     return assign(convert(count, SIZE), begin, item);
 }
 
@@ -189,7 +195,8 @@ Node FunctionLowering::vector_append(const Call &call, const VectorType &vector,
     parts.append({make(IR_DECLARE, NOTHING, {}, item->number),
                   is_copy ? copy(item, call.arguments[0]) : construct_inside(call, item, vector.element)});
     const Node count = pin(vector_node(IR_VECTOR_SIZE, vector, target), parts);
-    parts.push_back(vector_node(IR_VECTOR_RESIZE, vector, {target, make(IR_ADD, SIZE, {count, integer(SIZE, 1)}), item}));
+    parts.push_back(
+        vector_node(IR_VECTOR_RESIZE, vector, {target, make(IR_ADD, SIZE, {count, integer(SIZE, 1)}), item}));
     if (call.expression->isGLValue())
         parts.push_back(element(vector_node(IR_VECTOR_DATA, vector, target), count, module.size_bytes(vector.element)));
     return sequence(parts);
@@ -218,8 +225,9 @@ Node FunctionLowering::vector_change(const Call &call, const VectorType &vector,
     if (name == "clear")
         return vector_node(IR_VECTOR_RESIZE, vector, {target, integer(SIZE, 0)});
     if (name == "pop_back")
-        return vector_node(IR_VECTOR_RESIZE, vector,
-                           {target, make(IR_SUB, SIZE, {vector_node(IR_VECTOR_SIZE, vector, target), integer(SIZE, 1)})});
+        return vector_node(
+            IR_VECTOR_RESIZE, vector,
+            {target, make(IR_SUB, SIZE, {vector_node(IR_VECTOR_SIZE, vector, target), integer(SIZE, 1)})});
     if (name == "reserve")
         return vector_node(IR_VECTOR_RESERVE, vector, {target, argument(call.arguments[0])});
     if (name == "swap")
@@ -257,11 +265,13 @@ Node FunctionLowering::wrapper_operator(const Call &call, const Expr *wrapper, c
     const OverloadedOperatorKind kind = call.callee->getOverloadedOperator();
     const QualType type = class_of(wrapper);
     const int64_t size_bytes = std::max<int64_t>(module.size_bytes(wrapped_pointee(type)), 1);
-    const int64_t step_bytes = kind == OO_Minus || kind == OO_MinusEqual || kind == OO_MinusMinus ? -size_bytes : size_bytes;
+    const int64_t step_bytes =
+        kind == OO_Minus || kind == OO_MinusEqual || kind == OO_MinusMinus ? -size_bytes : size_bytes;
     const auto pointer = [&] { return read(POINTER, lower(wrapper)); };
     const bool by_count = other && other->getType()->isIntegralOrEnumerationType();
     const auto count = [&] { return value(written_index(other)); };
-    const bool with_pointer = other && (is_wrapper(other) || other->getType()->isPointerType() || other->getType()->isNullPtrType());
+    const bool with_pointer =
+        other && (is_wrapper(other) || other->getType()->isPointerType() || other->getType()->isNullPtrType());
     if (is_device_reference(type))
         return kind == OO_Amp ? yield_pointer(call, pointer()) : nullptr;
 
@@ -300,8 +310,9 @@ Node FunctionLowering::wrapper_operator(const Call &call, const Expr *wrapper, c
     case OO_LessEqual:
     case OO_Greater:
     case OO_GreaterEqual:
-        return with_pointer ? arithmetic(BinaryOperator::getOverloadedOpcode(kind), BOOLEAN, pointer(), unwrapped_pointer(other))
-                            : nullptr;
+        return with_pointer
+                   ? arithmetic(BinaryOperator::getOverloadedOpcode(kind), BOOLEAN, pointer(), unwrapped_pointer(other))
+                   : nullptr;
     default:
         return nullptr;
     }
@@ -351,7 +362,8 @@ Node FunctionLowering::container_call(const Call &call)
             return nullptr;
         const Node allocator = make(IR_FUNCTION, POINTER, {}, 0, module.intrinsic("operator new"));
         const Node memory = make(IR_CALL, POINTER, {allocator, integer(SIZE, module.size_bytes(type))});
-        return sequence({write(call.result, memory), construct_inside(call, read(POINTER, call.result), type), call.result});
+        return sequence(
+            {write(call.result, memory), construct_inside(call, read(POINTER, call.result), type), call.result});
     }
     if (!first)
         return nullptr;

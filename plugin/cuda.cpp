@@ -35,7 +35,8 @@ Node FunctionLowering::register_read(const FunctionDecl *callee)
     const auto *method = dyn_cast<CXXMethodDecl>(callee);
     for (const auto &row : REGISTERS)
         if (method ? plain_name(method->getParent()) == row.holder : name.drop_back() == row.builtin)
-            return convert(make(IR_REGISTER, UINT32, {}, row.first + name.back() - 'x'), module.type_of(callee->getReturnType()));
+            return convert(make(IR_REGISTER, UINT32, {}, row.first + name.back() - 'x'),
+                           module.type_of(callee->getReturnType()));
     return nullptr;
 }
 
@@ -117,14 +118,16 @@ Node FunctionLowering::linear_index(int index, int size, IrType type)
 static int64_t tile_threads(QualType group)
 {
     const auto *tile = dyn_cast_or_null<ClassTemplateSpecializationDecl>(group->getAsCXXRecordDecl());
-    return tile && plain_name(tile) == "thread_block_tile" ? tile->getTemplateArgs()[0].getAsIntegral().getExtValue() : 0;
+    return tile && plain_name(tile) == "thread_block_tile" ? tile->getTemplateArgs()[0].getAsIntegral().getExtValue()
+                                                           : 0;
 }
 
 Node FunctionLowering::tile_query(StringRef name, QualType group)
 {
     const Node threads = integer(UINT32, tile_threads(group));
     if (name == "sync")
-        return threads->number <= GPU_WARP_THREADS ? call_intrinsic("__syncwarp", integer(UINT32, UINT32_MAX)) : nullptr;
+        return threads->number <= GPU_WARP_THREADS ? call_intrinsic("__syncwarp", integer(UINT32, UINT32_MAX))
+                                                   : nullptr;
     if (name == "size" || name == "num_threads")
         return threads;
     const Node rank = linear_index(IR_THREAD_INDEX, IR_BLOCK_SIZE, UINT32);
@@ -157,12 +160,14 @@ Node FunctionLowering::group_query(const Call &call, StringRef name, QualType gr
     if (name == "block_rank")
         return linear_index(IR_BLOCK_INDEX, IR_GRID_SIZE, type);
     if (name == "size" || name == "num_threads")
-        return is_grid ? make(IR_MUL, type, {volume(IR_GRID_SIZE, type), volume(IR_BLOCK_SIZE, type)}) : volume(IR_BLOCK_SIZE, type);
+        return is_grid ? make(IR_MUL, type, {volume(IR_GRID_SIZE, type), volume(IR_BLOCK_SIZE, type)})
+                       : volume(IR_BLOCK_SIZE, type);
     if (name == "thread_rank") {
         const Node rank = linear_index(IR_THREAD_INDEX, IR_BLOCK_SIZE, type);
         if (!is_grid)
             return rank;
-        const Node before = make(IR_MUL, type, {linear_index(IR_BLOCK_INDEX, IR_GRID_SIZE, type), volume(IR_BLOCK_SIZE, type)});
+        const Node before =
+            make(IR_MUL, type, {linear_index(IR_BLOCK_INDEX, IR_GRID_SIZE, type), volume(IR_BLOCK_SIZE, type)});
         return make(IR_ADD, type, {before, rank});
     }
 
@@ -191,7 +196,8 @@ Node FunctionLowering::group_call(const Call &call)
     const Expr *group = selection ? selection->getBase() : nullptr;
     if (!group && call.arguments.size() == 1)
         group = call.arguments[0];
-    if (call.result && (is_one_of(name, {"this_thread_block", "this_grid"}) || tile_threads(call.expression->getType())))
+    if (call.result &&
+        (is_one_of(name, {"this_thread_block", "this_grid"}) || tile_threads(call.expression->getType())))
         return zero(call.result, call.expression->getType());
 
     QualType type;
@@ -228,9 +234,11 @@ Node FunctionLowering::assembly(const GCCAsmStmt *statement)
     Nodes inputs;
     for (unsigned i = 0; i < statement->getNumInputs(); i++)
         inputs.push_back(lower(statement->getInputExpr(i)));
-    const bool synchronises = mentions_any(text, {"bar.", "barrier", "cp.async", "st.shared", "st.volatile.shared", "st.async",
-                                                  "atom.shared", "red.shared", "stmatrix", "wgmma", "tcgen05"});
-    Nodes parts{synchronises ? synchronising("inline assembly", inputs) : make(IR_OPAQUE, NOTHING, inputs, 0, "inline assembly")};
+    const bool synchronises =
+        mentions_any(text, {"bar.", "barrier", "cp.async", "st.shared", "st.volatile.shared", "st.async", "atom.shared",
+                            "red.shared", "stmatrix", "wgmma", "tcgen05"});
+    Nodes parts{synchronises ? synchronising("inline assembly", inputs)
+                             : make(IR_OPAQUE, NOTHING, inputs, 0, "inline assembly")};
     for (unsigned i = 0; i < statement->getNumOutputs(); i++) {
         const Expr *output = statement->getOutputExpr(i);
         const IrType type = module.type_of(output->getType());

@@ -183,7 +183,8 @@ struct ConstructionSearch {
         const auto *call = dyn_cast<CallExpr>(statement);
         const auto *construction = dyn_cast<CXXConstructExpr>(statement);
         if (call || construction)
-            if (const FunctionDecl *found = in_function(call ? call->getDirectCallee() : construction->getConstructor()))
+            if (const FunctionDecl *found =
+                    in_function(call ? call->getDirectCallee() : construction->getConstructor()))
                 return found;
         for (const Stmt *child : statement->children())
             if (const FunctionDecl *found = in_statement(function, child))

@@ -98,8 +98,8 @@ class FunctionLowering
     Node if_statement(const clang::IfStmt *choice);
     Node exitable(Exit &exit, llvm::function_ref<Node()> body);
     Node leave(Exit &exit);
-    Node loop(const clang::DeclStmt *variable, const clang::Expr *test, const clang::Stmt *body, const clang::Expr *step,
-              uint16_t flags = 0);
+    Node loop(const clang::DeclStmt *variable, const clang::Expr *test, const clang::Stmt *body,
+              const clang::Expr *step, uint16_t flags = 0);
     Node range_loop(const clang::CXXForRangeStmt *each);
     Node switch_statement(const clang::SwitchStmt *choice);
     Node return_statement(const clang::ReturnStmt *exit);
@@ -147,8 +147,8 @@ class FunctionLowering
     Node initialise(Node target, clang::QualType type, const clang::Expr *initialiser);
     Node initialise_field(Node base, const clang::FieldDecl *declaration, const clang::Expr *initialiser);
     Node build(Node target, const clang::Expr *expression);
-    Node build_list(Node target, const clang::Expr *list, llvm::ArrayRef<clang::Expr *> items, const clang::Expr *filler,
-                    const clang::FieldDecl *union_member);
+    Node build_list(Node target, const clang::Expr *list, llvm::ArrayRef<clang::Expr *> items,
+                    const clang::Expr *filler, const clang::FieldDecl *union_member);
     Node build_array(Node target, clang::QualType type, llvm::ArrayRef<clang::Expr *> items, const clang::Expr *filler);
     Node build_closure(Node target, const clang::LambdaExpr *lambda);
     Node construct(Node target, clang::QualType type, const clang::CXXConstructExpr *construction);

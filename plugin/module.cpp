@@ -38,7 +38,8 @@ static std::string qualified_name(const FunctionDecl *function)
     const unsigned builtin = function->getBuiltinID();
     if (builtin && function->getASTContext().BuiltinInfo.isLibFunction(builtin))
         name.erase(0, strlen("__builtin_"));
-    if (function->isExternC())
+    // Clang's device versions of these in std only pass the call on.
+    if (function->isExternC() || (function->isInStdNamespace() && is_one_of(name, {"malloc", "free"})))
         return name;
     for (const DeclContext *scope = function->getDeclContext(); scope; scope = scope->getParent()) {
         const auto *named = dyn_cast<NamedDecl>(scope);
@@ -167,7 +168,8 @@ IrFunction *ModuleLowering::describe(const FunctionDecl *declaration)
     }
     Expr::EvalResult bound;
     const auto *bounds = declaration->getAttr<CUDALaunchBoundsAttr>();
-    if (bounds && !bounds->getMaxThreads()->isValueDependent() && bounds->getMaxThreads()->EvaluateAsInt(bound, context))
+    if (bounds && !bounds->getMaxThreads()->isValueDependent() &&
+        bounds->getMaxThreads()->EvaluateAsInt(bound, context))
         function->max_block_threads = std::max<int64_t>(bound.Val.getInt().tryExtValue().value_or(0), 0);
     FunctionLowering(*this, *function).declare(declaration);
     LIST_PUSH(arena, unit->module.functions, function);
@@ -312,8 +314,8 @@ void ModuleLowering::lower_initialiser(const VarDecl *definition, IrGlobal *glob
 
 void ModuleLowering::add_function_root(const FunctionDecl *declaration)
 {
-    if (declaration->isDependentContext() || !declaration->isThisDeclarationADefinition() ||
-        declaration->isDeleted() || declaration->isImplicit())
+    if (declaration->isDependentContext() || !declaration->isThisDeclarationADefinition() || declaration->isDeleted() ||
+        declaration->isImplicit())
         return;
     const auto *method = dyn_cast<CXXMethodDecl>(declaration);
     const bool is_exported = declaration->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition ||

@@ -185,7 +185,8 @@ Node FunctionLowering::counted_loop(Node count, llvm::function_ref<Node(Node ind
     const Node counter = new_slot(context.UnsignedLongTy);
     const Node step = make(IR_UPDATE, SIZE, {counter, make(IR_ADD, SIZE, {make(IR_OLD, SIZE), integer(SIZE, 1)})});
     const Node test = make(IR_LT, BOOLEAN, {read(SIZE, counter), convert(count, SIZE)});
-    return sequence({write(counter, integer(SIZE, 0)), make(IR_LOOP, NOTHING, {test, body(read(SIZE, counter)), step})});
+    return sequence(
+        {write(counter, integer(SIZE, 0)), make(IR_LOOP, NOTHING, {test, body(read(SIZE, counter)), step})});
 }
 
 Node FunctionLowering::call_intrinsic(StringRef name, ArrayRef<Node> arguments)

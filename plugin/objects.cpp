@@ -13,7 +13,8 @@ Node FunctionLowering::initialise(Node target, QualType type, const Expr *initia
 {
     if (type->isReferenceType())
         return write(target, address(initialiser));
-    return is_aggregate(type) ? build(target, initialiser) : write(target, convert(value(initialiser), module.type_of(type)));
+    return is_aggregate(type) ? build(target, initialiser)
+                              : write(target, convert(value(initialiser), module.type_of(type)));
 }
 
 Node FunctionLowering::initialise_field(Node base, const FieldDecl *declaration, const Expr *initialiser)
@@ -48,7 +49,8 @@ Node FunctionLowering::copy(Node target, const Expr *source, const Expr *written
         return sequence({side_effects(source), target});
     if (!written_target || !is_access(written_target))
         return touch(make(IR_COPY, POINTER, {target, address(source)}, size_bytes), source);
-    const Node from = source->isGLValue() && is_access(source) ? copy(new_slot(source->getType()), source) : address(source);
+    const Node from =
+        source->isGLValue() && is_access(source) ? copy(new_slot(source->getType()), source) : address(source);
     return touch(make(IR_COPY, POINTER, {target, from}, size_bytes), written_target);
 }
 
@@ -155,7 +157,8 @@ Node FunctionLowering::build_list(Node target, const Expr *list, ArrayRef<Expr *
     if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
         for (const CXXBaseSpecifier &base : derived->bases())
             if (!items.empty())
-                parts.push_back(build(field(target, base_offset(derived, base.getType(), false)), items.consume_front()));
+                parts.push_back(
+                    build(field(target, base_offset(derived, base.getType(), false)), items.consume_front()));
     for (const FieldDecl *declaration : record->fields())
         if (!items.empty() && !declaration->isUnnamedBitField())
             parts.push_back(initialise_field(target, declaration, items.consume_front()));
@@ -200,8 +203,9 @@ Node FunctionLowering::build(Node target, const Expr *expression)
     if (const auto *invocation = dyn_cast<CallExpr>(expression))
         return call(invocation, target);
     if (const auto *conversion = dyn_cast<CastExpr>(expression);
-        conversion && llvm::is_contained({CK_NoOp, CK_LValueToRValue, CK_ConstructorConversion, CK_UserDefinedConversion},
-                                         conversion->getCastKind()))
+        conversion &&
+        llvm::is_contained({CK_NoOp, CK_LValueToRValue, CK_ConstructorConversion, CK_UserDefinedConversion},
+                           conversion->getCastKind()))
         return build(target, conversion->getSubExpr());
     if (assigned_lvalue(expression))
         return make(IR_COPY, POINTER, {target, assignment(expression, nullptr)}, module.size_bytes(type));
@@ -215,7 +219,8 @@ Node FunctionLowering::build(Node target, const Expr *expression)
     }
     case Stmt::CXXParenListInitExprClass: {
         const auto *list = cast<CXXParenListInitExpr>(expression);
-        return build_list(target, list, list->getInitExprs(), list->getArrayFiller(), list->getInitializedFieldInUnion());
+        return build_list(target, list, list->getInitExprs(), list->getArrayFiller(),
+                          list->getInitializedFieldInUnion());
     }
     case Stmt::CompoundLiteralExprClass:
         return build(target, cast<CompoundLiteralExpr>(expression)->getInitializer());
@@ -229,7 +234,8 @@ Node FunctionLowering::build(Node target, const Expr *expression)
     case Stmt::CXXStdInitializerListExprClass: {
         const Expr *array = cast<CXXStdInitializerListExpr>(expression)->getSubExpr();
         const int64_t count = context.getAsConstantArrayType(array->getType())->getSExtSize();
-        return sequence({write(target, address(array)), write(field(target, POINTER.size_bytes), integer(SIZE, count))});
+        return sequence(
+            {write(target, address(array)), write(field(target, POINTER.size_bytes), integer(SIZE, count))});
     }
     case Stmt::ArrayInitLoopExprClass: {
         const auto *each = cast<ArrayInitLoopExpr>(expression);
@@ -239,7 +245,8 @@ Node FunctionLowering::build(Node target, const Expr *expression)
         return sequence({bind(each->getCommonExpr()),
                          counted_loop(integer(SIZE, each->getArraySize().getSExtValue()), [&](Node index) {
                              const llvm::SaveAndRestore outer(array_index, index);
-                             return initialise(element(target, index, module.size_bytes(item)), item, each->getSubExpr());
+                             return initialise(element(target, index, module.size_bytes(item)), item,
+                                               each->getSubExpr());
                          })});
     }
     default:
@@ -253,7 +260,8 @@ Node FunctionLowering::build_new_array(Node target, Node count, QualType item, c
     const int64_t step_bytes = module.size_bytes(item);
     if (const auto *construction = dyn_cast<CXXConstructExpr>(unwrap(initialiser))) {
         if (!construction->getConstructor()->isTrivial())
-            return counted_loop(count, [&](Node index) { return construct(element(target, index, step_bytes), item, construction); });
+            return counted_loop(
+                count, [&](Node index) { return construct(element(target, index, step_bytes), item, construction); });
         if (!construction->requiresZeroInitialization())
             return nullptr;
     }
@@ -261,8 +269,9 @@ Node FunctionLowering::build_new_array(Node target, Node count, QualType item, c
         return make(IR_OPAQUE, NOTHING, target, 0, "the elements of new[]");
     const Node size = make(IR_MUL, SIZE, {count, integer(SIZE, step_bytes)});
     const auto *list = dyn_cast<InitListExpr>(unwrap(initialiser));
-    return sequence({call_intrinsic("memset", {target, integer(INT32, 0), size}),
-                     list && list->getNumInits() ? build_array(target, list->getType(), list->inits(), nullptr) : nullptr});
+    return sequence(
+        {call_intrinsic("memset", {target, integer(INT32, 0), size}),
+         list && list->getNumInits() ? build_array(target, list->getType(), list->inits(), nullptr) : nullptr});
 }
 
 Node FunctionLowering::new_expression(const CXXNewExpr *expression)
@@ -295,7 +304,8 @@ Node FunctionLowering::new_expression(const CXXNewExpr *expression)
     }
     if (initialiser) {
         memory = pin(memory, parts);
-        const Node set = count ? build_new_array(memory, count, type, initialiser) : initialise(memory, type, initialiser);
+        const Node set =
+            count ? build_new_array(memory, count, type, initialiser) : initialise(memory, type, initialiser);
         parts.push_back(set && expression->shouldNullCheckAllocation() ? make(IR_IF, NOTHING, {memory, set}) : set);
     }
     parts.push_back(memory);
@@ -310,8 +320,10 @@ Node FunctionLowering::delete_expression(const CXXDeleteExpr *expression)
     if (!type.isNull() && type.isDestructedType()) {
         pointer = with_range(pin(pointer, parts), expression->getArgument());
         const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-        const bool is_known = !expression->isArrayForm() && record && (!record->isPolymorphic() || record->isEffectivelyFinal());
-        if (const Node cleanup = is_known ? destroy(pointer, type) : make(IR_OPAQUE, NOTHING, pointer, 0, "a destructor"))
+        const bool is_known =
+            !expression->isArrayForm() && record && (!record->isPolymorphic() || record->isEffectivelyFinal());
+        if (const Node cleanup =
+                is_known ? destroy(pointer, type) : make(IR_OPAQUE, NOTHING, pointer, 0, "a destructor"))
             parts.push_back(make(IR_IF, NOTHING, {pointer, cleanup}));
     }
     const FunctionDecl *deallocator = expression->getOperatorDelete();

@@ -17,7 +17,9 @@ namespace
 class Writer : public ASTConsumer
 {
   public:
-    explicit Writer(std::string path) : path(std::move(path)) {}
+    explicit Writer(std::string path) : path(std::move(path))
+    {
+    }
     void HandleTranslationUnit(ASTContext &context) override
     {
         Arena arena{};
@@ -46,8 +48,11 @@ class Action : public PluginASTAction
                 path = argument;
         return !path.empty();
     }
-    ActionType getActionType() override { return AddAfterMainAction; }
+    ActionType getActionType() override
+    {
+        return AddAfterMainAction;
+    }
 };
 const FrontendPluginRegistry::Add<Action> registration("cuvet", "find faults in CUDA programs");
-}
-}
+} // namespace
+} // namespace cuvet

@@ -214,8 +214,9 @@ Node FunctionLowering::range_loop(const CXXForRangeStmt *each)
     if (!array && !(vector && !(vector->flags & IR_ON_DEVICE)))
         return scope({each->getInit(), each->getRangeStmt(), each->getBeginStmt(), each->getEndStmt()}, nullptr, [&] {
             return exitable(break_exit, [&] {
-                return make(IR_LOOP, NOTHING,
-                            {condition(each->getCond()), turn(), full_expression([&] { return discard(each->getInc()); })});
+                return make(IR_LOOP, NOTHING, {condition(each->getCond()), turn(), full_expression([&] {
+                                                   return discard(each->getInc());
+                                               })});
             });
         });
 
@@ -315,7 +316,8 @@ Node FunctionLowering::opaque_statement(const Stmt *statement, const char *what)
     for (const ValueDecl *declaration : named) {
         const auto *variable = dyn_cast<VarDecl>(declaration);
         const bool is_reachable = variables.contains(declaration) || (variable && variable->hasGlobalStorage());
-        const bool is_constant = declaration->getType().isConstant(context) && declaration->getType()->isArithmeticType();
+        const bool is_constant =
+            declaration->getType().isConstant(context) && declaration->getType()->isArithmeticType();
         if (isa<FunctionDecl>(declaration) || (is_reachable && !is_constant))
             operands.push_back(variable_address(declaration));
     }

@@ -11,7 +11,8 @@ const Expr *FunctionLowering::unwrap(const Expr *expression)
 {
     for (;;) {
         const Expr *inner = expression->IgnoreParens();
-        if (const auto *full = dyn_cast<FullExpr>(inner); full && !(isa<ConstantExpr>(full) && full->getType()->isScalarType() && full->isPRValue()))
+        if (const auto *full = dyn_cast<FullExpr>(inner);
+            full && !(isa<ConstantExpr>(full) && full->getType()->isScalarType() && full->isPRValue()))
             inner = full->getSubExpr();
         else if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(inner))
             inner = argument->getExpr();
@@ -25,7 +26,8 @@ const Expr *FunctionLowering::unwrap(const Expr *expression)
             inner = rewritten->getSemanticForm();
         else if (const auto *name = dyn_cast<PredefinedExpr>(inner); name && name->getFunctionName())
             inner = name->getFunctionName();
-        else if (const auto *list = dyn_cast<InitListExpr>(inner); list && list->isSemanticForm() && list->getNumInits() == 1 && list->isTransparent())
+        else if (const auto *list = dyn_cast<InitListExpr>(inner);
+                 list && list->isSemanticForm() && list->getNumInits() == 1 && list->isTransparent())
             inner = list->getInit(0);
         if (inner == expression)
             return expression;
@@ -75,17 +77,19 @@ Node FunctionLowering::fold(const Expr *expression)
 Node FunctionLowering::fold_operation(const Expr *expression, Node lowered)
 {
     const ArrayRef operands(lowered->operands, lowered->count);
-    if (operands.empty() || !llvm::all_of(operands, [](Node node) { return node->op == IR_INT || node->op == IR_REAL; }))
+    if (operands.empty() ||
+        !llvm::all_of(operands, [](Node node) { return node->op == IR_INT || node->op == IR_REAL; }))
         return lowered;
     const Node folded = fold(expression);
     if (!folded)
         return lowered;
     if (folded->op == IR_INT && operands[0]->op == IR_INT) {
         const __int128 left = operands.front()->number, right = operands.back()->number;
-        const bool wraps = (lowered->op == IR_MUL && left * right != folded->number) ||
-                           (lowered->op == IR_ADD && left + right != folded->number) ||
-                           (lowered->op == IR_SHL && (right < 0 || right > 63 || left * (__int128{1} << right) != folded->number)) ||
-                           (lowered->op == IR_CONVERT && left > 0 && lowered->type.kind != IR_BOOL && left != folded->number);
+        const bool wraps =
+            (lowered->op == IR_MUL && left * right != folded->number) ||
+            (lowered->op == IR_ADD && left + right != folded->number) ||
+            (lowered->op == IR_SHL && (right < 0 || right > 63 || left * (__int128{1} << right) != folded->number)) ||
+            (lowered->op == IR_CONVERT && left > 0 && lowered->type.kind != IR_BOOL && left != folded->number);
         if (wraps)
             return lowered;
     }
@@ -119,13 +123,15 @@ Node FunctionLowering::compound(const Expr *expression, IrType type, llvm::funct
         const auto branch = [&](const Expr *arm) {
             return conditionally([&] { return arm->getType()->isVoidType() ? discard(arm) : part(arm); });
         };
-        return sequence({common, make(IR_IF, type, {test, branch(choice->getTrueExpr()), branch(choice->getFalseExpr())})});
+        return sequence(
+            {common, make(IR_IF, type, {test, branch(choice->getTrueExpr()), branch(choice->getFalseExpr())})});
     }
     if (const auto *operation = dyn_cast<BinaryOperator>(expression); operation && operation->isCommaOp())
         return sequence({discard(operation->getLHS()), part(operation->getRHS())});
     if (const auto *block = dyn_cast<StmtExpr>(expression)) {
         ArrayRef<const Stmt *> statements(block->getSubStmt()->body_begin(), block->getSubStmt()->size());
-        const Expr *last = statements.empty() || block->getType()->isVoidType() ? nullptr : dyn_cast<Expr>(statements.back());
+        const Expr *last =
+            statements.empty() || block->getType()->isVoidType() ? nullptr : dyn_cast<Expr>(statements.back());
         return scope(statements.drop_back(last ? 1 : 0), nullptr,
                      [&] { return last ? full_expression([&] { return part(last); }) : unknown(type); });
     }
