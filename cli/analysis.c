@@ -165,6 +165,7 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
                                      .cache = &analysis->cache,
                                      .jobs = settings->jobs,
                                      .time_limit_seconds = settings->time_limit_seconds,
+                                     .verbose = settings->verbose,
                                      .moves = moves,
                                      .save_programs = log->shard_count > 0};
     programs_analyse(lowered, &programs, log);

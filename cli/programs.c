@@ -181,6 +181,8 @@ static void on_job_done(Process *process, size_t index, void *context)
     const Job *job = process->context;
     if (process_succeeded(process) && !job->key.is_partial)
         cache_put(batch->options->cache, job->key.digest, process->output, process->output_bytes);
+    if (batch->options->verbose)
+        fputs(process->errors, stderr);
     progress_show("analysing", job->work.program.modules.items[0]->file, ++batch->done, batch->total, false);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     const Cache *cache; // holds the results of programs whose units all have a digest
     int jobs;
     int time_limit_seconds; // for each program
+    bool verbose;           // pass on what the analysis prints
     Moves moves;            // applied to the paths in the IR
     const Log *earlier;     // whose saved programs need no second analysis; may be NULL
     bool save_programs;     // in the log, for `cuvet merge`

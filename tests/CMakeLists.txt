@@ -24,3 +24,5 @@ function(cuvet_system_test name)
 endfunction()
 
 cuvet_unit_test(support cuvet_support)
+cuvet_unit_test(sarif cuvet_report)
+cuvet_unit_test(review cuvet_report)
