@@ -5,6 +5,7 @@ option(CUVET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CUVET_PLUGIN "Build the Clang plugin" ON)
 option(CUVET_WERROR "Treat compiler warnings as errors" OFF)
 option(CUVET_SANITIZE "Build the C code with ASan and UBSan" OFF)
+option(CUVET_FUZZ "Build tests/fuzz with libFuzzer; needs Clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -27,6 +28,9 @@ endif()
 if(CUVET_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(CUVET_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # cuvet_library(NAME LIBRARY...): the C files of the current folder but main.c, as the static library cuvet_NAME.

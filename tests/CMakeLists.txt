@@ -23,6 +23,8 @@ function(cuvet_system_test name)
                          SKIP_REGULAR_EXPRESSION "Ran 0 tests in [0-9.]+s\n\nOK \\(skipped")
 endfunction()
 
+add_subdirectory(fuzz)
+
 cuvet_unit_test(support cuvet_support)
 cuvet_unit_test(sarif cuvet_report)
 cuvet_unit_test(review cuvet_report)

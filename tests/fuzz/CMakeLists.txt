@@ -1,0 +1,18 @@
+# cuvet_fuzzer(NAME LIBRARY...): NAME.c, as a libFuzzer program with CUVET_FUZZ, and else as a test of seeds/NAME/.
+function(cuvet_fuzzer name)
+    add_executable(fuzz_${name} ${name}.c entry.c)
+    target_link_libraries(fuzz_${name} PRIVATE ${ARGN} cuvet_support)
+    set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    if(CUVET_FUZZ)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_sources(fuzz_${name} PRIVATE replay.c)
+        file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+        add_test(NAME fuzz.${name} COMMAND fuzz_${name} ${seeds})
+        set_tests_properties(fuzz.${name} PROPERTIES LABELS unit TIMEOUT 300)
+    endif()
+endfunction()
+
+cuvet_fuzzer(config cuvet_report)
+cuvet_fuzzer(sarif cuvet_report)
+cuvet_fuzzer(suppression cuvet_report)
