@@ -4,9 +4,10 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 600
+ARCH ?= sm_90
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test install deb fuzz lint clean
+.PHONY: all demo test bundle verify install deb fuzz lint clean
 .NOTPARALLEL:
 
 # $(call build,TESTS,GROUPS): installs the packages of GROUPS that are missing, and builds with or without the tests.
@@ -26,6 +27,12 @@ demo: all
 test:
 	$(call build,-DCUVET_TESTS=ON,build test)
 	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure
+
+bundle: all
+	"$(BUILD)/bin/cuvet" bundle --arch $(ARCH) --enable unchecked-launch -o "$(BUILD)/bundle" testcases/*/*.bug.cu
+
+verify: bundle
+	"$(BUILD)/bin/cuvet-verify" -o "$(BUILD)/verified" $(FLAGS) "$(BUILD)/bundle"
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

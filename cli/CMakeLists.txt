@@ -2,7 +2,7 @@ if(NOT EXISTS ${PROJECT_SOURCE_DIR}/checks/CMakeLists.txt OR NOT EXISTS ${CMAKE_
     return()
 endif()
 find_package(Threads REQUIRED)
-cuvet_library(cli cuvet_checks cuvet_report Threads::Threads)
+cuvet_library(cli cuvet_checks cuvet_report cuvet_verify Threads::Threads)
 
 add_executable(cuvet main.c)
 add_executable(cuvet::cuvet ALIAS cuvet)

@@ -12,17 +12,6 @@
 
 enum { MAX_SHARDS = 100000 };
 
-static bool parse_shard(const char *text, Log *log, Error *error)
-{
-    char *end;
-    long index = strtol(text, &end, 10), count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || index < 1 || index > count || count > MAX_SHARDS)
-        return error_set(error, "--shard needs I/N with I from 1 to N, such as 2/4, not '%s'", text);
-    log->shard = (int)index;
-    log->shard_count = (int)count;
-    return true;
-}
-
 static bool split_architectures(Arena *arena, Words lists, Words *names, Error *error)
 {
     *names = (Words){0};
@@ -90,7 +79,7 @@ bool analysis_plan(Arena *arena, const Settings *settings, Analysis *analysis, E
     FrontRequest request = settings->request;
     if (!request.files.count && !request.build)
         return error_set(error, "name the files to analyse, or a build folder with -p");
-    if ((settings->shard && !parse_shard(settings->shard, &analysis->log, error)) ||
+    if ((settings->shard && !shard_parse(settings->shard, &analysis->log.shard, &analysis->log.shard_count, error)) ||
         !split_architectures(arena, settings->request.architectures, &request.architectures, error))
         return false;
     request.files = (Words){0};

@@ -21,6 +21,17 @@ int command_fail(const char *format, ...)
     return EXIT_TROUBLE;
 }
 
+bool shard_parse(const char *text, int *shard, int *shard_count, Error *error)
+{
+    char *end;
+    long index = strtol(text, &end, 10), count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || index < 1 || index > count || count > MAX_SHARDS)
+        return error_set(error, "--shard needs I/N with I from 1 to N, such as 2/4, not '%s'", text);
+    *shard = (int)index;
+    *shard_count = (int)count;
+    return true;
+}
+
 void options_add(Arena *arena, Options *options, const Option *added, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -22,7 +22,8 @@ struct Command {
     int (*run)(const Invocation *invocation); // gives the exit status
 };
 
-extern const Command command_check, command_explain, command_fix, command_merge, command_rules;
+extern const Command command_bundle, command_check, command_explain, command_fix, command_merge, command_rules,
+    command_verify;
 
 // Set exactly one of the four targets.
 typedef struct {
@@ -43,6 +44,9 @@ void options_add(Arena *arena, Options *options, const Option *added, size_t cou
 // Stores each option in its target, the other arguments in `operands`, and those after `--` in `flags`, or with NULL in
 // `operands` too. On false the help or an error has been printed, and the command ends with `*status`.
 bool options_parse(const Invocation *invocation, Options options, Words *operands, Words *flags, int *status);
+
+// Reads the I/N of --shard.
+bool shard_parse(const char *text, int *shard, int *shard_count, Error *error);
 
 // Prints "cuvet: error: ..." and returns EXIT_TROUBLE.
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,32 @@
+#include "cli/verify_options.h"
+
+#include "support/file.h"
+
+void verify_add_options(Arena *arena, VerifySettings *settings, Options *options)
+{
+    VerifyOptions *run = &settings->run;
+    run->output = "verified";
+    run->limit_seconds = VERIFY_DEFAULT_LIMIT_SECONDS;
+    const Option own[] = {
+        {"output", 'o', "DIR", "for verified.sarif, junit.xml and reproducers (verified)", .text = &run->output},
+        {"shard", 0, "I/N", "verify part I of N of the findings", .text = &settings->shard},
+        {"run-timeout", 0, "S", "stop each run of a program after S seconds (60)", .number = &run->limit_seconds},
+        {"keep", 0, "DIR", "keep the probed sources, programs and records", .text = &run->keep},
+        {"no-probe", 0, NULL, "observe with Compute Sanitizer alone", .flag = &run->no_probe},
+        {"no-sanitizer", 0, NULL, "observe with probes alone", .flag = &run->no_sanitizer},
+        {"build-only", 0, NULL, "compile each probe and run nothing; needs no GPU", .flag = &run->build_only},
+    };
+    OPTIONS_ADD(arena, options, own);
+}
+
+int verify_bundle(Arena *arena, const VerifySettings *settings, const char *bundle, int jobs)
+{
+    VerifyOptions run = settings->run;
+    run.bundle = path_resolve(arena, bundle);
+    run.jobs = jobs;
+    Error error;
+    if (settings->shard && !shard_parse(settings->shard, &run.shard, &run.shard_count, &error))
+        return command_fail("%s", error.message);
+    int status = verify_run(&run, &error);
+    return *error.message ? command_fail("%s", error.message) : status;
+}

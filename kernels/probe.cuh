@@ -1,0 +1,12 @@
+// Included ahead of every file of a probed program. runtime-verify/probe.c writes the calls to what it declares.
+#ifndef CUVET_KERNELS_PROBE_CUH
+#define CUVET_KERNELS_PROBE_CUH
+
+#ifdef __cplusplus
+#include "probe_access.cuh"
+#include "probe_arithmetic.cuh"
+#include "probe_barrier.cuh"
+#include "probe_heap.cuh"
+#endif
+
+#endif

@@ -1,0 +1,19 @@
+// The GPU at hand: its name, the probes' runtime built for it, and its limits against the table in ir/gpu.h.
+#ifndef CUVET_RUNTIME_VERIFY_DEVICE_H
+#define CUVET_RUNTIME_VERIFY_DEVICE_H
+
+#include "runtime-verify/bench.h"
+#include "runtime-verify/outcome.h"
+
+typedef struct {
+    const char *name, *driver, *toolkit;
+    const char *measurer; // kernels/limits.cu, built
+} Device;
+
+// Builds in `folder`, and sets the bench's `runtime` and `architecture`. Gives NULL, or why nothing can be run. A
+// bench that only builds needs no GPU.
+const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *device);
+// A row for each limit in what the measurer printed.
+void device_compare_limits(Arena *arena, const char *measured, Outcomes *outcomes);
+
+#endif

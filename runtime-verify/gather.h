@@ -1,0 +1,19 @@
+// Sorts the analysed files into the programs of a bundle, with the headers that they need.
+#ifndef CUVET_RUNTIME_VERIFY_GATHER_H
+#define CUVET_RUNTIME_VERIFY_GATHER_H
+
+#include "runtime-verify/bundle.h"
+
+typedef struct {
+    const char *file;      // resolved
+    const char *directory; // that relative paths in `flags` start from
+    Strings flags;         // in Clang's spelling
+} GatheredUnit;
+
+// By its name: NAME.bug.cu.
+bool gather_is_testcase(const char *path);
+// Sets the bundle's programs and root. A testcase stands alone. Any other file with `main` is a program together with
+// all those that have none. `extra_flags` go to nvcc as they are.
+void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, Strings extra_flags, Bundle *bundle);
+
+#endif

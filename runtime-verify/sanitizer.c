@@ -1,0 +1,167 @@
+#include "runtime-verify/sanitizer.h"
+
+#include "runtime-verify/subject.h"
+#include "support/file.h"
+
+#include <expat.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TEXT_BYTES = 4096, RECORD_DEPTH = 2 };
+
+typedef struct {
+    Arena *arena;
+    SanitizerRecords *records;
+    SanitizerRecord record;
+    RecordPlace place;
+    int depth, host_depth; // the latter is that of the host's backtrace, while inside it
+    const char **coordinates;
+    char text[MAX_TEXT_BYTES];
+    size_t text_bytes;
+} Reader;
+
+static void on_start(void *context, const char *name, const char **attributes)
+{
+    (void)attributes;
+    Reader *reader = context;
+    reader->text_bytes = 0;
+    if (++reader->depth == RECORD_DEPTH)
+        reader->record = (SanitizerRecord){"", "", "", "", "", {0}};
+    if (!reader->host_depth && !strncmp(name, "host", strlen("host")))
+        reader->host_depth = reader->depth;
+    if (!strcmp(name, "threadIdx") && !*reader->record.thread)
+        reader->coordinates = &reader->record.thread;
+    if (!strcmp(name, "blockIdx") && !*reader->record.block)
+        reader->coordinates = &reader->record.block;
+}
+
+static void on_text(void *context, const char *text, int size_bytes)
+{
+    Reader *reader = context;
+    for (int i = 0; i < size_bytes && reader->text_bytes + 1 < MAX_TEXT_BYTES; i++)
+        reader->text[reader->text_bytes++] = text[i];
+}
+
+static void read_field(Reader *reader, const char *name, const char *text)
+{
+    SanitizerRecord *record = &reader->record;
+    const char **field = !strcmp(name, "kind")        ? &record->kind
+                         : !strcmp(name, "text")      ? &record->text
+                         : !strcmp(name, "direction") ? &record->direction
+                                                      : NULL;
+    if (field && !**field)
+        *field = arena_string(reader->arena, text);
+    if (!strcmp(name, "threadIdx") || !strcmp(name, "blockIdx"))
+        reader->coordinates = NULL;
+    else if (reader->coordinates)
+        *reader->coordinates =
+            arena_format(reader->arena, "%s%s%s", *reader->coordinates, **reader->coordinates ? "," : "", text);
+    if (!strcmp(name, "path"))
+        reader->place.path = arena_string(reader->arena, text);
+    if (!strcmp(name, "line"))
+        reader->place.line = (uint32_t)strtoul(text, NULL, 10);
+    if (reader->place.path && reader->place.line) {
+        LIST_PUSH(reader->arena, record->places, reader->place);
+        reader->place = (RecordPlace){0};
+    }
+}
+
+static void on_end(void *context, const char *name)
+{
+    Reader *reader = context;
+    reader->text[reader->text_bytes] = '\0';
+    reader->text_bytes = 0;
+    if (reader->depth > RECORD_DEPTH && !reader->host_depth)
+        read_field(reader, name, reader->text);
+    if (reader->depth == reader->host_depth)
+        reader->host_depth = 0;
+    if (reader->depth-- == RECORD_DEPTH && !strcmp(name, "record"))
+        LIST_PUSH(reader->arena, *reader->records, reader->record);
+}
+
+bool sanitizer_parse(Arena *arena, const char *text, size_t size_bytes, SanitizerRecords *records, Error *error)
+{
+    XML_Parser parser = XML_ParserCreate(NULL);
+    if (!parser)
+        return error_set(error, "no memory for an XML parser");
+    Reader reader = {.arena = arena, .records = records, .record = {"", "", "", "", "", {0}}};
+    XML_SetUserData(parser, &reader);
+    XML_SetElementHandler(parser, on_start, on_end);
+    XML_SetCharacterDataHandler(parser, on_text);
+    bool ok = XML_Parse(parser, text, size_bytes > INT_MAX ? INT_MAX : (int)size_bytes, true) == XML_STATUS_OK ||
+              error_set(error, "line %lu: %s", (unsigned long)XML_GetCurrentLineNumber(parser),
+                        XML_ErrorString(XML_GetErrorCode(parser)));
+    XML_ParserFree(parser);
+    return ok;
+}
+
+typedef struct {
+    const SanitizerRecord *record;
+    const Finding *finding;
+    const char *root, *copy;
+} Match;
+
+static bool is_at(const Match *match, RecordPlace place, const char *role)
+{
+    Range at = finding_anchor(match->finding, role);
+    const char *built = path_inside(match->copy, place.path);
+    const char *analysed = at.file ? path_inside(match->root, at.file) : NULL;
+    return built && analysed && !strcmp(built, analysed) && at.line <= place.line && place.line <= at.end_line;
+}
+
+// The toolkit's inlined functions, such as atomics, come first in a backtrace. The user's callers come last.
+static bool happened_at(const Match *match, const char *role)
+{
+    for (size_t i = 0; i < match->record->places.count; i++)
+        if (path_inside(match->copy, match->record->places.items[i].path))
+            return is_at(match, match->record->places.items[i], role);
+    return false;
+}
+
+static bool shows_bad_access(const Match *match)
+{
+    const SanitizerRecord *record = match->record;
+    const char *space = finding_text(match->finding, "space"), *direction = finding_text(match->finding, "direction");
+    const char *expected = !strcmp(space, "shared")  ? "__shared__"
+                           : !strcmp(space, "local") ? "__local__"
+                                                     : "__global__";
+    // An update both reads and writes, so only a write can contradict the finding.
+    bool contradicts = !strcmp(direction, "read") && !strcasecmp(record->direction, "write");
+    return strstr(record->text, expected) && !contradicts && happened_at(match, "access");
+}
+
+static bool shows_race(const Match *match)
+{
+    const RecordPlace *places = match->record->places.items;
+    for (size_t i = 0; i < match->record->places.count; i++)
+        for (size_t j = 0; j < match->record->places.count; j++)
+            if (i != j && is_at(match, places[i], "access") && is_at(match, places[j], "other-access"))
+                return true;
+    return false;
+}
+
+const char *sanitizer_describe(Arena *arena, const SanitizerRecord *record)
+{
+    const char *text = *record->text ? record->text : record->kind;
+    if (*record->thread)
+        text = arena_format(arena, "%s by thread (%s) of block (%s)", text, record->thread, record->block);
+    for (size_t i = 0; i < record->places.count && i < (*record->thread ? 1 : 4); i++)
+        text = arena_format(arena, "%s%s %s:%u", text, i ? "," : " at", path_name(record->places.items[i].path),
+                            record->places.items[i].line);
+    return text;
+}
+
+const char *sanitizer_evidence(Arena *arena, const SanitizerRecords *records, const char *tool, const Finding *finding,
+                               const char *root, const char *copy)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        Match match = {&records->items[i], finding, root, copy};
+        bool shown = !strcmp(tool, "racecheck")   ? shows_race(&match)
+                     : !strcmp(tool, "synccheck") ? happened_at(&match, "barrier")
+                                                  : shows_bad_access(&match);
+        if (shown)
+            return sanitizer_describe(arena, match.record);
+    }
+    return NULL;
+}

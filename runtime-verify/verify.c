@@ -1,0 +1,311 @@
+#include "runtime-verify/verify.h"
+
+#include "report/sarif.h"
+#include "runtime-verify/bundle.h"
+#include "runtime-verify/device.h"
+#include "runtime-verify/observe.h"
+#include "runtime-verify/probe.h"
+#include "runtime-verify/reproducer.h"
+#include "runtime-verify/twin.h"
+#include "support/file.h"
+
+#include <string.h>
+
+typedef struct Session Session;
+
+// A finding, or its control. Each is observed by a process of its own.
+typedef struct {
+    Session *session;
+    Finding *finding; // in the log
+    const BundledProgram *program;
+    bool is_control;
+    Subject subject;
+    const char *obstacle; // why it cannot be observed
+    const char *folder;
+    Outcome outcome;
+} Case;
+
+struct Session {
+    const VerifyOptions *options;
+    Arena *arena;
+    Sources sources;
+    Bundle bundle;
+    Log log;
+    Bench bench;
+    Device device;
+    LIST(Case) cases;
+    size_t done_count;
+    Outcomes outcomes;
+};
+
+static const char *const verdict_words[] = {[VERDICT_CONFIRMED] = "confirmed",
+                                            [VERDICT_NOT_REPRODUCED] = "not-reproduced",
+                                            [VERDICT_INCONCLUSIVE] = "inconclusive"};
+
+// Programs may share a header, so the one that holds most of the finding's path is taken.
+static const BundledProgram *program_of(const Bundle *bundle, const Finding *finding)
+{
+    const BundledProgram *best = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < bundle->programs.count; i++) {
+        Strings files = bundle->programs.items[i].program.files;
+        if (!strings_hold(files, finding->at.file))
+            continue;
+        size_t held = 1 + strings_hold(files, finding->launch.file);
+        for (size_t j = 0; j < finding->flow.count; j++)
+            held += strings_hold(files, finding->flow.items[j].at.file);
+        if (held > most)
+            most = held, best = &bundle->programs.items[i];
+    }
+    return best;
+}
+
+static const char *shown_path(const Session *session, const char *path)
+{
+    const char *inside = path && session->log.root ? path_inside(session->log.root, path) : NULL;
+    return inside ? inside : path ? path : "";
+}
+
+static const char *prepare_subject(Session *session, Case *one)
+{
+    if (!one->program)
+        return "the finding's file is not in the bundle";
+    if (!method_find(one->finding->rule))
+        return "this harness has no observer for the rule";
+    one->subject = (Subject){.finding = *one->finding, .program = one->program->program};
+    if (one->is_control)
+        one->subject = twin_subject(&session->sources, &one->subject, one->program->testcase, one->program->twin);
+    return one->finding->from_main && one->program->has_main ? NULL : reproducer_make(&session->sources, &one->subject);
+}
+
+static void add_case(Session *session, Finding *finding, const BundledProgram *program, bool is_control)
+{
+    Case one = {.session = session, .finding = finding, .program = program, .is_control = is_control};
+    one.obstacle = prepare_subject(session, &one);
+    one.outcome.group = finding->rule;
+    one.outcome.name = is_control ? arena_format(session->arena, "%s (control of line %u)",
+                                                 shown_path(session, program->twin), finding->at.line)
+                                  : arena_format(session->arena, "%s:%u:%u", shown_path(session, finding->at.file),
+                                                 finding->at.line, finding->at.column);
+    LIST_PUSH(session->arena, session->cases, one);
+}
+
+// Leaves only this shard's findings in the log.
+static void plan_cases(Session *session)
+{
+    const VerifyOptions *options = session->options;
+    Finding *findings = session->log.results.findings.items;
+    size_t count = session->log.results.findings.count, kept = 0;
+    bool *flagged = ARENA_ARRAY(session->arena, bool, session->bundle.programs.count);
+    for (size_t i = 0; i < count; i++) {
+        const BundledProgram *program = program_of(&session->bundle, &findings[i]);
+        if (program)
+            flagged[program - session->bundle.programs.items] = true;
+        if (options->shard_count && i % (size_t)options->shard_count + 1 != (size_t)options->shard)
+            continue;
+        findings[kept] = findings[i];
+        add_case(session, &findings[kept], program, false);
+        if (program && program->twin)
+            add_case(session, &findings[kept], program, true);
+        kept++;
+    }
+    session->log.results.findings.count = kept;
+    for (size_t i = 0; options->shard <= 1 && i < session->bundle.programs.count; i++) {
+        const char *testcase = session->bundle.programs.items[i].testcase;
+        if (testcase && !flagged[i])
+            LIST_PUSH(session->arena, session->outcomes,
+                      (Outcome){"testcases", shown_path(session, testcase), "missed", "the analysis gave no finding",
+                                STANDING_FAILED, 0});
+    }
+}
+
+static void settle(Case *one, Verdict verdict, Standing standing, const char *evidence)
+{
+    const Session *session = one->session;
+    one->outcome.standing = standing;
+    one->outcome.evidence = evidence;
+    if (session->options->build_only)
+        one->outcome.word = standing == STANDING_PASSED ? "built" : "not-built";
+    else if (one->is_control)
+        one->outcome.word = standing == STANDING_PASSED   ? "silent"
+                            : standing == STANDING_FAILED ? "not-silent"
+                                                          : "skipped";
+    else
+        one->outcome.word = verdict_words[verdict];
+    if (!one->is_control)
+        one->finding->review.verification = (Verification){verdict,
+                                                           evidence,
+                                                           session->device.name,
+                                                           session->device.driver,
+                                                           session->device.toolkit,
+                                                           one->subject.reproducer != NULL};
+}
+
+static Standing standing_of(const Case *one, Verdict verdict)
+{
+    if (verdict == VERDICT_CONFIRMED)
+        return STANDING_PASSED;
+    return one->program && one->program->testcase ? STANDING_FAILED : STANDING_OPEN;
+}
+
+// Runs in a process of its own, and prints the verdict's digit, the standing's digit and the evidence.
+static int observe_case(void *context)
+{
+    const Case *one = context;
+    const Bench *bench = &one->session->bench;
+    Arena *arena = one->session->arena;
+    Sights sights = {0};
+    Verification result = {.verdict = VERDICT_INCONCLUSIVE, .evidence = one->obstacle};
+    if (!one->obstacle) {
+        sights = observe(bench, &one->subject, one->folder, one->is_control);
+        result = verdict_of(arena, &one->subject, &sights, bench->architecture);
+    }
+    Standing standing = standing_of(one, result.verdict);
+    // A repair may be to refuse the witness's input, and an unchecked launch is observed by making it fail.
+    bool may_fail = one->finding->inputs.count || !strcmp(one->finding->rule, "unchecked-launch");
+    if (bench->build_only)
+        standing = sights.probe.kind == SIGHT_BLIND ? STANDING_PASSED : STANDING_FAILED;
+    else if (one->is_control && !one->obstacle)
+        standing = control_is_silent(arena, &sights, may_fail, &result.evidence) ? STANDING_PASSED : STANDING_FAILED;
+    else if (sights.probe.kind <= SIGHT_FAILED && sights.sanitizer.kind <= SIGHT_FAILED &&
+             (sights.probe.kind == SIGHT_FAILED || sights.sanitizer.kind == SIGHT_FAILED))
+        standing = STANDING_NOT_RUN;
+    const char *input = one->obstacle ? "" : bench_describe_input(bench, &one->subject);
+    printf("%d%d%s", (int)result.verdict, (int)standing, result.evidence);
+    if (*input)
+        printf(" (arguments: %s)", input);
+    if (one->subject.reproducer)
+        printf(" (by the reproducer %s)", path_name(one->subject.reproducer));
+    return fflush(stdout) != 0;
+}
+
+static void on_case_done(Process *process, size_t index, void *context)
+{
+    Session *session = context;
+    if (index >= session->cases.count)
+        return;
+    Case *one = &session->cases.items[index];
+    const char *answer = process->output;
+    if (process_succeeded(process) && process->output_bytes > 2)
+        settle(one, (Verdict)(answer[0] - '0'), (Standing)(answer[1] - '0'), answer + 2);
+    else
+        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(session->arena, "the harness", process));
+    one->outcome.seconds = process->seconds;
+    if (!session->options->keep)
+        folder_remove(one->folder);
+    fprintf(stderr, "[%zu/%zu] %s [%s]: %s\n", ++session->done_count, session->cases.count, one->outcome.name,
+            one->outcome.group, one->outcome.word);
+}
+
+static bool measures_limits(const Session *session)
+{
+    bool any_testcase = false;
+    for (size_t i = 0; i < session->bundle.programs.count; i++)
+        any_testcase |= session->bundle.programs.items[i].testcase != NULL;
+    return any_testcase && session->options->shard <= 1 && !session->options->build_only;
+}
+
+static void run_cases(Session *session, const char *folder)
+{
+    Arena *arena = session->arena;
+    size_t count = session->cases.count;
+    const char *problem = device_prepare(&session->bench, folder, session->options->jobs, &session->device);
+    if (problem) {
+        for (size_t i = 0; i < count; i++)
+            settle(&session->cases.items[i], VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, problem);
+        LIST_PUSH(arena, session->outcomes, (Outcome){"device", "device", "skipped", problem, STANDING_NOT_RUN, 0});
+        return;
+    }
+    Process *processes = ARENA_ARRAY(arena, Process, count + 1), *measurer = &processes[count];
+    for (size_t i = 0; i < count; i++) {
+        session->cases.items[i].folder = arena_format(arena, "%s/case-%zu", folder, i + 1);
+        folder_remove(session->cases.items[i].folder);
+        processes[i] = (Process){.function = observe_case, .context = &session->cases.items[i]};
+    }
+    *measurer = (Process){.argv = (const char *const[]){session->device.measurer, NULL},
+                          .limit_seconds = session->options->limit_seconds};
+    processes_run(arena, processes, count + measures_limits(session), session->options->jobs, on_case_done, session);
+    if (measures_limits(session) && process_succeeded(measurer))
+        device_compare_limits(arena, measurer->output, &session->outcomes);
+    else if (measures_limits(session))
+        LIST_PUSH(arena, session->outcomes,
+                  (Outcome){"limits", "table", "skipped", tool_failure(arena, "the measurement", measurer),
+                            STANDING_NOT_RUN, 0});
+}
+
+static bool write_reproducer(Session *session, const Case *one, Error *error)
+{
+    const SourceFile *file = sources_file(&session->sources, one->subject.reproducer);
+    const char *folder = path_join(session->arena, session->options->output, "reproducers");
+    const char *path = path_join(session->arena, folder, path_inside(session->bundle.root, file->path));
+    return folder_make(path_folder(session->arena, path), error) &&
+           file_write(path, file->bytes, file->size_bytes, error);
+}
+
+static int report_results(Session *session, Error *error)
+{
+    Arena *arena = session->arena;
+    const Device *device = &session->device;
+    Outcomes rows = {0};
+    bool written = true;
+    for (size_t i = 0; i < session->cases.count; i++) {
+        const Case *one = &session->cases.items[i];
+        LIST_PUSH(arena, rows, one->outcome);
+        written = written && (one->is_control || !one->subject.reproducer || write_reproducer(session, one, error));
+    }
+    for (size_t i = 0; i < session->outcomes.count; i++)
+        LIST_PUSH(arena, rows, session->outcomes.items[i]);
+    for (size_t i = 0; session->options->shard <= 1 && i < session->log.failures.count; i++) {
+        const Note *failure = &session->log.failures.items[i];
+        LIST_PUSH(arena, rows,
+                  (Outcome){"analysis", shown_path(session, failure->at.file), "skipped", failure->text,
+                            STANDING_NOT_RUN, 0});
+    }
+    const char *name = device->name ? arena_format(arena, "%s (%s), driver for %s, nvcc %s", device->name,
+                                                   session->bench.architecture, device->driver, device->toolkit)
+                                    : "none";
+    outcomes_print(stdout, &rows, name);
+    const char *junit = outcomes_junit(arena, &rows, name), *output = session->options->output;
+    written = written && file_write(path_join(arena, output, "junit.xml"), junit, strlen(junit), error) &&
+              sarif_write(path_join(arena, output, "verified.sarif"), &session->log, &session->sources, error);
+    return written ? outcomes_exit_status(&rows) : 2;
+}
+
+static int run_session(Session *session, Error *error)
+{
+    const VerifyOptions *options = session->options;
+    Arena *arena = session->arena;
+
+    if (!bundle_read(&session->sources, options->bundle, &session->bundle, &session->log, error) ||
+        !folder_make(options->output, error) || (options->keep && !folder_make(options->keep, error)))
+        return 2;
+    const char *folder = options->keep ? options->keep : folder_make_temporary(arena, error);
+    if (!folder)
+        return 2;
+    session->bench = (Bench){.sources = &session->sources,
+                             .root = session->bundle.root,
+                             .kernels = path_join(arena, bundle_home(arena), "share/cuvet/kernels"),
+                             .architecture = "sm_90",
+                             .arguments = session->bundle.arguments,
+                             .input = session->bundle.input,
+                             .limit_seconds = options->limit_seconds,
+                             .use_probe = !options->no_probe,
+                             .use_sanitizer = !options->no_sanitizer,
+                             .build_only = options->build_only};
+    plan_cases(session);
+    run_cases(session, path_resolve(arena, folder));
+    if (!options->keep)
+        folder_remove(folder);
+    return report_results(session, error);
+}
+
+int verify_run(const VerifyOptions *options, Error *error)
+{
+    Arena arena = {0};
+    Session session = {.options = options, .arena = &arena, .sources = {.arena = &arena}};
+    *error->message = '\0';
+    int status = run_session(&session, error);
+    arena_release(&session.log.results.arena);
+    arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,21 @@
+// 4096 lists of 4 KiB need twice the default heap.
+__global__ void make_lists(int **lists, int capacity)
+{
+    int node = blockIdx.x * blockDim.x + threadIdx.x;
+    lists[node] = new int[capacity]; // expect: device-heap-limit
+}
+
+__global__ void drop_lists(int **lists)
+{
+    delete[] lists[blockIdx.x * blockDim.x + threadIdx.x];
+}
+
+int main()
+{
+    const int nodes = 4096;
+    int **lists;
+    cudaMalloc(&lists, nodes * sizeof(int *));
+    make_lists<<<nodes / 128, 128>>>(lists, 1024); // also: device-heap-limit
+    drop_lists<<<nodes / 128, 128>>>(lists);
+    return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
+}

@@ -1,0 +1,25 @@
+// The tile reaches the faulty store as a pointer, inside a struct, through a template.
+template <class T> struct Stage {
+    T *slots;
+    __device__ void put(unsigned slot, T value) { slots[slot] = value; } // expect: shared-block-index
+};
+
+template <class T, int ROWS> __global__ void column_pairs(const T *in, T *out, int width)
+{
+    __shared__ T rows[ROWS * 32];
+    Stage<T> stage{rows};
+    unsigned y = blockIdx.y * ROWS + threadIdx.y;
+    stage.put(y * 32 + threadIdx.x, in[y * width + threadIdx.x]); // also: shared-block-index
+    __syncthreads();
+    out[y * width + threadIdx.x] = rows[(threadIdx.y ^ 1) * 32 + threadIdx.x];
+}
+
+int main()
+{
+    const int width = 32, height = 64;
+    double *in, *out;
+    cudaMallocManaged(&in, width * height * sizeof *in);
+    cudaMallocManaged(&out, width * height * sizeof *out);
+    column_pairs<double, 4><<<dim3(1, height / 4), dim3(32, 4)>>>(in, out, width);
+    return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
+}

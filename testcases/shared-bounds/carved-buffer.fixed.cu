@@ -1,0 +1,20 @@
+// The repaired twin of carved-buffer.bug.cu.
+__global__ void pair_up(float *out)
+{
+    extern __shared__ float buffer[];
+    float *keys = buffer;
+    int *counts = (int *)(keys + blockDim.x);
+    keys[threadIdx.x] = threadIdx.x;
+    counts[threadIdx.x] = 2;
+    __syncthreads();
+    out[threadIdx.x] = keys[0] * counts[blockDim.x - 1 - threadIdx.x];
+}
+
+int main()
+{
+    const int threads = 96;
+    float *out;
+    cudaMalloc(&out, threads * sizeof(float));
+    pair_up<<<1, threads, threads * (sizeof(float) + sizeof(int))>>>(out);
+    return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
+}

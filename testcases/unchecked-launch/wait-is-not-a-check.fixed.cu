@@ -1,0 +1,19 @@
+// The repaired twin of wait-is-not-a-check.bug.cu.
+__global__ void scale(float *values, float factor)
+{
+    values[threadIdx.x] *= factor;
+}
+
+static bool halve(float *values)
+{
+    scale<<<1, 32>>>(values, 0.5f);
+    cudaDeviceSynchronize();
+    return cudaPeekAtLastError() == cudaSuccess;
+}
+
+int main()
+{
+    float *values;
+    cudaMallocManaged(&values, 32 * sizeof(float));
+    return !halve(values);
+}

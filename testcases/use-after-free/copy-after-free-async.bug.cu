@@ -1,0 +1,18 @@
+// The copy is queued behind the free.
+__global__ void count_up(int *out)
+{
+    out[threadIdx.x] = threadIdx.x;
+}
+
+int main()
+{
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    int *device, *host;
+    cudaMallocHost(&host, 64 * sizeof(int));
+    cudaMallocAsync(&device, 64 * sizeof(int), stream);
+    count_up<<<1, 64, 0, stream>>>(device);
+    cudaFreeAsync(device, stream);
+    cudaMemcpyAsync(host, device, 64 * sizeof(int), cudaMemcpyDeviceToHost, stream); // expect: use-after-free
+    return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
+}
