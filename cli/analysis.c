@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SHARDS = 100000 };
-
 static bool split_architectures(Arena *arena, Words lists, Words *names, Error *error)
 {
     *names = (Words){0};

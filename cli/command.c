@@ -7,6 +7,7 @@
 
 // What getopt_long returns: for an operand, and for options[i] by its long name, FIRST_OPTION + i.
 enum { OPERAND = 1, FIRST_OPTION = 256, HELP_COLUMN = 26 };
+enum { MAX_SHARDS = 100000 };
 
 int command_fail(const char *format, ...)
 {
