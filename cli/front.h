@@ -16,6 +16,8 @@ typedef struct {
     int cuda_version;    // 13000 for 13.0
 } Toolchain;
 
+#define TOOLCHAIN_PRELUDE_HEADER "nvcc_dialect.h"
+
 // `clang` and `cuda` are the user's choices, or NULL to search ($CUVET_CLANG; $CUDA_HOME, $CUDA_PATH, nvcc on PATH,
 // /usr/local/cuda). The plugin and the prelude are found from the running program's own place.
 bool toolchain_find(Arena *arena, const char *clang, const char *cuda, Toolchain *out, Error *error);
@@ -26,9 +28,10 @@ typedef struct {
     const char *directory;    // where it is compiled
     const char *target;       // the build target, or NULL
     const char *architecture; // "sm_90"; NULL for a plain C or C++ file, which belongs to every architecture's programs
+    const char *language;     // "cuda", "c++" or "c"
     Words flags;              // in Clang's spelling, without the architecture
 
-    // Set by front_lower.
+    // Set by front_lower, which passes over a unit that front_plan gave a `problem`.
     const char *ir; // text for ir_parse; NULL when the file was not analysed
     size_t ir_bytes;
     Digest digest; // of `ir` and the text of the user's files that it came from
@@ -44,7 +47,7 @@ typedef struct {
     Words files;         // with `build`: only these of its files, when there are any
     const char *build;   // -p: a folder that holds compile_commands.json, or that file; or NULL
     Words flags;         // after `--`, in nvcc's or Clang's spelling
-    Words architectures; // replace those of the build and the flags. With none anywhere, nvcc's default: sm_75
+    Words architectures; // replace those of the build and the flags. With none anywhere: sm_90, but sm_75 in a build
 } FrontRequest;
 
 // Sorted by file, then architecture, without repeats. A missing file is a unit, which front_lower fails. On false (no

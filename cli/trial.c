@@ -32,8 +32,11 @@ static bool may_read(const Analysis *analysis, const Unit *unit, const char *fil
 static Unit redirect(const Analysis *analysis, const Unit *unit, Moves copies)
 {
     Arena *arena = analysis->arena;
-    Unit redirected = {
-        .file = unit->file, .directory = unit->directory, .target = unit->target, .architecture = unit->architecture};
+    Unit redirected = {.file = unit->file,
+                       .directory = unit->directory,
+                       .target = unit->target,
+                       .architecture = unit->architecture,
+                       .language = unit->language};
     for (size_t i = 0; i < unit->flags.count; i++)
         LIST_PUSH(arena, redirected.flags, unit->flags.items[i]);
     for (size_t i = 0; i < copies.count; i++) {

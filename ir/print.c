@@ -17,11 +17,13 @@ static void print_quoted(Printer *printer, const char *text)
 {
     PUT(printer, "\"");
     while (*text) {
-        const size_t plain = strcspn(text, "\"\\\n\r");
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
+            plain++;
         PUT(printer, "%.*s", (int)plain, text);
         text += plain;
         if (*text)
-            PUT(printer, "\\%02x", (unsigned)*text++);
+            PUT(printer, "\\%02x", (unsigned char)*text++);
     }
     PUT(printer, "\"");
 }

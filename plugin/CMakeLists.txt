@@ -1,3 +1,6 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/checks/CMakeLists.txt)
+    return()
+endif()
 # Only headers are needed: the compiler that loads the plugin provides Clang's and LLVM's symbols.
 find_path(CUVET_CLANG_INCLUDE clang/Frontend/FrontendPluginRegistry.h HINTS /usr/lib/llvm-22/include REQUIRED
           DOC "Clang 22's headers (libclang-22-dev and llvm-22-dev)")
@@ -11,4 +14,13 @@ target_include_directories(cuvet_plugin SYSTEM PRIVATE ${CUVET_CLANG_INCLUDE})
 target_compile_options(cuvet_plugin PRIVATE -fno-exceptions -O1 -Wno-nonnull)
 target_compile_definitions(cuvet_plugin PRIVATE NDEBUG)
 target_precompile_headers(cuvet_plugin PRIVATE clang.h)
-target_link_libraries(cuvet_plugin PRIVATE cuvet_ir)
+target_link_libraries(cuvet_plugin PRIVATE cuvet_checks cuvet_report)
+add_library(cuvet::plugin ALIAS cuvet_plugin)
+install(TARGETS cuvet_plugin LIBRARY DESTINATION lib)
+
+# The command finds the prelude beside the plugin, in a build folder as in an installed tree.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/prelude/*.h)
+foreach(header ${headers})
+    configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/share/cuvet/${header} COPYONLY)
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/prelude DESTINATION share/cuvet)

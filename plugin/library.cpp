@@ -80,6 +80,16 @@ bool is_worth_lowering(const FunctionDecl *function, bool from_library)
                             "addressof", "construct_at"});
 }
 
+bool is_never_followed(const FunctionDecl *function)
+{
+    if (!is_standard(function))
+        return !is_worth_lowering(function, true);
+    // The rest of std may lead to a constructor, or instantiate a lambda of the user's.
+    const auto *method = dyn_cast<CXXMethodDecl>(function);
+    const StringRef owner = method ? plain_name(method->getParent()) : "";
+    return owner.starts_with("basic_") || is_one_of(owner, {"_Rb_tree", "_Hashtable", "_Bit_iterator", "ios_base"});
+}
+
 bool may_synchronise(const FunctionDecl *function)
 {
     const StringRef library = library_of(function), name = plain_name(function);

@@ -18,6 +18,9 @@ bool mentions_any(llvm::StringRef text, std::initializer_list<llvm::StringRef> w
 // such a body is the caller.
 bool is_worth_lowering(const clang::FunctionDecl *function, bool from_library);
 
+// Whether no lowering can need this system function's body, so that Clang need not parse or instantiate it.
+bool is_never_followed(const clang::FunctionDecl *function);
+
 // Whether a system function with no body and no model may be a barrier, or order or write shared memory.
 bool may_synchronise(const clang::FunctionDecl *function);
 

@@ -1,58 +1,77 @@
 // The plugin's entry.
-#include "plugin/module.h"
+#include "plugin/frontend.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <llvm/Support/thread.h>
 
 extern "C" {
-#include "ir/validate.h"
+#include "checks/run.h"
 }
 
 using namespace clang;
 
 namespace cuvet
 {
+
+void report_problem(DiagnosticsEngine &diagnostics, DiagnosticsEngine::Level level, StringRef text)
+{
+    if (level != DiagnosticsEngine::Warning || !diagnostics.getIgnoreAllWarnings())
+        diagnostics.Report(diagnostics.getCustomDiagID(level, "cuvet: %0")) << text;
+}
+
+void run_on_large_stack(llvm::function_ref<void()> work)
+{
+    llvm::thread(std::optional<unsigned>(CHECKS_STACK_BYTES), work).join();
+}
+
+std::string printed(llvm::function_ref<void(FILE *)> print)
+{
+    char *bytes = nullptr;
+    size_t size_bytes = 0;
+    FILE *stream = open_memstream(&bytes, &size_bytes);
+    if (!stream)
+        abort();
+    print(stream);
+    if (fclose(stream) != 0)
+        abort();
+    std::string text(bytes, size_bytes);
+    free(bytes);
+    return text;
+}
+
 namespace
 {
-class Writer : public ASTConsumer
-{
-  public:
-    explicit Writer(std::string path) : path(std::move(path))
-    {
-    }
-    void HandleTranslationUnit(ASTContext &context) override
-    {
-        Arena arena{};
-        const IrUnit *unit = ModuleLowering(context, &arena, {[](const char *) { return false; }, {}, false}).lower();
-        Error error;
-        if (!ir_validate(&unit->module, &error))
-            llvm::errs() << error.message << "\n";
-        FILE *stream = fopen(path.c_str(), "w");
-        ir_print(stream, unit);
-        fclose(stream);
-    }
-    std::string path;
-};
-
 class Action : public PluginASTAction
 {
-    std::string path;
-    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override
+    bool ParseArgs(const CompilerInstance &compiler, const std::vector<std::string> &words) override
     {
-        return std::make_unique<Writer>(path);
+        Error error;
+        const bool ok = parse_arguments(words, arguments, &error);
+        if (!ok)
+            report_problem(compiler.getDiagnostics(), DiagnosticsEngine::Error, error.message);
+        return ok;
     }
-    bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &arguments) override
+
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*file*/) override
     {
-        for (StringRef argument : arguments)
-            if (argument.consume_front("ir="))
-                path = argument;
-        return !path.empty();
+        if (!arguments.ir_path.empty() || !arguments.inputs_path.empty())
+            return make_exporter(compiler, arguments);
+        const LangOptions &language = compiler.getLangOpts();
+        if (language.CUDA && language.CUDAIsDevice && !language.HIP)
+            return make_analyser(compiler, arguments);
+        return std::make_unique<ASTConsumer>();
     }
+
     ActionType getActionType() override
     {
         return AddAfterMainAction;
     }
+
+    Arguments arguments;
 };
+
 const FrontendPluginRegistry::Add<Action> registration("cuvet", "find faults in CUDA programs");
 } // namespace
+
 } // namespace cuvet

@@ -1,1 +1,2 @@
-cuvet_library(support cuvet_ir)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+cuvet_library(support cuvet_ir ${XXHASH_LIBRARY})

@@ -1,0 +1,189 @@
+// Decides which files are parsed, with which flags and for which architectures.
+#include "cli/database.h"
+#include "cli/flags.h"
+#include "cli/front.h"
+#include "report/log.h"
+#include "support/file.h"
+#include "support/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FILE_ARCHITECTURE "sm_90"
+#define NVCC_ARCHITECTURE "sm_75"
+
+typedef struct {
+    Arena *arena;
+    const FrontRequest *request;
+    Translation extra;  // the request's own flags
+    const char *native; // this machine's architecture, once it was asked for
+    Units units;
+} Planner;
+
+// NULL for a file that is not C, C++ or CUDA.
+static const char *language_by_suffix(const char *file)
+{
+    static const char *const suffixes[][2] = {{".cu", "cuda"}, {".cuh", "cuda"}, {".c", "c"},     {".cpp", "c++"},
+                                              {".cc", "c++"},  {".cxx", "c++"},  {".c++", "c++"}, {".C", "c++"}};
+    const char *suffix = strrchr(path_name(file), '.');
+    for (size_t i = 0; suffix && i < COUNT(suffixes); i++)
+        if (strcmp(suffix, suffixes[i][0]) == 0)
+            return suffixes[i][1];
+    return NULL;
+}
+
+// As nvcc does, this falls back to the default on a machine with no GPU.
+static const char *native_architecture(Planner *planner)
+{
+    if (planner->native)
+        return planner->native;
+    const char *const argv[] = {"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader", NULL};
+    Process query = {.argv = argv, .limit_seconds = 20};
+    char *rest = NULL;
+    const long major = process_run(planner->arena, &query) ? strtol(query.output, &rest, 10) : 0;
+    planner->native = major && *rest == '.'
+                          ? arena_format(planner->arena, "sm_%ld%ld", major, strtol(rest + 1, NULL, 10))
+                          : NVCC_ARCHITECTURE;
+    return planner->native;
+}
+
+// CMake keeps a target's objects in TARGET.dir; a command that also links makes the target itself.
+static const char *target_of(Arena *arena, const Translation *command)
+{
+    if (!command->output)
+        return NULL;
+    char *output = arena_string(arena, command->output);
+    char *objects = strstr(output, ".dir/");
+    if (objects)
+        *objects = '\0';
+    return objects || !command->compiles_only ? output : NULL;
+}
+
+// A C++ standard means nothing to a C file in the same build, nor the other way round.
+static void add_flags(Arena *arena, Unit *unit, Words flags)
+{
+    const bool is_c = strcmp(unit->language, "c") == 0;
+    for (size_t i = 0; i < flags.count; i++)
+        if (strncmp(flags.items[i], "-std=", strlen("-std=")) != 0 || is_c == !strstr(flags.items[i], "++"))
+            LIST_PUSH(arena, unit->flags, flags.items[i]);
+}
+
+static void add_units(Planner *planner, Unit unit, const Translation *command, const char *default_architecture)
+{
+    add_flags(planner->arena, &unit, command->flags);
+    add_flags(planner->arena, &unit, planner->extra.flags);
+    if (strcmp(unit.language, "cuda") != 0) {
+        LIST_PUSH(planner->arena, planner->units, unit);
+        return;
+    }
+    Words architectures = planner->request->architectures;
+    if (!architectures.count)
+        architectures = planner->extra.architectures.count ? planner->extra.architectures : command->architectures;
+    if (!architectures.count)
+        architectures = (Words){&default_architecture, 1, 1};
+    for (size_t i = 0; i < architectures.count; i++) {
+        const char *name = architectures.items[i];
+        unit.architecture = strcmp(name, "native") == 0 ? native_architecture(planner) : name;
+        LIST_PUSH(planner->arena, planner->units, unit);
+    }
+}
+
+static void plan_file(Planner *planner, const char *file)
+{
+    const char *language = planner->extra.language ? planner->extra.language : language_by_suffix(file);
+    const Unit unit = {.file = path_resolve(planner->arena, file),
+                       .directory = planner->extra.directory,
+                       .language = language ? language : "cuda"};
+    add_units(planner, unit, &(Translation){0}, FILE_ARCHITECTURE);
+}
+
+static bool is_asked_for(Words wanted, const char *file)
+{
+    return !wanted.count ||
+           bsearch((const void *)&file, (const void *)wanted.items, wanted.count, sizeof file, text_item_order);
+}
+
+static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wanted)
+{
+    Arena *arena = planner->arena;
+    Unit unit = {.file = path_resolve(arena, entry->file), .directory = entry->directory};
+    // Bear also records the steps that nvcc runs on its own temporary files, and CMake its precompiled headers.
+    const char *name = path_name(unit.file);
+    if (!is_asked_for(wanted, unit.file) || strstr(name, "tmpxft_") || strstr(name, "cmake_pch."))
+        return;
+    Translation command = {.directory = entry->directory};
+    Error error;
+    if (!flags_translate_command(arena, entry->command, &command, &error))
+        unit.problem = arena_string(arena, error.message);
+    unit.language = command.language ? command.language : language_by_suffix(unit.file);
+    if (command.is_internal || !unit.language ||
+        (strcmp(unit.language, "cuda") != 0 && strcmp(unit.language, "c++") != 0 && strcmp(unit.language, "c") != 0))
+        return;
+    // A C++ compiler takes a .c file for C++, but nvcc does not.
+    if (!command.language && strcmp(unit.language, "c") == 0 && command.is_cxx_driver)
+        unit.language = "c++";
+    unit.target = target_of(arena, &command);
+    add_units(planner, unit, &command, NVCC_ARCHITECTURE);
+}
+
+static bool plan_build(Planner *planner, Error *error)
+{
+    const FrontRequest *request = planner->request;
+    Database database;
+    if (!database_read(planner->arena, request->build, &database, error))
+        return false;
+    Words wanted = {0};
+    for (size_t i = 0; i < request->files.count; i++)
+        LIST_PUSH(planner->arena, wanted, path_resolve(planner->arena, request->files.items[i]));
+    LIST_SORT_UNIQUE(wanted, text_item_order, text_item_order);
+    for (size_t i = 0; i < database.count; i++)
+        plan_entry(planner, &database.items[i], wanted);
+
+    for (size_t i = 0; i < wanted.count; i++) {
+        bool is_planned = false;
+        for (size_t k = 0; k < planner->units.count && !is_planned; k++)
+            is_planned = strcmp(planner->units.items[k].file, wanted.items[i]) == 0;
+        if (!is_planned)
+            LIST_PUSH(planner->arena, planner->units,
+                      (Unit){.file = wanted.items[i], .problem = "it is not in the compile database"});
+    }
+    return planner->units.count ||
+           error_set(error, "the compile database of '%s' has no CUDA, C++ or C file", request->build);
+}
+
+static int compare_parses(const void *left_item, const void *right_item)
+{
+    const Unit *left = left_item, *right = right_item;
+    int order = strcmp(left->file, right->file);
+    if (!order)
+        order = text_order(left->architecture, right->architecture);
+    if (!order)
+        order = text_order(left->language, right->language);
+    for (size_t i = 0; !order && (i < left->flags.count || i < right->flags.count); i++)
+        order = text_order(i < left->flags.count ? left->flags.items[i] : NULL,
+                           i < right->flags.count ? right->flags.items[i] : NULL);
+    return order;
+}
+
+static int compare_units(const void *left_item, const void *right_item)
+{
+    const Unit *left = left_item, *right = right_item;
+    int order = compare_parses(left, right);
+    if (!order)
+        order = text_order(left->target, right->target);
+    return order ? order : text_order(left->directory, right->directory);
+}
+
+bool front_plan(Arena *arena, const FrontRequest *request, Units *out, Error *error)
+{
+    Planner planner = {arena, request, .extra = {.directory = path_resolve(arena, "."), .keeps_unknown = true}};
+    if (!flags_translate(arena, request->flags, &planner.extra, error))
+        return false;
+    if (request->build && !plan_build(&planner, error))
+        return false;
+    for (size_t i = 0; !request->build && i < request->files.count; i++)
+        plan_file(&planner, request->files.items[i]);
+    LIST_SORT_UNIQUE(planner.units, compare_units, compare_parses);
+    *out = planner.units;
+    return true;
+}
