@@ -1,0 +1,63 @@
+"""The installed tree, the Debian package and the CMake package, on a project whose fault spans two files."""
+
+import os
+import unittest
+
+from harness import BUILD, CUDA, ROOT, ProjectTest, places
+from programs import SIZEOF, TWO_FILES
+
+PROJECT = """\
+cmake_minimum_required(VERSION 3.25)
+project(simulation LANGUAGES CXX CUDA)
+{get_cuvet}
+add_executable(simulate main.cu)
+cuvet_check(simulate {options})
+add_library(stepping STATIC step.cu)
+target_link_libraries(simulate PRIVATE stepping)
+add_executable(unrelated EXCLUDE_FROM_ALL unrelated.cu)
+"""
+FAULT = [("global-bounds", "step.cu", 3)]
+
+
+class Installed(ProjectTest):
+    def configure(self, *definitions, get_cuvet="find_package(cuvet 0.1 REQUIRED)", options="", generator="Ninja"):
+        project = PROJECT.format(get_cuvet=get_cuvet, options=options)
+        for name, text in {**TWO_FILES, "unrelated.cu": SIZEOF, "CMakeLists.txt": project}.items():
+            self.write(f"my project/{name}", text)
+        self.run_program("cmake", "-S", "my project", "-B", "out", "-G", generator, "-DCMAKE_CUDA_ARCHITECTURES=80",
+                         f"-DCMAKE_CUDA_COMPILER={CUDA}/bin/nvcc", *definitions)
+
+    def build(self, succeeds):
+        done = self.run_program("cmake", "--build", "out", "--parallel", "2", status=None, timeout=1500)
+        self.assertEqual(done.returncode == 0, succeeds, done.stdout + done.stderr)
+        return places(self.sarif_run("out/simulate.sarif"))
+
+    def install_and_move(self):
+        self.run_program("cmake", "--install", BUILD, "--prefix", self.folder / "first")
+        return (self.folder / "first").rename(self.folder / "moved tree")
+
+    def test_a_moved_tree_checks_an_nvcc_project(self):
+        prefix = self.install_and_move()
+        for path in (prefix / "lib/cmake/cuvet").iterdir():
+            self.assertNotIn(str(ROOT), path.read_text())
+        self.configure(f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.assertEqual(self.build(succeeds=False), FAULT)
+        self.write("my project/main.cu", TWO_FILES["main.cu"].replace("500", "512"))
+        self.assertEqual(self.build(succeeds=True), [])
+
+    def test_the_debian_package_warns_in_a_makefile_build(self):
+        self.run_program("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "package")
+        (package,) = (self.folder / "package").glob("cuvet_*.deb")
+        self.assertIn("clang-22", self.run_program("dpkg-deb", "--field", package, "Depends").stdout)
+        self.run_program("dpkg-deb", "--extract", package, "unpacked")
+        self.configure(f"-DCMAKE_PREFIX_PATH={self.folder}/unpacked/usr", options="WARN_ONLY",
+                       generator="Unix Makefiles")
+        self.assertEqual(self.build(succeeds=True), FAULT)
+
+    @unittest.skipUnless(os.environ.get("CUVET_SLOW_TESTS"), "builds cuvet a second time; set CUVET_SLOW_TESTS=1")
+    def test_fetch_content_builds_and_runs_cuvet(self):
+        commit = self.run_program("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
+        self.configure(get_cuvet=f'include(FetchContent)\n'
+                                 f'FetchContent_Declare(cuvet GIT_REPOSITORY "{ROOT.as_uri()}" GIT_TAG {commit})\n'
+                                 f'FetchContent_MakeAvailable(cuvet)')
+        self.assertEqual(self.build(succeeds=False), FAULT)
