@@ -118,6 +118,8 @@ static Range read_region(Reader *reader, const char *file, const json_t *region)
 {
     if (!region)
         return (Range){.file = file};
+    if (count_at(reader, region, "startLine") == 0)
+        fail(reader, "startLine");
     const json_t *properties = json_object_get(region, "properties");
     const json_t *bytes = array_at(reader, properties, "byteColumns", OPTIONAL);
     const json_t *start = bytes ? json_array_get(bytes, 0) : json_object_get(region, "startColumn");

@@ -60,6 +60,11 @@ static json_t *region(const Writer *writer, Range at)
 {
     if (!at.line)
         return NULL;
+    // One region that runs backwards would get the whole log refused.
+    at.column += !at.column;
+    if (at.end_line < at.line || (at.end_line == at.line && at.end_column < at.column))
+        at.end_line = at.line, at.end_column = at.column;
+    at.end_column += !at.end_column;
     json_int_t start = column(writer, at.file, at.line, at.column);
     json_int_t end = column(writer, at.file, at.end_line, at.end_column);
     json_t *bytes = start == at.column && end == at.end_column
