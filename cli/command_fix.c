@@ -96,6 +96,10 @@ static bool choose_fixes(Repair *repair, Error *error)
     const char **refusals = ARENA_ARRAY(analysis->arena, const char *, results->findings.count);
     if (results->findings.count && !trial_run(analysis, (Patch){0}, repair->folder, &repair->current, error))
         return false;
+    for (size_t i = 0; i < results->findings.count; i++)
+        if (is_gone(repair, &results->findings.items[i]))
+            return error_set(error, "a second analysis of '%s' gave another result, so no fix can be judged",
+                             results->findings.items[i].at.file);
     for (size_t i = 0; i < results->findings.count; i++) {
         const Finding *finding = &results->findings.items[i];
         if (finding_is_shown(finding) && !is_gone(repair, finding) && !try_fix(repair, finding, &refusals[i], error))
