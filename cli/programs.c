@@ -106,7 +106,7 @@ static void parse_unit(Batch *batch, const SavedUnit *saved)
 
 static const SavedUnit *saved_unit_of(const IrModule *module)
 {
-    return ((const ParsedUnit *)(const void *)module)->saved;
+    return ((const ParsedUnit *)module)->saved;
 }
 
 static Job make_job(const Batch *batch, IrProgram program, const char *architecture)

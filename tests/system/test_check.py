@@ -232,7 +232,8 @@ class Trouble(ProjectTest):
         def outputs(*arguments):
             done = self.cuvet("check", *arguments, "--arch", "sm_80,sm_90", "--coverage", "--sarif", "out.sarif",
                               "--html", "out.html", status=1)
-            return [done.stdout, done.stderr, *((self.folder / name).read_bytes() for name in ("out.sarif", "out.html"))]
+            written = [(self.folder / name).read_bytes() for name in ("out.sarif", "out.html")]
+            return [done.stdout, done.stderr, *written]
 
         first = outputs(*files, "-j1", "--no-cache")
         self.assertEqual(places(self.sarif_run("out.sarif")),

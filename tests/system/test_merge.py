@@ -31,8 +31,8 @@ class Merge(ProjectTest):
     def test_shards_equal_one_run(self):
         for count in (2, 5):
             self.run_shards(count)
-            seen_apart = [place for shard in range(count) for place in places(self.sarif_run(f"logs/{shard + 1}.sarif"))]
-            self.assertEqual(seen_apart, [("sizeof-misuse", "a.cu", 12)])
+            apart = [place for shard in range(count) for place in places(self.sarif_run(f"logs/{shard + 1}.sarif"))]
+            self.assertEqual(apart, [("sizeof-misuse", "a.cu", 12)])
             merged = self.merged("../logs").stdout
             self.assertEqual(merged, self.whole_run(*FILES))
             self.assertIn('"uri": "step.cu"', merged.split('"results"')[1].split('"formatVersion"')[0])
