@@ -41,8 +41,9 @@ static bool select_targets(Analysis *analysis, Error *error)
     size_t kept = 0;
     for (size_t i = 0; i < analysis->units.count; i++) {
         bool is_wanted = !targets.count;
-        for (size_t k = 0; k < targets.count; k++)
-            is_wanted |= text_order(targets.items[k], analysis->units.items[i].target) == 0;
+        const char *target = analysis->units.items[i].target;
+        for (size_t k = 0; target && k < targets.count; k++)
+            is_wanted |= strcmp(targets.items[k], path_name(target)) == 0;
         if (is_wanted)
             analysis->units.items[kept++] = analysis->units.items[i];
     }

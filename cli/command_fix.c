@@ -166,7 +166,7 @@ static bool deliver(Repair *repair, Error *error)
     for (size_t i = 0; repair->write && i < copies.count; i++) {
         const SourceFile *file = sources_file(&analysis->sources, copies.items[i].from);
         size_t size_bytes;
-        const char *bytes = patch_apply(analysis->arena, repair->patch, file, &size_bytes);
+        const char *bytes = patch_file_bytes(analysis->arena, repair->patch, file, &size_bytes);
         if (!file_write(file->path, bytes, size_bytes, error))
             return false;
     }

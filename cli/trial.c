@@ -12,7 +12,7 @@ bool trial_write_copies(Arena *arena, Patch patch, const char *folder, Moves *co
         if (i && file == patch.items[i - 1].file)
             continue;
         size_t size_bytes;
-        const char *bytes = patch_apply(arena, patch, file, &size_bytes);
+        const char *bytes = patch_file_bytes(arena, patch, file, &size_bytes);
         const char *copy = arena_format(arena, "%s/%zu-%s", folder, copies->count, path_name(file->path));
         if (!file_write(copy, bytes, size_bytes, error))
             return false;

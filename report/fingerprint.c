@@ -53,10 +53,11 @@ static const char *context_print(Arena *arena, Contexts *known, const SourceFile
         *known = (Contexts){.file = file};
     while (known->hashes.count < line)
         LIST_PUSH(arena, known->hashes, context_hash(file, file->line_starts.items[known->hashes.count]));
+    uint64_t hash = context_hash(file, file->line_starts.items[line - 1]);
     size_t occurrence = 0;
     for (size_t i = 0; i < line; i++)
-        occurrence += known->hashes.items[i] == known->hashes.items[line - 1];
-    return arena_format(arena, "%" PRIx64 ":%zu", known->hashes.items[line - 1], occurrence);
+        occurrence += known->hashes.items[i] == hash;
+    return arena_format(arena, "%" PRIx64 ":%zu", hash, occurrence);
 }
 
 // Which instance of a template is reported may change with its callers, and a lambda's name may hold its position.

@@ -43,7 +43,7 @@ bool patch_extend(Sources *sources, Patch patch, const Finding *finding, Patch *
     return true;
 }
 
-const char *patch_apply(Arena *arena, Patch patch, const SourceFile *file, size_t *size_bytes)
+const char *patch_file_bytes(Arena *arena, Patch patch, const SourceFile *file, size_t *size_bytes)
 {
     size_t room_bytes = file->size_bytes + 1, copied = 0;
     for (size_t i = 0; i < patch.count; i++)

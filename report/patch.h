@@ -18,7 +18,7 @@ typedef LIST(Splice) Patch;
 // when an edit overlaps another or is not in its file.
 bool patch_extend(Sources *sources, Patch patch, const Finding *finding, Patch *extended);
 // The file's bytes after the patch, with a NUL after them.
-const char *patch_apply(Arena *arena, Patch patch, const SourceFile *file, size_t *size_bytes);
+const char *patch_file_bytes(Arena *arena, Patch patch, const SourceFile *file, size_t *size_bytes);
 // The line of `file` that an offset of its patched text came from.
 uint32_t patch_original_line(Patch patch, const SourceFile *file, size_t patched_offset);
 

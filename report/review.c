@@ -66,10 +66,13 @@ static const char *apply_suppression(Log *log, const Config *config, const Suppr
     return arena_format(arena, "unused suppression: there is no %s finding here", suppression->rule);
 }
 
-static void apply_suppressions(Log *log, const Config *config, Sources *sources, bool report_unused)
+typedef LIST(const char *) Paths;
+
+// Headers are known by what was found or proved in them.
+static Paths files_in_view(Log *log)
 {
     Arena *arena = &log->results.arena;
-    LIST(const char *) files = {0};
+    Paths files = {0};
     for (size_t i = 0; i < log->files.count; i++)
         LIST_PUSH(arena, files, log->files.items[i]);
     for (size_t i = 0; i < log->results.findings.count; i++)
@@ -77,6 +80,13 @@ static void apply_suppressions(Log *log, const Config *config, Sources *sources,
     for (size_t i = 0; i < log->results.accesses.count; i++)
         LIST_PUSH(arena, files, log->results.accesses.items[i].at.file);
     LIST_SORT_UNIQUE(files, text_item_order, text_item_order);
+    return files;
+}
+
+static void apply_suppressions(Log *log, const Config *config, Sources *sources, bool report_unused)
+{
+    Arena *arena = &log->results.arena;
+    Paths files = files_in_view(log);
     for (size_t i = 0; i < files.count; i++) {
         const SourceFile *file = sources_file(sources, files.items[i]);
         if (!file || config_excludes(config, file->path))

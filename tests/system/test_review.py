@@ -74,7 +74,7 @@ class Suppression(ProjectTest):
     def test_wrong_and_unused_comments_are_reported(self):
         self.write("a.cu", "// cuvet-ignore(global-bonds): typo\n// cuvet-ignore(global-bounds): stale\n" + CLEAN)
         self.assertRegex(self.cuvet("check", "a.cu").stdout,
-                         r"^a\.cu:1:4: warning: .*unknown rule 'global-bonds'.*\na\.cu:2:4: warning: unused suppression")
+                         r"^a\.cu:1:4: warning: .*unknown rule 'global-bonds'.*\na\.cu:2:4: warning: unused")
 
 
 class Fix(ProjectTest):

@@ -199,7 +199,7 @@ TEST(a_patch_changes_its_own_bytes_only)
     assert_false(extend(&sources, &patch, 3, 2, 2, "inside"));
     assert_false(extend(&sources, &patch, 2, 1, 9, "past the line"));
     size_t size_bytes;
-    const char *patched = patch_apply(&arena, patch, file, &size_bytes);
+    const char *patched = patch_file_bytes(&arena, patch, file, &size_bytes);
     assert_string_equal(patched, "zero\r\none \xE9\r\ntwo\nhalf\n3");
     assert_int_equal(patch_original_line(patch, file, (size_t)(strstr(patched, "one") - patched)), 1);
     assert_int_equal(patch_original_line(patch, file, (size_t)(strstr(patched, "two") - patched)), 2);
