@@ -56,7 +56,7 @@ static const char *target_of(Arena *arena, const Translation *command)
     char *objects = strstr(output, ".dir/");
     if (objects)
         *objects = '\0';
-    return objects || !command->compiles_only ? output : NULL;
+    return objects || !command->compiles_only ? path_name(output) : NULL;
 }
 
 // A C++ standard means nothing to a C file in the same build, nor the other way round.

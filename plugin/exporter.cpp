@@ -1,18 +1,17 @@
 // The plugin as `cuvet check` uses it: it writes the IR, also after errors, and the list of the files that were read.
 #include "plugin/frontend.h"
+#include "plugin/input_recorder.h"
 #include "plugin/library.h"
 #include "plugin/module.h"
 
 #include <clang/Basic/Cuda.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 
 extern "C" {
 #include "checks/run.h"
 #include "support/file.h"
-#include "support/inputs.h"
 }
 
 using namespace clang;
@@ -78,93 +77,6 @@ class ErrorRecorder : public DiagnosticConsumer
     bool is_dropping = false; // an error, and so its notes
 };
 
-class InputRecorder : public PPCallbacks
-{
-  public:
-    explicit InputRecorder(const CompilerInstance &compiler) : compiler(compiler), sources(compiler.getSourceManager())
-    {
-    }
-
-    void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,
-                          FileID /*previous*/, SourceLocation /*at*/) override
-    {
-        const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
-        if (reason != LexedFileChangeReason::EnterFile || !entry || !seen.insert(entry->getName()).second)
-            return;
-        if (SrcMgr::isSystem(kind)) {
-            add(INPUT_SYSTEM, entry->getName().str());
-            return;
-        }
-        // The bytes that were parsed, in case the file changes meanwhile.
-        const StringRef text = sources.getBufferData(file);
-        const bool asks = mentions_any(text, {"__CUDA_ARCH", "NV_IF_", "NV_DISPATCH_TARGET", "PTX_ARCH"});
-        inputs.push_back({asks ? INPUT_ARCHITECTURAL : INPUT_USER, inputs_stamp_bytes(text.data(), text.size()),
-                          entry->getName().str()});
-    }
-
-    void InclusionDirective(SourceLocation at, const Token & /*directive*/, StringRef name, bool is_angled,
-                            CharSourceRange /*range*/, OptionalFileEntryRef /*file*/, StringRef /*folder*/,
-                            StringRef /*relative*/, const Module * /*module*/, bool /*is_imported*/,
-                            SrcMgr::CharacteristicKind /*kind*/) override
-    {
-        add_places_searched(at, name, is_angled);
-    }
-
-    void HasInclude(SourceLocation at, StringRef name, bool is_angled, OptionalFileEntryRef file,
-                    SrcMgr::CharacteristicKind /*kind*/) override
-    {
-        add_places_searched(at, name, is_angled);
-        if (file)
-            add(INPUT_SYSTEM, file->getName().str());
-    }
-
-    void print(FILE *stream) const
-    {
-        for (const Input &input : inputs)
-            inputs_put(stream, {input.kind, input.stamp, input.path.c_str()});
-    }
-
-  private:
-    struct Input {
-        DependenceKind kind;
-        uint64_t stamp;
-        std::string path;
-    };
-
-    void add(DependenceKind kind, const std::string &path)
-    {
-        inputs.push_back({kind, inputs_stamp_file(kind, path.c_str()), path});
-    }
-
-    // A header that appears earlier on the search path, or one that was missing, changes the parse too.
-    void add_places_searched(SourceLocation at, StringRef name, bool is_angled)
-    {
-        if (sources.isInSystemHeader(at))
-            return;
-        SmallVector<StringRef> folders;
-        const OptionalFileEntryRef includer =
-            sources.getFileEntryRefForID(sources.getFileID(sources.getExpansionLoc(at)));
-        if (!is_angled && includer)
-            folders.push_back(includer->getDir().getName());
-        for (const auto group : {frontend::Quoted, frontend::Angled, frontend::System, frontend::ExternCSystem})
-            for (const HeaderSearchOptions::Entry &entry : compiler.getHeaderSearchOpts().UserEntries)
-                if (entry.Group == group && !(is_angled && group == frontend::Quoted))
-                    folders.push_back(entry.Path);
-        for (const StringRef folder : folders) {
-            const std::string path = name.starts_with("/") ? name.str() : (folder + "/" + name).str();
-            if (compiler.getFileManager().getOptionalFileRef(path))
-                return;
-            if (seen.insert(path).second)
-                inputs.push_back({INPUT_ABSENT, 0, path});
-        }
-    }
-
-    const CompilerInstance &compiler;
-    const SourceManager &sources;
-    llvm::StringSet<> seen;
-    std::vector<Input> inputs;
-};
-
 class Exporter : public ASTConsumer
 {
   public:
@@ -173,7 +85,7 @@ class Exporter : public ASTConsumer
           errors(new ErrorRecorder(diagnostics, arguments.is_lenient))
     {
         diagnostics.setClient(errors, true);
-        auto recorder = std::make_unique<InputRecorder>(compiler);
+        auto recorder = std::make_unique<InputRecorder>(compiler, arguments.is_lenient && compiler.getLangOpts().CUDA);
         inputs = recorder.get();
         compiler.getPreprocessor().addPPCallbacks(std::move(recorder));
         const frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;

@@ -1,0 +1,85 @@
+#include "plugin/input_recorder.h"
+
+#include "plugin/chevrons.h"
+#include "plugin/library.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/HeaderSearchOptions.h>
+
+using namespace clang;
+
+namespace cuvet
+{
+
+InputRecorder::InputRecorder(CompilerInstance &compiler, bool joins_chevrons)
+    : compiler(compiler), sources(compiler.getSourceManager()), joins_chevrons(joins_chevrons)
+{
+    if (const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID()))
+        add_file(*main, false);
+}
+
+void InputRecorder::print(FILE *stream) const
+{
+    for (const Input &input : inputs)
+        inputs_put(stream, {input.kind, input.stamp, input.path.c_str()});
+}
+
+void InputRecorder::InclusionDirective(SourceLocation at, const Token & /*directive*/, StringRef name, bool is_angled,
+                                       CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*folder*/,
+                                       StringRef /*relative*/, const Module * /*module*/, bool /*is_imported*/,
+                                       SrcMgr::CharacteristicKind kind)
+{
+    add_places_searched(at, name, is_angled);
+    if (file)
+        add_file(*file, SrcMgr::isSystem(kind));
+}
+
+void InputRecorder::HasInclude(SourceLocation at, StringRef name, bool is_angled, OptionalFileEntryRef file,
+                               SrcMgr::CharacteristicKind kind)
+{
+    add_places_searched(at, name, is_angled);
+    if (file)
+        add_file(*file, SrcMgr::isSystem(kind));
+}
+
+void InputRecorder::add_file(FileEntryRef file, bool is_system)
+{
+    if (!files.insert(&file.getFileEntry()).second)
+        return;
+    const std::string path = file.getName().str();
+    const std::optional<llvm::MemoryBufferRef> buffer = is_system ? std::nullopt : sources.getMemoryBufferForFileOrNone(file);
+    if (!buffer) {
+        inputs.push_back({INPUT_SYSTEM, inputs_stamp_file(INPUT_SYSTEM, path.c_str()), path});
+        return;
+    }
+    // The stamp is of the bytes that are parsed, in case the file changes meanwhile.
+    const StringRef text = buffer->getBuffer();
+    const bool asks = mentions_any(text, {"__CUDA_ARCH", "NV_IF_", "NV_DISPATCH_TARGET", "PTX_ARCH"});
+    inputs.push_back({asks ? INPUT_ARCHITECTURAL : INPUT_USER, inputs_stamp_bytes(text.data(), text.size()), path});
+    if (const std::optional<std::string> joined = joins_chevrons ? join_chevrons(text) : std::nullopt)
+        sources.overrideFileContents(file, llvm::MemoryBuffer::getMemBufferCopy(*joined, path));
+}
+
+// A header that appears earlier on the search path, or one that was missing, changes the parse too.
+void InputRecorder::add_places_searched(SourceLocation at, StringRef name, bool is_angled)
+{
+    if (sources.isInSystemHeader(at))
+        return;
+    SmallVector<StringRef> folders;
+    const OptionalFileEntryRef includer = sources.getFileEntryRefForID(sources.getFileID(sources.getExpansionLoc(at)));
+    if (!is_angled && includer)
+        folders.push_back(includer->getDir().getName());
+    for (const auto group : {frontend::Quoted, frontend::Angled, frontend::System, frontend::ExternCSystem})
+        for (const HeaderSearchOptions::Entry &entry : compiler.getHeaderSearchOpts().UserEntries)
+            if (entry.Group == group && (!is_angled || group != frontend::Quoted))
+                folders.push_back(entry.Path);
+    for (const StringRef folder : folders) {
+        const std::string path = name.starts_with("/") ? name.str() : (folder + "/" + name).str();
+        if (compiler.getFileManager().getOptionalFileRef(path))
+            return;
+        if (absent.insert(path).second)
+            inputs.push_back({INPUT_ABSENT, 0, path});
+    }
+}
+
+} // namespace cuvet
