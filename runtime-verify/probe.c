@@ -128,7 +128,7 @@ static bool redirect_allocation(Probe *probe, Piece call, const char *purpose)
         return false;
     else
         patch_insert_after(&probe->patch, call.tokens, at,
-                           arena_format(arena_of(probe), " (cuvet::New<cuvet::%s>())", purpose));
+                           arena_format(arena_of(probe), " (cuvet::New<cuvet::%s>{})", purpose));
     return true;
 }
 

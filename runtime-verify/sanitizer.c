@@ -131,13 +131,14 @@ static bool shows_bad_access(const Match *match)
     return strstr(record->text, expected) && !contradicts && happened_at(match, "access");
 }
 
+// A record's first access races with each of the others.
 static bool shows_race(const Match *match)
 {
     const RecordPlace *places = match->record->places.items;
-    for (size_t i = 0; i < match->record->places.count; i++)
-        for (size_t j = 0; j < match->record->places.count; j++)
-            if (i != j && is_at(match, places[i], "access") && is_at(match, places[j], "other-access"))
-                return true;
+    for (size_t i = 1; i < match->record->places.count; i++)
+        if ((is_at(match, places[0], "access") && is_at(match, places[i], "other-access")) ||
+            (is_at(match, places[i], "access") && is_at(match, places[0], "other-access")))
+            return true;
     return false;
 }
 

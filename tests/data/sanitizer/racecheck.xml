@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="utf-8"?>
+<ComputeSanitizerOutput>
+  <record>
+    <kind>Analysis</kind>
+    <level>Warning</level>
+    <what>
+      <text>Race condition</text>
+      <source>
+        <direction>Write</direction>
+        <where>
+          <func>neighbour</func>
+          <path>/copy/shared-race/warp-lockstep.bug.cu</path>
+          <line>5</line>
+          <pc>0xa0</pc>
+        </where>
+      </source>
+      <destination>
+        <direction>Read</direction>
+        <where>
+          <func>neighbour</func>
+          <path>/copy/shared-race/warp-lockstep.bug.cu</path>
+          <line>6</line>
+          <pc>0xb0</pc>
+        </where>
+        <count>128</count>
+      </destination>
+    </what>
+  </record>
+</ComputeSanitizerOutput>
