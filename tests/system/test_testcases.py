@@ -1,0 +1,62 @@
+"""Every program in testcases/ gives the findings that its marks ask for, and no others."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import CLANG, CLANG_FLAGS, PLUGIN, ROOT, ProjectTest, places
+
+TESTCASES = ROOT / "testcases"
+FILES = sorted(TESTCASES.glob("*/*.cu"))
+MARK = re.compile(r"// (expect|also): ([a-z, -]+)")
+OFF_BY_DEFAULT = "unchecked-launch"
+
+
+def marks(file, kind):
+    return {(rule.strip(), number) for number, line in enumerate(file.read_text().splitlines(), 1)
+            for found, rules in MARK.findall(line) if found == kind for rule in rules.split(",")}
+
+
+def problems(file, findings):
+    """An expected rule may be reported on its own line, or on one that names it under `also`."""
+    expect, also = marks(file, "expect"), marks(file, "also")
+    name = file.relative_to(TESTCASES)
+    missed = [f"{name}:{line}: missed {rule}" for rule, line in sorted(expect)
+              if (rule, line) not in findings and not any(other == rule for other, _ in findings & also)]
+    return missed + [f"{name}:{line}: surplus {rule}" for rule, line in sorted(findings - expect - also)]
+
+
+class Testcases(ProjectTest):
+    def test_the_command_finds_what_is_marked(self):
+        self.cuvet("check", "--arch", "sm_90", "--enable", OFF_BY_DEFAULT, "--root", ROOT, "--sarif", "all.sarif",
+                   *FILES, status=1)
+        found = defaultdict(set)
+        for rule, uri, line in places(self.sarif_run("all.sarif")):
+            if rule != OFF_BY_DEFAULT or (ROOT / uri).parent.name == OFF_BY_DEFAULT:
+                found[ROOT / uri].add((rule, line))
+        self.assertEqual([problem for file in FILES for problem in problems(file, found[file])], [])
+
+    def plugin_problems(self, file):
+        logs = self.folder / file.parent.name / file.name
+        self.run_program(CLANG, *CLANG_FLAGS, "-include", "new", "--cuda-gpu-arch=sm_90", "--cuda-device-only",
+                         "-fsyntax-only", f"-fplugin={PLUGIN}", f"-fplugin-arg-cuvet-sarif={logs}", file)
+        (log,) = logs.glob("*.sarif")
+        return problems(file, {(rule, line) for rule, _, line in places(json.loads(log.read_bytes())["runs"][0])})
+
+    def test_the_plugin_finds_the_first_of_each_rule(self):
+        firsts = [min(folder.glob("*.bug.cu")) for folder in sorted(TESTCASES.glob("*/"))
+                  if folder.is_dir() and folder.name != OFF_BY_DEFAULT]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            self.assertEqual(sum(pool.map(self.plugin_problems, firsts), []), [])
+
+    def test_each_rule_has_testcases_and_a_page(self):
+        rules = {source.stem for source in (ROOT / "checks").glob("*-*.c")}
+        self.assertEqual(rules, {file.parent.name for file in FILES})
+        self.assertEqual(rules, {page.stem for page in (ROOT / "docs" / "rules").glob("*-*.md")})
+        for file in FILES:
+            with self.subTest(file=file.name):
+                is_faulty = file.name.endswith(".bug.cu")
+                self.assertEqual(file.parent.name in {rule for rule, _ in marks(file, "expect")}, is_faulty)
+                self.assertTrue(not is_faulty or file.with_name(file.name.replace(".bug.", ".fixed.")).exists())

@@ -1,0 +1,250 @@
+// The harness's parts that need no GPU. Recorded output is only ever parsed and matched here.
+#include "tests/unit/unit.h"
+
+#include "runtime-verify/device.h"
+#include "runtime-verify/probe.h"
+#include "runtime-verify/sanitizer.h"
+#include "runtime-verify/twin.h"
+#include "runtime-verify/verdict.h"
+#include "support/file.h"
+
+static Arena arena;
+static Sources sources;
+
+static Subject subject_of(const char *rule, const char *text)
+{
+    sources = (Sources){.arena = &arena};
+    sources_add(&sources, "/a.cu", text, strlen(text));
+    Subject subject = {.finding.rule = rule};
+    LIST_PUSH(&arena, subject.program.files, "/a.cu");
+    return subject;
+}
+
+// At the last place where the one-line file has this text.
+static void add_anchor(Subject *subject, const char *role, const char *piece)
+{
+    const char *text = sources_file(&sources, "/a.cu")->bytes, *at = NULL;
+    for (const char *next = text; (next = strstr(next, piece)); next++)
+        at = next;
+    assert_non_null(at);
+    uint32_t column = (uint32_t)(at - text) + 1;
+    LIST_PUSH(&arena, subject->finding.anchors,
+              (Anchor){role, {"/a.cu", 1, column, 1, column + (uint32_t)strlen(piece), false}});
+}
+
+static const char *probed(const Subject *subject)
+{
+    Probe probe = {{.sources = &sources}, subject, false};
+    assert_null(method_find(subject->finding.rule)->place(&probe));
+    size_t size_bytes;
+    return patch_apply(&probe.patch, sources_file(&sources, "/a.cu"), &size_bytes);
+}
+
+TEST(the_base_of_an_access_is_what_its_index_applies_to)
+{
+    static const char *const cases[][3] = {
+        {"tile[y][x7]", "x7", "base(tile[y])["},
+        {"tile[y7][x]", "y7", "base(tile)["},
+        {"s->rows[f(1)].cells[k7].mass", "k7", "base(s->rows[f(1)].cells)["},
+        {"reinterpret_cast<Pair<int> *>(p + 1)[k7]", "k7", "base(reinterpret_cast<Pair<int> *>(p + 1))["},
+        {"*(float4 *)&row[k7]", "k7", "&cuvet_access.base(row)["},
+        {"((int *)p)[k7 /* ] */]", "k7", "base(((int *)p))["},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Subject subject = subject_of("global-bounds", arena_format(&arena, "{ %s = \"]\"; }", cases[i][0]));
+        add_anchor(&subject, "access", cases[i][0]);
+        add_anchor(&subject, "index", cases[i][1]);
+        assert_contains(probed(&subject), cases[i][2]);
+    }
+}
+
+TEST(only_a_variable_without_an_initialiser_is_poisoned)
+{
+    static const char *const cases[][2] = {
+        {"{ int n = 1, at, m; p[0] = 0; }", "m; cuvet::poison(at);"},
+        {"{ for (int at; go(); ) p[0] = 0; }", "int at = cuvet::Poison();"},
+        {"{ int at = 0; p[0] = 0; }", "int at = 0; (*("},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Subject subject = subject_of("uninit-index", cases[i][0]);
+        add_anchor(&subject, "access", "p[0]");
+        add_anchor(&subject, "variable", "at");
+        assert_contains(probed(&subject), cases[i][1]);
+    }
+}
+
+TEST(every_release_is_counted_and_no_declaration_is)
+{
+    Subject subject = subject_of("device-heap-leak", "{ p = std::malloc(4); delete[] q[1]; } S(S &) = delete;\n"
+                                                     "void free(S *s); // free(c)\n#define DROP(x) free(x)\n");
+    add_anchor(&subject, "call", "std::malloc(4)");
+    assert_string_equal(probed(&subject),
+                        "{ p = cuvet::allocate<cuvet::HEAP_LIFETIME>(4); delete[]  cuvet::released(q[1]); } "
+                        "S(S &) = delete;\nvoid free(S *s); // free(c)\n#define DROP(x) free( cuvet::released(x))\n");
+}
+
+TEST(anchors_follow_a_repair)
+{
+    static const char *const cases[][5] = {
+        {"{ t[r][c] = 1; }", "{ if (ok) t[id.y][id.x] = 1; }", "access", "t[r][c]", "t[id.y][id.x]"},
+        {"{ int a = r * w + x; }", "{ long a = cast<long>(r) * w + x; }", "arithmetic", "r * w", "cast<long>(r) * w"},
+        {"{ int a = r * w; }", "{ long a = (long)r * w; }", "left", "r", "(long)r"},
+        {"{ if (c) { f(); sync(); } g(); }", "{ if (c) { f(); } sync(); g(); }", "barrier", "sync()", "sync()"},
+        {"{ set(p, sizeof(p)); }", "{ set(p, n * sizeof(int)); }", "size", "sizeof(p)", "n * sizeof(int)"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Subject subject = subject_of("any", cases[i][0]);
+        add_anchor(&subject, cases[i][2], cases[i][3]);
+        sources_add(&sources, "/b.cu", cases[i][1], strlen(cases[i][1]));
+        Subject control = twin_subject(&sources, &subject, "/a.cu", "/b.cu");
+        assert_string_equal(sources_text(&sources, finding_anchor(&control.finding, cases[i][2])), cases[i][4]);
+    }
+}
+
+static const char *recorded(const char *tool, const char *file, uint32_t line, uint32_t other_line, const char *space)
+{
+    Error error;
+    size_t size_bytes;
+    const char *xml = file_read(&arena, arena_format(&arena, "tests/data/sanitizer/%s.xml", tool), &size_bytes, &error);
+    SanitizerRecords records = {0};
+    assert_true(sanitizer_parse(&arena, xml, size_bytes, &records, &error));
+    Finding finding = {0};
+    Range at = {arena_format(&arena, "/root/%s.bug.cu", file), line, 1, line, 9, false};
+    LIST_PUSH(&arena, finding.anchors, (Anchor){strcmp(tool, "synccheck") ? "access" : "barrier", at});
+    at.line = at.end_line = other_line;
+    LIST_PUSH(&arena, finding.anchors, (Anchor){"other-access", at});
+    LIST_PUSH(&arena, finding.facts, (Fact){"space", 0, space});
+    return sanitizer_evidence(&arena, &records, tool, &finding, "/root", "/copy");
+}
+
+TEST(a_record_counts_only_for_its_own_place_and_kind)
+{
+    assert_contains(recorded("memcheck", "shared-bounds/carved-buffer", 8, 0, "shared"),
+                    "__shared__ write of size 4 bytes is out of bounds by thread (0,0,0) of block (0,0,0)");
+    assert_null(recorded("memcheck", "shared-bounds/carved-buffer", 7, 0, "shared"));
+    assert_null(recorded("memcheck", "shared-bounds/carved-buffer", 8, 0, "global"));
+    assert_null(recorded("memcheck", "other/carved-buffer", 8, 0, "shared"));
+    assert_non_null(recorded("racecheck", "shared-race/warp-lockstep", 5, 6, ""));
+    assert_non_null(recorded("racecheck", "shared-race/warp-lockstep", 6, 5, ""));
+    assert_null(recorded("racecheck", "shared-race/warp-lockstep", 5, 5, ""));
+    assert_non_null(recorded("synccheck", "barrier-divergence/inside-the-halving", 10, 0, ""));
+    assert_null(recorded("synccheck", "barrier-divergence/inside-the-halving", 6, 0, ""));
+}
+
+TEST(a_file_that_was_cut_short_keeps_its_whole_records_without_host_frames)
+{
+    const char *xml = "<o><record><kind>Api</kind><hostStack><frame><path>a</path><line>3</line></frame></hostStack>"
+                      "</record><record><kind>Pre";
+    SanitizerRecords records = {0};
+    Error error;
+    assert_false(sanitizer_parse(&arena, xml, strlen(xml), &records, &error));
+    assert_int_equal(records.count, 1);
+    assert_int_equal(records.items[0].places.count, 0);
+}
+
+TEST(only_a_whole_run_of_the_place_refutes)
+{
+    static const struct {
+        const char *report, *ending;
+        SightKind sanitizer;
+        bool race;
+        Verdict verdict;
+    } cases[] = {
+        {"reached 1\nfault seen\n", "exited with status 1", SIGHT_UNUSED, false, VERDICT_CONFIRMED},
+        {"reached 1\ncomplete 1\n", NULL, SIGHT_UNUSED, false, VERDICT_NOT_REPRODUCED},
+        {"reached 1\ncomplete 0\n", NULL, SIGHT_BLIND, false, VERDICT_INCONCLUSIVE},
+        {"reached 1\n", "was stopped", SIGHT_UNUSED, false, VERDICT_INCONCLUSIVE},
+        {"complete 1\n", NULL, SIGHT_NOTHING, false, VERDICT_INCONCLUSIVE},
+        {"reached 1\ndoubt lost\ncomplete 1\n", NULL, SIGHT_NOTHING, false, VERDICT_INCONCLUSIVE},
+        {"", "crashed", SIGHT_FAULT, false, VERDICT_CONFIRMED},
+        {"reached 1\ncomplete 1\n", NULL, SIGHT_FAILED, true, VERDICT_INCONCLUSIVE},
+        {"reached 1\ncomplete 1\n", NULL, SIGHT_NOTHING, true, VERDICT_NOT_REPRODUCED},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Sights sights = {sight_of_report(&arena, cases[i].report, cases[i].ending),
+                         {cases[i].sanitizer, "record", NULL},
+                         "tool",
+                         cases[i].race};
+        assert_int_equal(verdict_of(&arena, &(Subject){0}, &sights, "sm_90").verdict, cases[i].verdict);
+    }
+}
+
+TEST(another_architecture_refutes_nothing)
+{
+    Subject subject = {.finding = {.architecture = "sm_90a", .architecture_bound = true}};
+    Sights sights = {.probe = sight_of_report(&arena, "reached 1\ncomplete 1\n", NULL)};
+    assert_int_equal(verdict_of(&arena, &subject, &sights, "sm_90").verdict, VERDICT_NOT_REPRODUCED);
+    Verification elsewhere = verdict_of(&arena, &subject, &sights, "sm_80");
+    assert_int_equal(elsewhere.verdict, VERDICT_INCONCLUSIVE);
+    assert_contains(elsewhere.evidence, "the device is sm_80");
+}
+
+TEST(a_control_must_be_watched_and_end_well)
+{
+    const char *text;
+    Sights sights = {.probe = sight_of_report(&arena, "reached 1\ncomplete 1\n", NULL)};
+    assert_true(control_is_silent(&arena, &sights, false, &text));
+    sights.probe = sight_of_report(&arena, "reached 1\ncomplete 1\n", "exited with status 1");
+    assert_false(control_is_silent(&arena, &sights, false, &text));
+    assert_true(control_is_silent(&arena, &sights, true, &text));
+    sights.probe = (Sight){SIGHT_FAILED, "nvcc failed", NULL};
+    assert_false(control_is_silent(&arena, &sights, true, &text));
+}
+
+TEST(an_unset_heap_is_a_fault_from_half_full)
+{
+    static const struct {
+        int blocks, limit_set;
+        SightKind kind;
+    } cases[] = {{50000, 0, SIGHT_FAULT}, {40000, 0, SIGHT_NOTHING}, {50000, 1, SIGHT_NOTHING}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Sight sight = {.kind = SIGHT_NOTHING};
+        sight_judge_heap_demand(
+            &arena,
+            arena_format(&arena, "most-live %d\nallocation-bytes 12\nheap-bytes 8388608\nheap-limit-set %d\n",
+                         cases[i].blocks, cases[i].limit_set),
+            &sight);
+        assert_int_equal(sight.kind, cases[i].kind);
+    }
+}
+
+TEST(a_limit_that_differs_from_the_table_fails)
+{
+    Outcomes rows = {0};
+    device_compare_limits(&arena, "architecture sm_90\nshared 49152\nopt-in 101376\n", &rows);
+    assert_string_equal(rows.items[0].word, "agrees");
+    assert_string_equal(rows.items[1].evidence, "the device gives 101376, the table 232448");
+    assert_int_equal(outcomes_exit_status(&rows), 1);
+}
+
+TEST(text_stays_text_in_junit)
+{
+    Outcomes rows = {0};
+    LIST_PUSH(&arena, rows, (Outcome){"rule", "a\"<b>&\x01\xff.cu", "confirmed", "k<<<1>>>", STANDING_FAILED, 1});
+    const char *xml = outcomes_junit(&arena, &rows, "GPU");
+    SanitizerRecords none = {0};
+    Error error;
+    assert_true(sanitizer_parse(&arena, xml, strlen(xml), &none, &error));
+    assert_contains(xml, "<failure message=\"confirmed: k&#60;&#60;&#60;1");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_base_of_an_access_is_what_its_index_applies_to),
+        cmocka_unit_test(only_a_variable_without_an_initialiser_is_poisoned),
+        cmocka_unit_test(every_release_is_counted_and_no_declaration_is),
+        cmocka_unit_test(anchors_follow_a_repair),
+        cmocka_unit_test(a_record_counts_only_for_its_own_place_and_kind),
+        cmocka_unit_test(a_file_that_was_cut_short_keeps_its_whole_records_without_host_frames),
+        cmocka_unit_test(only_a_whole_run_of_the_place_refutes),
+        cmocka_unit_test(another_architecture_refutes_nothing),
+        cmocka_unit_test(a_control_must_be_watched_and_end_well),
+        cmocka_unit_test(an_unset_heap_is_a_fault_from_half_full),
+        cmocka_unit_test(a_limit_that_differs_from_the_table_fails),
+        cmocka_unit_test(text_stays_text_in_junit),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_release(&arena);
+    return failures;
+}
