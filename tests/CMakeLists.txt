@@ -29,3 +29,8 @@ cuvet_unit_test(support cuvet_support)
 cuvet_unit_test(sarif cuvet_report)
 cuvet_unit_test(review cuvet_report)
 cuvet_system_test(lowering)
+
+cuvet_unit_test(verify cuvet_verify)
+cuvet_system_test(oracle)
+cuvet_system_test(testcases)
+cuvet_system_test(verify)

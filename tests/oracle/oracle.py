@@ -76,7 +76,8 @@ def write_cuda(case: Case, lines_before: int) -> None:
     program, random = case.program, Random(case.name)
     size = {array: choose_size(case, array, random) for array in LARGEST}
     low, high = program.inputs[0], program.inputs[-1]
-    head = [f"__global__ void kernel_{case.name}(int *a, int *b, int n) {{", f"    __shared__ int tile[{size['tile']}];",
+    head = [f"__global__ void kernel_{case.name}(int *a, int *b, int n) {{",
+            f"    __shared__ int tile[{size['tile']}];",
             f"    int own[{size['own']}], sum = 0;", "    " + THREAD]
     case.first_line = lines_before + len(head) + 1
     case.text = [*head, *("    " + line.cuda for line in program.lines), "}",
@@ -97,8 +98,8 @@ def analyse(cases: list[Case], folder: Path, cuvet: Path) -> None:
     (folder / "programs.cu").write_text("\n".join(text) + "\n")
     # Bounds programs write shared memory without a care for races.
     rules = [] if cases[0].program.barriers else ["--disable", ",".join(sorted(BARRIER_RULES))]
-    done = subprocess.run([cuvet, "check", "--arch", "sm_90", *rules, "--sarif", "out.sarif", "programs.cu"], cwd=folder,
-                          capture_output=True, text=True)
+    done = subprocess.run([cuvet, "check", "--arch", "sm_90", *rules, "--sarif", "out.sarif", "programs.cu"],
+                          cwd=folder, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         raise RuntimeError(f"cuvet failed on {cases[0].name} to {cases[-1].name}:\n{done.stderr}")
     run: dict[str, Any] = json.loads((folder / "out.sarif").read_text())["runs"][0]

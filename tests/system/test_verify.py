@@ -93,8 +93,9 @@ class VerifyTest(ProjectTest):
         super().setUp()
         self.environment["PATH"] += f":{CUDA / 'bin'}"
 
-    def verifications(self, folder="verified"):
-        return [result["properties"]["verification"] for result in self.sarif_run(f"{folder}/verified.sarif")["results"]]
+    def verifications(self):
+        results = self.sarif_run("verified/verified.sarif")["results"]
+        return [result["properties"]["verification"] for result in results]
 
     def write_project(self):
         self.write("my project/include/size.h", "#define COUNT 60\n")
