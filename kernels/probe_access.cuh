@@ -99,7 +99,7 @@ CUVET_ANYWHERE bool region_at(Address address, Region *region)
 #endif
 }
 
-// `base` wraps the expression that is subscripted, if there is one. Then one of the observers takes the address that
+// `base` wraps each expression that is subscripted, if there are any. Then one of the observers takes the address that
 // is accessed, and returns it.
 class Access
 {
@@ -165,7 +165,8 @@ class Access
 #endif
 
   private:
-    Address base_ = 0, array_bytes_ = 0;
+    // In `tile[y][x]` the root is `tile` and the base `tile[y]`. A pointer has no bytes.
+    Address root_ = 0, root_bytes_ = 0, base_ = 0, array_bytes_ = 0;
 
     // An `extern __shared__` array has no size.
     template <class T, size_t BYTES = sizeof(T)> CUVET_ANYWHERE static size_t size_of(T *, int)
@@ -179,6 +180,8 @@ class Access
     template <class T> CUVET_ANYWHERE void note(T *pointer, size_t array_bytes)
     {
         base_ = address_of(pointer), array_bytes_ = array_bytes;
+        if (!root_ || !array_bytes)
+            root_ = base_, root_bytes_ = array_bytes;
     }
     template <class T> CUVET_ANYWHERE typename std::enable_if<std::is_class<T>::value>::type note(const T &, size_t)
     {
@@ -191,9 +194,11 @@ class Access
 
     CUVET_ANYWHERE void check_bounds(Address address, size_t size_bytes) const
     {
-        Region region = {base_, array_bytes_, 0, DECLARED, false, false}, other;
-        if (!array_bytes_ && !(base_ && region_at(base_, &region)) && !region_at(address, &region))
-            return doubt(UNPLACED, address);
+        Region region = {root_, root_bytes_, 0, DECLARED, false, false}, other;
+        if (!root_bytes_ && !(root_ && region_at(root_, &region)) && !region_at(address, &region))
+            doubt(UNPLACED, address), region = Region{address, size_bytes, 0, DECLARED, false, false};
+        if (array_bytes_ && region_holds(region, address, size_bytes))
+            region = Region{base_, array_bytes_, 0, DECLARED, false, false};
         if (region_holds(region, address, size_bytes) || (state()->watched_only && !region.watched))
             return;
         // A pointer may be biased far out of its own buffer, and back by its index.
@@ -225,15 +230,15 @@ class Access
     CUVET_ANYWHERE long long offset(Address address) const
     {
         Region region;
-        if (array_bytes_)
-            return address - base_;
+        if (root_bytes_)
+            return address - root_;
 #ifdef __CUDA_ARCH__
         if (__isShared((void *)address))
             return __cvta_generic_to_shared((void *)address);
         if (__isLocal((void *)address))
             return __cvta_generic_to_local((void *)address);
 #endif
-        if ((base_ && region_at(base_, &region)) || region_at(address, &region))
+        if ((root_ && region_at(root_, &region)) || region_at(address, &region))
             return address - region.base;
         return (1ll << 62) + index(address, 1);
     }

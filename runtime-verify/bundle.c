@@ -198,7 +198,8 @@ bool bundle_read(Sources *sources, const char *folder, Bundle *bundle, Log *log,
         const char *name = source_name(arena, bundle, files.items[i]);
         if (!name)
             return error_set(error, "%s/bundle.json names %s, which is outside its root", folder, files.items[i]);
-        if (!(text = file_read(arena, path_join(arena, folder, name), &size_bytes, error)))
+        text = file_read(arena, path_join(arena, folder, name), &size_bytes, error);
+        if (!text)
             return false;
         sources_add(sources, files.items[i], text, size_bytes);
     }

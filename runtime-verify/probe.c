@@ -25,9 +25,11 @@ static size_t find_token(Piece piece, const char *texts)
 // The `<` of the template arguments that end at `index`, no earlier than `limit`.
 static size_t open_angle(const Tokens *tokens, size_t index, size_t limit)
 {
-    for (int depth = 0; index > limit; index--)
-        if (!(depth += token_is(tokens, index, ">") - token_is(tokens, index, "<")))
+    for (int depth = 0; index > limit; index--) {
+        depth += token_is(tokens, index, ">") - token_is(tokens, index, "<");
+        if (!depth)
             return index;
+    }
     return NO_TOKEN;
 }
 
@@ -80,7 +82,7 @@ static const char *observe_access(Probe *probe, const char *observer)
     const char *before = arena_format(arena_of(probe), "(%s({ cuvet::Access cuvet_access; cuvet_access.%s(%s(",
                                       by_pointer ? "" : "*", observer, by_pointer ? "" : "&");
     patch_wrap(&probe->patch, whole, before, ")); }))");
-    if (base.tokens)
+    for (; base.tokens; base = subscripted(base, (Piece){0}))
         patch_wrap(&probe->patch, base, "cuvet_access.base(", ")");
     return NULL;
 }
@@ -164,6 +166,15 @@ static Declaration declaration_of(Piece piece)
     return found;
 }
 
+// Then the array's type gives its extent, and guard zones would only add to the kernel's shared memory.
+static bool is_subscripted_by_name(Probe *probe, Declaration array)
+{
+    Piece access = anchor(probe, "access");
+    Piece scope = {array.tokens, array.name, token_partner(array.tokens, array.scope), false};
+    return piece_holds(scope, access) && token_is(access.tokens, access.first + 1, "[") &&
+           token_is(access.tokens, access.first, token_text(arena_of(probe), array.tokens, array.name));
+}
+
 // Moves a kernel's array between guard zones, under its own name, so that pointers into it can be followed.
 static void guard_array(Probe *probe, Declaration array)
 {
@@ -186,7 +197,7 @@ static void announce_object(Probe *probe, bool on_device)
     Declaration array = declaration_of(object);
     if (!array.tokens || token_is(array.tokens, array.next, "("))
         return;
-    if (on_device && array.is_local)
+    if (on_device && array.is_local && !is_subscripted_by_name(probe, array))
         guard_array(probe, array);
     else if (!on_device)
         patch_insert_after(&probe->patch, array.tokens, array.semicolon,

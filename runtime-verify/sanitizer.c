@@ -46,12 +46,13 @@ static void on_text(void *context, const char *text, int size_bytes)
 static void read_field(Reader *reader, const char *name, const char *text)
 {
     SanitizerRecord *record = &reader->record;
-    const char **field = !strcmp(name, "kind")        ? &record->kind
-                         : !strcmp(name, "text")      ? &record->text
-                         : !strcmp(name, "direction") ? &record->direction
-                                                      : NULL;
-    if (field && !**field)
-        *field = arena_string(reader->arena, text);
+    const struct {
+        const char *name;
+        const char **value;
+    } fields[] = {{"kind", &record->kind}, {"text", &record->text}, {"direction", &record->direction}};
+    for (size_t i = 0; i < COUNT(fields); i++)
+        if (!strcmp(name, fields[i].name) && !**fields[i].value)
+            *fields[i].value = arena_string(reader->arena, text);
     if (!strcmp(name, "threadIdx") || !strcmp(name, "blockIdx"))
         reader->coordinates = NULL;
     else if (reader->coordinates)

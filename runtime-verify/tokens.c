@@ -181,7 +181,8 @@ size_t token_find_end(const Tokens *tokens, size_t index, const char *texts)
         if (token_is_one_of(tokens, i, texts) || token_nesting(tokens, i) < 0 ||
             (directive && tokens->list.items[i].directive != directive))
             return i;
-        if (token_nesting(tokens, i) > 0 && (i = token_partner(tokens, i)) == NO_TOKEN)
+        i = token_nesting(tokens, i) > 0 ? token_partner(tokens, i) : i;
+        if (i == NO_TOKEN)
             break;
     }
     return NO_TOKEN;

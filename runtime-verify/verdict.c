@@ -35,7 +35,8 @@ Sight sight_of_report(Arena *arena, const char *report, const char *ending)
         return (Sight){SIGHT_BLIND, doubt, trouble};
     if (!report_number(arena, report, "reached"))
         return (Sight){SIGHT_BLIND,
-                       trouble ? arena_format(arena, "the place did not run; %s", trouble) : "the place did not run",
+                       trouble ? arena_format(arena, "the place was not seen to run; %s", trouble)
+                               : "the place was not seen to run",
                        trouble};
     if (!complete)
         return (Sight){SIGHT_BLIND, arena_format(arena, "no such fault at the place until %s", trouble), trouble};

@@ -1,5 +1,6 @@
 """Random kernels and launches. Each statement is written twice: as CUDA, and as C++ that logs its accesses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -197,7 +198,8 @@ def barrier_program(random: Random) -> Program:
     else:
         writer.guarded(writer.own_slot(), "WRITE")
     writer.barrier()
+    phases: list[Callable[[], None]] = [writer.exchange, writer.exchange, writer.reduction, writer.scan, writer.rounds,
+                                        writer.double_buffer]
     for _ in range(random.randint(1, 2)):
-        random.choice([writer.exchange, writer.exchange, writer.reduction, writer.scan, writer.rounds,
-                       writer.double_buffer])()
+        random.choice(phases)()
     return program

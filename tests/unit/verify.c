@@ -23,10 +23,10 @@ static Subject subject_of(const char *rule, const char *text)
 // At the last place where the one-line file has this text.
 static void add_anchor(Subject *subject, const char *role, const char *piece)
 {
-    const char *text = sources_file(&sources, "/a.cu")->bytes, *at = NULL;
+    const char *text = sources_file(&sources, "/a.cu")->bytes, *at = text;
     for (const char *next = text; (next = strstr(next, piece)); next++)
         at = next;
-    assert_non_null(at);
+    assert_contains(text, piece);
     uint32_t column = (uint32_t)(at - text) + 1;
     LIST_PUSH(&arena, subject->finding.anchors,
               (Anchor){role, {"/a.cu", 1, column, 1, column + (uint32_t)strlen(piece), false}});
@@ -43,7 +43,7 @@ static const char *probed(const Subject *subject)
 TEST(the_base_of_an_access_is_what_its_index_applies_to)
 {
     static const char *const cases[][3] = {
-        {"tile[y][x7]", "x7", "base(tile[y])["},
+        {"tile[y][x7]", "x7", "base(cuvet_access.base(tile)[y])["},
         {"tile[y7][x]", "y7", "base(tile)["},
         {"s->rows[f(1)].cells[k7].mass", "k7", "base(s->rows[f(1)].cells)["},
         {"reinterpret_cast<Pair<int> *>(p + 1)[k7]", "k7", "base(reinterpret_cast<Pair<int> *>(p + 1))["},
