@@ -1,0 +1,119 @@
+#include "checks/check.h"
+
+enum { MAX_CONTINUATIONS = 12 };
+
+static bool depends_on_thread(const Event *barrier)
+{
+    for (size_t i = 0; i < term_conjunct_count(barrier->path); i++) {
+        Term *condition = term_conjunct(barrier->path, i);
+        if (condition->depends & SYMBOL_THREAD && !term_has_conjunct(barrier->launch->in_grid, condition))
+            return true;
+    }
+    return false;
+}
+
+// When a thread gets to `event` after the barrier: further down, or in the next round of their loop. False when that
+// is nothing that other threads could notice.
+static Term *goes_on_to(Terms *terms, const Event *barrier, const Event *event)
+{
+    const Object *object = event->region.object;
+    if (event->kind != EVENT_BARRIER && (event->kind != EVENT_ACCESS || (object && object->space == SPACE_LOCAL)))
+        return terms->zero;
+    if (event > barrier)
+        return event->path;
+    const size_t depth = barrier->iteration_count;
+    if (depth == barrier->launch->outer_iterations || event->iteration_count < depth || event->iterations[depth - 1] != barrier->iterations[depth - 1])
+        return terms->zero;
+    Term *iteration = barrier->iterations[depth - 1], *next = term_plus(terms, iteration, 1);
+    return term_and(terms, term_within(terms, next, iteration->range), term_replace(terms, event->path, iteration, next));
+}
+
+// A barrier that ends the body of an `if` belongs just after it.
+static void propose_move(Pass *pass, const Event *barrier)
+{
+    const IrNode *body = barrier->site.call->function->body, *statement = statement_at(body, barrier->site.at), *parent = statement_parent(body, statement);
+    const Statements block = statements_in(pass, parent);
+    const IrNode *branch = parent;
+    while (branch && branch->op == IR_SEQUENCE && branch->count == 1)
+        branch = branch->operands[0];
+    const char *text = edit_source(pass, node_range(statement));
+    if (!text || !branch || branch->op != IR_IF || branch->count != 2 || block.count < 2 || block.items[block.count - 1] != statement)
+        return;
+    const Range before = block.items[block.count - 2]->at, at = statement->at;
+    const bool has_own_line = before.end_line + 1 == at.line;
+    const char *gap = edit_source(pass, (Range){at.file, before.end_line, before.end_column, at.line, 1, false});
+    const bool is_plain = has_own_line && gap && (gap[0] == '\n' || gap[0] == '\r');
+    edit_replace(pass, is_plain ? (Range){at.file, before.end_line, before.end_column, at.end_line, at.end_column, false} : at, "%s", "");
+    edit_insert_after(pass, parent, "%s", text);
+}
+
+static void report(Pass *pass, const Event *barrier, const Event *later, const Witness *witness)
+{
+    static const char *const names[] = {"otherThreadX", "otherThreadY", "otherThreadZ"};
+    const Launch *launch = barrier->launch;
+    Term *other[3];
+    for (size_t axis = 0; axis < COUNT(other); axis++)
+        other[axis] = other_thread(pass, launch, NULL, launch->thread[axis]);
+    const char *who = describe_index(pass, witness, other);
+    const bool waits = later->kind == EVENT_BARRIER && later != barrier;
+    pass_report(pass, barrier, witness, barrier->site.at, subject_at(ABOUT_ORDER, launch->kernel->at, 0), "%s waits at this barrier, but thread %s %s", describe_thread(pass, witness, barrier), who,
+                waits ? "waits at another one" : "skips it and goes on");
+    explain_way(pass, barrier);
+    pass_note(pass, barrier->site.at, "thread %s waits here", describe_index(pass, witness, launch->thread));
+    pass_note(pass, later->site.at, "thread %s gets here without it", who);
+    pass_anchor(pass, "barrier", barrier->site.at);
+    for (size_t axis = 0; axis < COUNT(other); axis++)
+        pass_fact(pass, names[axis], witness_int(pass, witness, other[axis]));
+    pass_advise(pass, "put the barrier where every thread of the block reaches it equally often, and keep only the work under the condition");
+    if (pass_is_new(pass))
+        propose_move(pass, barrier);
+}
+
+// A thread that has exited blocks no barrier, so only one that goes on is a fault.
+static bool check_barrier(Pass *pass, const Event *barrier)
+{
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = barrier->launch;
+    Term *skips = term_and(terms, other_thread(pass, launch, NULL, launch->in_grid), term_not(terms, other_thread(pass, launch, NULL, barrier->path)));
+    if (pass_excludes(pass, barrier, skips))
+        return false;
+    TermList tried = {0};
+    const size_t position = (size_t)(barrier - launch->events);
+    for (size_t i = 1; i <= launch->event_count && tried.count < MAX_CONTINUATIONS; i++) {
+        const Event *later = &launch->events[(position + i) % launch->event_count];
+        Term *goes_on = goes_on_to(terms, barrier, later);
+        Term *fault = term_and(terms, skips, other_thread(pass, launch, NULL, goes_on));
+        if (term_is_false(fault) || term_list_has(&tried, fault))
+            continue;
+        LIST_PUSH(terms->arena, tried, fault);
+        const Witness *witness = pass_witness(pass, barrier, fault, ASK_DATA_PATH | ASK_DATA_FAULT);
+        if (witness) {
+            report(pass, barrier, later, witness);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void after_launch(Pass *pass, const Event *event)
+{
+    const Launch *launch = event->launch;
+    const Term *checked = NULL;
+    for (size_t i = 0; i < launch->event_count; i++) {
+        const Event *barrier = &launch->events[i];
+        if (barrier->kind != EVENT_BARRIER || barrier->path == checked || !depends_on_thread(barrier))
+            continue;
+        checked = barrier->path;
+        if (check_barrier(pass, barrier))
+            return;
+    }
+}
+
+const Check check_barrier_divergence = {
+    .rule = {.id = "barrier-divergence",
+             .summary = "Threads of a block wait at different barriers, or skip one and go on.",
+             .help = "Every thread of a block that has not exited must reach the same __syncthreads(). Under a condition or in a loop "
+                     "that differs between threads, the barrier orders nothing, and may hang. Move it out of the condition.",
+             .cwe = 833},
+    .after_launch = after_launch,
+};

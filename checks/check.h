@@ -1,0 +1,149 @@
+// All that a rule sees: the events of a trace, questions about them, and the means to report. A rule changes no state.
+// Strings that these functions return live until the trace has been judged.
+#ifndef CUVET_CHECKS_CHECK_H
+#define CUVET_CHECKS_CHECK_H
+
+#include "engine/event.h"
+#include "engine/query.h"
+#include "ir/gpu.h"
+#include "report/finding.h"
+
+#include <inttypes.h>
+
+typedef struct Pass Pass;
+
+// Callbacks come in the order of the trace, and for one event in the order of checks/list.h. Once a rule has reported
+// at an access, copy or free, later rules do not see it.
+typedef struct {
+    Rule rule;
+    void (*on_allocation)(Pass *pass, const Event *event);
+    void (*on_access)(Pass *pass, const Event *event);
+    void (*on_transfer)(Pass *pass, const Event *event);
+    void (*on_release)(Pass *pass, const Event *event);
+    void (*on_launch)(Pass *pass, const Event *event);
+    // After the kernel's events, for rules that need their history.
+    void (*after_launch)(Pass *pass, const Event *event);
+} Check;
+
+// ---- Asking ----
+
+Terms *pass_terms(const Pass *pass);
+const Gpu *pass_gpu(const Pass *pass);
+const Trace *pass_trace(const Pass *pass);
+// A witness that `fault` holds at the event; NULL when that is impossible, undecided, or latent and not asked for.
+// `flags` are AskFlags.
+const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags);
+// Whether cheap reasoning shows that `condition` never holds at the event.
+bool pass_excludes(Pass *pass, const Event *event, Term *condition);
+// Saturates at the limits of int64_t.
+int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
+// Says that a rule gave up at the event because it would cost too much.
+void pass_give_up(Pass *pass, const Event *event, const char *what);
+
+// When the region is not within its object; false when no size is in view.
+Term *region_escapes(Pass *pass, const Region *region);
+bool object_is_pageable(const Object *object);
+
+// The term as another thread of the block sees it, at its own iterations of the event's loops, or at the same ones when
+// `event` is NULL.
+Term *other_thread(Pass *pass, const Launch *launch, const Event *event, Term *term);
+// The thread's position in its block.
+Term *thread_rank(Pass *pass, const Launch *launch);
+
+// Runs through every combination of values of some symbols, with others fixed; the rest stay open.
+typedef struct {
+    Bindings fixed;
+    Term *symbols[12];
+    int64_t values[12];
+    size_t count;
+    bool has_started;
+} Sweep;
+
+void sweep_fix(Pass *pass, Sweep *sweep, Term *symbol, int64_t value);
+// False when the sweep is full. A constant adds nothing.
+bool sweep_add(Sweep *sweep, Term *symbol);
+// Saturates.
+int64_t sweep_size(const Sweep *sweep);
+// Moves to the next combination, under which term_evaluate then works. After the last it returns false and starts over.
+bool sweep_next(Pass *pass, Sweep *sweep);
+
+// ---- Reporting ----
+
+// What a finding is about. A second finding about the same thing is a consequence of the first.
+typedef enum { ABOUT_EXTENT, ABOUT_LIFETIME, ABOUT_SPACE, ABOUT_VALUE, ABOUT_ORDER, ABOUT_CODE } Aspect;
+typedef uint64_t Subject;
+
+Subject subject_of(Aspect aspect, const Object *object);
+Subject subject_at(Aspect aspect, Range at, int64_t part);
+bool pass_has_reported(const Pass *pass, Subject subject);
+// Whether an earlier rule has reported at the event.
+bool pass_is_faulty(const Pass *pass, const Event *event);
+
+// Starts a finding, which the functions below add to. When it is only a consequence of an earlier one, it becomes a
+// related place of that, and they do nothing, but that its edits join those of a finding of the same rule.
+void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format, ...)
+    __attribute__((format(printf, 6, 7)));
+// Whether the latest report started a finding.
+bool pass_is_new(const Pass *pass);
+void pass_also_about(Pass *pass, Subject subject);
+void pass_advise(Pass *pass, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The next step of the story. Steps, anchors and edits that have no place in the user's code are left out.
+void pass_note(Pass *pass, Range at, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void pass_anchor(Pass *pass, const char *role, Range at);
+void pass_fact(Pass *pass, const char *name, int64_t number);
+void pass_fact_text(Pass *pass, const char *name, const char *text);
+void pass_picture(Pass *pass, PictureKind kind, const char *label, int64_t size_bytes);
+void pass_span(Pass *pass, const char *label, int64_t from, int64_t to);
+// The finding is at most "possible", whatever its witness.
+void pass_soften(Pass *pass);
+// The finding may not happen on another architecture.
+void pass_bind_to_architecture(Pass *pass);
+
+// Steps and anchors that many rules share: where an object comes from, and the calls and launch that lead to an event.
+void explain_object(Pass *pass, const Object *object);
+void explain_way(Pass *pass, const Event *event);
+// The event's access or call, with its pointer, index and size.
+void explain_anchors(Pass *pass, const Event *event);
+// A whole finding for an access or copy that leaves its object, but for advice and edits.
+void report_escape(Pass *pass, const Event *event, const Witness *witness);
+
+// ---- Words ----
+
+const char *pass_format(Pass *pass, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The text of a node as the user wrote it, on one line; else `otherwise`.
+const char *pass_spelling(Pass *pass, const IrNode *node, const char *otherwise);
+Range node_range(const IrNode *node);
+const char *space_name(Space space);
+const char *region_name(Pass *pass, const Region *region);
+// "block 1, thread 0", or "the host".
+const char *describe_thread(Pass *pass, const Witness *witness, const Event *event);
+// "3" or "(3,1)", for the three axes of a thread's or block's index.
+const char *describe_index(Pass *pass, const Witness *witness, Term *const *axes);
+// "tile[256]".
+const char *describe_element(Pass *pass, const Region *region, int64_t offset_bytes);
+const char *describe_verb(const Event *event);
+// The unit that messages count the region's object in.
+int64_t region_element_bytes(const Region *region);
+
+// ---- Editing ----
+
+// Each does nothing when the place is in a macro's body.
+void edit_replace(Pass *pass, Range at, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void edit_insert_before(Pass *pass, const IrNode *statement, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, ...) __attribute__((format(printf, 3, 4)));
+// The exact bytes of the range; NULL when it is in a macro's body or cannot be read.
+const char *edit_source(Pass *pass, Range at);
+// The text in parentheses, unless it is a single word.
+const char *edit_operand(Pass *pass, const char *text);
+// The innermost statement under `root` that holds the place, and the one around a statement. Either may be NULL.
+const IrNode *statement_at(const IrNode *root, Range at);
+const IrNode *statement_parent(const IrNode *root, const IrNode *statement);
+// The outermost statements inside a body or statement.
+typedef LIST(const IrNode *) Statements;
+Statements statements_in(Pass *pass, const IrNode *node);
+// The one local variable that the statement sets, or NULL.
+const IrSlot *statement_variable(const IrFunction *function, const IrNode *statement);
+// The last subscript in the address of a region, or NULL.
+const IrNode *region_subscript(const Region *region);
+
+#endif

@@ -1,0 +1,63 @@
+#include "checks/check.h"
+
+#include <string.h>
+
+static void propose_free(Pass *pass, const Event *event)
+{
+    const IrFunction *function = event->site.call->function;
+    const IrNode *statement = statement_at(function->body, event->site.at), *parent = statement_parent(function->body, statement);
+    const IrSlot *pointer = statement_variable(function, statement);
+    const Statements block = statements_in(pass, parent ? parent : function->body);
+    const char *text = edit_source(pass, event->site.at);
+    if (!pointer || !text || !block.count || pointer->at.line != statement->at.line)
+        return;
+    const IrNode *last = block.items[block.count - 1];
+    if (strcmp(event->api, "operator new") != 0)
+        edit_insert_after(pass, last, "free(%s);", pointer->name);
+    else
+        edit_insert_after(pass, last, "delete%s %s;", strchr(text, '[') ? "[]" : "", pointer->name);
+}
+
+static void check_allocation(Pass *pass, const Event *event)
+{
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = event->launch;
+    const Object *object = event->region.object;
+    Term *freed = terms->zero;
+    for (const Event *later = event; later < launch->events + launch->event_count; later++)
+        if (later->kind == EVENT_RELEASE && later->region.object == object)
+            freed = term_or(terms, freed, later->path);
+    Term *lost = term_all(terms, (Term *[]){object->exists, launch->ends, term_not(terms, freed)}, 3);
+    const Witness *witness = pass_witness(pass, event, lost, ASK_DATA_PATH | ASK_DATA_FAULT);
+    if (!witness)
+        return;
+    const int64_t bytes = witness_int(pass, witness, object->size);
+    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_LIFETIME, event->site.at, 0), "%s ends without freeing the %s that it allocates here",
+                describe_thread(pass, witness, event), object->size->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN) ? "memory" : pass_format(pass, "%" PRId64 " bytes", bytes));
+    explain_way(pass, event);
+    explain_anchors(pass, event);
+    pass_note(pass, event->site.at, "the pointer is stored nowhere that outlives the thread");
+    if (!term_is_false(freed))
+        pass_note(pass, object->released.at, "the thread does not reach this free");
+    pass_fact(pass, "allocationBytes", bytes);
+    pass_advise(pass, "free it on every way out of the kernel: the device heap is not reset between launches");
+    if (term_is_false(freed))
+        propose_free(pass, event);
+}
+
+static void after_launch(Pass *pass, const Event *event)
+{
+    const Launch *launch = event->launch;
+    for (size_t i = 0; i < launch->event_count && launch->is_complete; i++)
+        if (launch->events[i].kind == EVENT_ALLOCATION && !launch->events[i].region.object->has_escaped)
+            check_allocation(pass, &launch->events[i]);
+}
+
+const Check check_device_heap_leak = {
+    .rule = {.id = "device-heap-leak",
+             .summary = "A device allocation is lost when its thread ends.",
+             .help = "Memory from malloc or new in a kernel stays allocated until the context ends. A thread that neither frees it nor "
+                     "stores the pointer in global memory leaks it, and later launches get null.",
+             .cwe = 401},
+    .after_launch = after_launch,
+};

@@ -1,0 +1,121 @@
+#include "checks/check.h"
+
+#include <string.h>
+
+static const char *operator_name(const IrNode *node)
+{
+    return node->op == IR_ADD ? "+" : node->op == IR_SUB ? "-" : node->op == IR_MUL ? "*" : node->op == IR_SHL ? "<<" : "cast";
+}
+
+// The declaration that the arithmetic initialises must be as wide as the arithmetic.
+static void widen_variable(Pass *pass, const Wrap *wrap)
+{
+    static const char *const types[] = {"unsigned int ", "unsigned ", "std::int32_t ", "std::uint32_t ", "uint32_t ", "int32_t ", "int "};
+    const IrFunction *function = wrap->site.call->function;
+    const IrNode *statement = statement_at(function->body, wrap->site.at);
+    const IrSlot *variable = statement_variable(function, statement);
+    if (!variable || variable->type.size_bytes != 4 || variable->at.line != statement->at.line || variable->at.column <= statement->at.column)
+        return;
+    Range before = {statement->at.file, statement->at.line, statement->at.column, variable->at.line, variable->at.column, statement->at.in_macro};
+    const char *text = edit_source(pass, before);
+    for (size_t i = 0; text && i < COUNT(types); i++)
+        if (strlen(text) >= strlen(types[i]) && !strcmp(text + strlen(text) - strlen(types[i]), types[i])) {
+            before.column = before.end_column - (uint32_t)strlen(types[i]);
+            edit_replace(pass, before, "long long ");
+            return;
+        }
+}
+
+static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witness *witness, const char *use)
+{
+    const IrNode *node = wrap->site.node;
+    const int64_t exact = witness_int(pass, witness, wrap->exact), wrapped = witness_int(pass, witness, wrap->wrapped);
+    const char *what = pass_spelling(pass, node, NULL);
+    const bool in_kernel = wrap->exact->depends & (SYMBOL_THREAD | SYMBOL_BLOCK);
+    pass_report(pass, event, witness, wrap->site.at, subject_at(ABOUT_VALUE, wrap->site.at, 0), "%s is %" PRId64 "%s, which wraps to %" PRId64 " in %d bits before it %s",
+                what ? pass_format(pass, "'%s'", what) : "a value", exact, in_kernel ? pass_format(pass, " in %s", describe_thread(pass, witness, event)) : "", wrapped,
+                8 * node->type.size_bytes, use);
+    if (event->region.object) {
+        pass_also_about(pass, subject_of(ABOUT_EXTENT, event->region.object));
+        if (event->kind != EVENT_ALLOCATION)
+            explain_object(pass, event->region.object);
+    }
+    explain_way(pass, event);
+    if (event->kind != EVENT_LAUNCH)
+        explain_anchors(pass, event);
+    pass_note(pass, event->site.at, "the wrapped value %s here", use);
+    pass_anchor(pass, "arithmetic", node->at);
+    pass_anchor(pass, "left", node->operands[0]->at);
+    pass_anchor(pass, "right", node->count > 1 ? node->operands[1]->at : (Range){0});
+    pass_fact(pass, "exact", exact);
+    pass_fact(pass, "wrapped", wrapped);
+    pass_fact_text(pass, "operator", operator_name(node));
+    const char *left = node->op == IR_CONVERT ? NULL : edit_source(pass, node->operands[0]->at);
+    pass_advise(pass, node->op == IR_CONVERT ? "keep the value in a 64-bit type" : "widen an operand to 64 bits before the arithmetic, and keep the result in 64 bits");
+    if (left && pass_is_new(pass) && node->operands[0]->op != IR_OLD) {
+        edit_replace(pass, node->operands[0]->at, "(long long)%s", edit_operand(pass, left));
+        widen_variable(pass, wrap);
+    }
+}
+
+// Unsigned arithmetic and conversions wrap on purpose too. They count where the true value would have made sense.
+static bool check_wraps(Pass *pass, const Event *event, const Wrap *wrap, bool is_size, const char *use)
+{
+    Terms *terms = pass_terms(pass);
+    if (!wrap)
+        return false;
+    if (check_wraps(pass, event, wrap->earlier, is_size, use))
+        return true;
+    const IrNode *node = wrap->site.node;
+    const Object *object = event->region.object;
+    Term *fault = wrap->happens;
+    const bool is_undefined = node->type.kind == IR_SIGNED && node->op != IR_CONVERT;
+    if (node->op == IR_CONVERT && (node->type.size_bytes < 4 || (is_size && node->operands[0]->type.size_bytes < 8)))
+        return false;
+    if (!is_undefined && !is_size) {
+        if (!object || !object->size)
+            return false;
+        fault = term_and(terms, fault, term_lt(terms, wrap->exact, object->size));
+    }
+    const Witness *witness = node->at.file ? pass_witness(pass, event, fault, ASK_LIMIT) : NULL;
+    if (witness)
+        report(pass, event, wrap, witness, use);
+    return witness;
+}
+
+static void on_access(Pass *pass, const Event *event)
+{
+    if (event->region.marks->wrap && event->on_device)
+        check_wraps(pass, event, event->region.marks->wrap, false, pass_format(pass, "indexes '%s'", region_name(pass, &event->region)));
+}
+
+static void on_allocation(Pass *pass, const Event *event)
+{
+    if (event->region.object->space != SPACE_HOST)
+        check_wraps(pass, event, event->size.marks->wrap, true, "sizes an allocation");
+}
+
+static void on_transfer(Pass *pass, const Event *event)
+{
+    if (event->side != SIDE_HOST && !check_wraps(pass, event, event->size.marks->wrap, true, "sizes a copy or fill"))
+        check_wraps(pass, event, event->region.marks->wrap, false, "places a copy or fill");
+}
+
+static void on_launch(Pass *pass, const Event *event)
+{
+    for (size_t axis = 0; axis < 3; axis++)
+        check_wraps(pass, event, event->launch->grid[axis].marks->wrap, true, "sizes a grid");
+}
+
+const Check check_index_overflow = {
+    .rule = {.id = "index-overflow",
+             .summary = "Index or size arithmetic wraps around before it is widened.",
+             .help = "A product of two 32-bit values is computed in 32 bits, even when it is then stored in a size_t or used as an "
+                     "index. Past 2^31 elements the index turns negative or starts again at 0. Cast an operand to a 64-bit type "
+                     "first.",
+             .cwe = 190},
+    .on_allocation = on_allocation,
+    .on_access = on_access,
+    .on_transfer = on_transfer,
+    .on_launch = on_launch,
+};

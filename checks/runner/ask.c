@@ -1,0 +1,143 @@
+// The questions that rules ask.
+#include "checks/runner/pass.h"
+
+Terms *pass_terms(const Pass *pass)
+{
+    return pass->solver->terms;
+}
+
+const Gpu *pass_gpu(const Pass *pass)
+{
+    return pass->gpu;
+}
+
+const Trace *pass_trace(const Pass *pass)
+{
+    return pass->trace;
+}
+
+const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags)
+{
+    if (term_is_false(fault))
+        return NULL;
+    const Query query = {.path = event->path,
+                         .host_path = event->on_device ? event->launch->path : event->path,
+                         .fault = fault,
+                         .flags = flags,
+                         .wants_latent = pass->options->latent,
+                         .argument_count = pass->trace->argument_count};
+    const Witness witness = query_ask(pass->solver, &query);
+    if (witness.outcome < OUTCOME_LATENT)
+        return NULL;
+    pass->fault = fault;
+    return arena_copy(pass_terms(pass)->arena, &witness, sizeof witness);
+}
+
+bool pass_excludes(Pass *pass, const Event *event, Term *condition)
+{
+    return solver_refutes(pass->solver, event->path, condition);
+}
+
+int64_t witness_int(Pass *pass, const Witness *witness, Term *term)
+{
+    return (int64_t)wide_max(wide_min(witness_value(pass_terms(pass), witness, term), INT64_MAX), INT64_MIN);
+}
+
+static Term *leaves(Terms *terms, const Region *region, Term *start, Term *size)
+{
+    Term *offset = term_sub(terms, region->offset, start);
+    return term_or(terms, term_lt(terms, offset, terms->zero), term_lt(terms, size, term_add(terms, offset, region->bytes)));
+}
+
+Term *region_escapes(Pass *pass, const Region *region)
+{
+    Terms *terms = pass_terms(pass);
+    const Object *object = region->object;
+    if (!object || !object->size)
+        return terms->zero;
+    Term *escapes = leaves(terms, region, terms->zero, object->size);
+    // A struct in shared or local memory is how people lay out several arrays, so each of those is an object too.
+    const IrNode *window = region->marks->window;
+    if (window && (object->space == SPACE_SHARED || object->space == SPACE_LOCAL) && region->bytes->range.high <= window->number)
+        escapes = term_or(terms, escapes, leaves(terms, region, region->marks->window_start, term_constant(terms, window->number)));
+    return term_and(terms, escapes, region->bytes);
+}
+
+bool object_is_pageable(const Object *object)
+{
+    return object && object->space == SPACE_HOST && !object->is_registered;
+}
+
+static void bind_twin(Pass *pass, Bindings *bindings, Term *symbol)
+{
+    Terms *terms = pass_terms(pass);
+    if (term_is_constant(symbol))
+        return;
+    Term *twin = map_get(&pass->twins, symbol);
+    if (!twin) {
+        twin = term_variable(terms, symbol->symbol->kind, symbol->range, NULL);
+        map_put(terms->arena, &pass->twins, symbol, twin);
+    }
+    LIST_PUSH(terms->arena, *bindings, (Binding){symbol, twin});
+}
+
+Term *other_thread(Pass *pass, const Launch *launch, const Event *event, Term *term)
+{
+    Binding few[8];
+    Bindings bindings = {few, 0, COUNT(few)};
+    for (size_t axis = 0; axis < 3; axis++)
+        bind_twin(pass, &bindings, launch->thread[axis]);
+    for (size_t i = launch->outer_iterations; event && i < event->iteration_count; i++)
+        bind_twin(pass, &bindings, event->iterations[i]);
+    return term_substitute(pass_terms(pass), term, bindings.items, bindings.count);
+}
+
+Term *thread_rank(Pass *pass, const Launch *launch)
+{
+    Terms *terms = pass_terms(pass);
+    Term *rank = launch->thread[2];
+    for (size_t axis = 2; axis--;)
+        rank = term_add(terms, term_mul(terms, rank, launch->block[axis].bits), launch->thread[axis]);
+    return rank;
+}
+
+void sweep_fix(Pass *pass, Sweep *sweep, Term *symbol, int64_t value)
+{
+    Terms *terms = pass_terms(pass);
+    LIST_PUSH(terms->arena, sweep->fixed, (Binding){symbol, term_constant(terms, value)});
+}
+
+bool sweep_add(Sweep *sweep, Term *symbol)
+{
+    if (sweep->count == COUNT(sweep->symbols))
+        return false;
+    if (!term_is_constant(symbol))
+        sweep->symbols[sweep->count++] = symbol;
+    return true;
+}
+
+int64_t sweep_size(const Sweep *sweep)
+{
+    Wide size = 1;
+    for (size_t i = 0; i < sweep->count; i++)
+        size = wide_mul(size, sweep->symbols[i]->range.high - sweep->symbols[i]->range.low + 1);
+    return (int64_t)wide_min(size, INT32_MAX);
+}
+
+bool sweep_next(Pass *pass, Sweep *sweep)
+{
+    size_t carry = 0;
+    while (sweep->has_started && carry < sweep->count && sweep->values[carry] == sweep->symbols[carry]->range.high)
+        carry++;
+    if (sweep->has_started && carry == sweep->count)
+        return sweep->has_started = false;
+    if (sweep->has_started)
+        sweep->values[carry]++;
+    for (size_t i = 0; i < (sweep->has_started ? carry : sweep->count); i++)
+        sweep->values[i] = (int64_t)sweep->symbols[i]->range.low;
+    sweep->has_started = true;
+    terms_assign(pass_terms(pass), sweep->fixed.items, sweep->fixed.count);
+    for (size_t i = 0; i < sweep->count; i++)
+        term_assign(pass_terms(pass), sweep->symbols[i], sweep->values[i]);
+    return true;
+}

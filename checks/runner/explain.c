@@ -1,0 +1,140 @@
+// The steps of a finding's story that do not depend on its rule.
+#include "checks/runner/pass.h"
+
+enum { PICTURED_BLOCKS = 6 };
+
+void explain_object(Pass *pass, const Object *object)
+{
+    const char *name = object->name ? pass_format(pass, "'%s'", object->name) : "the buffer";
+    const int64_t size_bytes = object->size ? witness_int(pass, pass->witness, object->size) : 0;
+    const char *formula = object->size_node && object->size_node->op != IR_INT ? pass_spelling(pass, object->size_node, NULL) : NULL;
+    const char *size = !object->size ? "" : formula ? pass_format(pass, ": %s = %" PRId64 " bytes", formula, size_bytes) : pass_format(pass, " with %" PRId64 " bytes", size_bytes);
+    pass_note(pass, object->made.at, object->is_dynamic_shared ? "%s gets its size from the launch%s" : object->is_variable ? "%s is declared here%s" : "%s is allocated here%s", name, size);
+    pass_anchor(pass, "object", object->made.at);
+}
+
+static const char *describe_shape(Pass *pass, const Value *axes, const char *noun)
+{
+    int64_t sizes[3];
+    for (size_t axis = 0; axis < COUNT(sizes); axis++)
+        sizes[axis] = witness_int(pass, pass->witness, axes[axis].bits);
+    const char *text = pass_format(pass, "%" PRId64, sizes[0]);
+    for (size_t axis = 1; axis < (sizes[2] != 1 ? 3U : sizes[1] != 1 ? 2U : 1U); axis++)
+        text = pass_format(pass, "%s x %" PRId64, text, sizes[axis]);
+    return pass_format(pass, "%s %s%s", text, noun, sizes[0] == 1 && sizes[1] == 1 && sizes[2] == 1 ? "" : "s");
+}
+
+static void explain_launch(Pass *pass, const Launch *launch)
+{
+    const char *arguments = "";
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const IrSlot *parameter = launch->arguments.items[i].parameter;
+        Term *value = launch->arguments.items[i].value.bits;
+        const bool is_number = parameter->type.kind == IR_SIGNED || parameter->type.kind == IR_UNSIGNED;
+        if (is_number && parameter->name && !(value->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA)))
+            arguments = pass_format(pass, "%s%s %s = %" PRId64, arguments, *arguments ? "," : ";", parameter->name, witness_int(pass, pass->witness, value));
+    }
+    pass_note(pass, launch->site.node ? launch->site.at : launch->kernel->at,
+              launch->site.node ? "'%s' is launched here with %s of %s%s" : "no launch of '%s' is in view; take %s of %s%s", launch->kernel->name,
+              describe_shape(pass, launch->grid, "block"), describe_shape(pass, launch->block, "thread"), arguments);
+}
+
+static void explain_calls(Pass *pass, const Call *call, const Event *event)
+{
+    if (!call)
+        return;
+    explain_calls(pass, call->caller, event);
+    if (call->function->is_kernel && event->launch)
+        explain_launch(pass, event->launch);
+    else if (call->caller && !call->function->is_system)
+        pass_note(pass, call->at, "'%s' is called here", call->function->name);
+}
+
+void explain_way(Pass *pass, const Event *event)
+{
+    if (!pass->finding)
+        return;
+    explain_calls(pass, event->site.call, event);
+    if (event->kind == EVENT_LAUNCH)
+        explain_launch(pass, event->launch);
+}
+
+void explain_anchors(Pass *pass, const Event *event)
+{
+    const IrNode *node = event->site.node, *subscript = region_subscript(&event->region);
+    pass_anchor(pass, event->kind == EVENT_ACCESS ? "access" : "call", node->at);
+    if (event->kind != EVENT_ACCESS || node->op == IR_CALL)
+        pass_anchor(pass, "pointer", node_range(event->region.node));
+    if (event->kind == EVENT_ACCESS && subscript)
+        pass_anchor(pass, "index", subscript->operands[1]->at);
+    pass_anchor(pass, "size", node_range(event->size_node));
+}
+
+// The bytes that the witness's block and those just before it touch, at the witness's iteration.
+static void picture_blocks(Pass *pass, const Event *event, int64_t start)
+{
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = event->launch;
+    size_t axis = 2;
+    while (axis && !witness_int(pass, pass->witness, launch->block_index[axis]))
+        axis--;
+    const int64_t last = witness_int(pass, pass->witness, launch->block_index[axis]);
+    for (int64_t block = last < PICTURED_BLOCKS ? 0 : last - PICTURED_BLOCKS + 1; block <= last; block++) {
+        Sweep sweep = {0};
+        for (size_t i = 0; i < pass->witness->values.count; i++)
+            LIST_PUSH(terms->arena, sweep.fixed, pass->witness->values.items[i]);
+        for (size_t i = 0; i < 3; i++) {
+            sweep_fix(pass, &sweep, launch->block_index[i], i == axis ? block : witness_int(pass, pass->witness, launch->block_index[i]));
+            if (sweep_size(&sweep) * (launch->thread[i]->range.high + 1) <= pass->gpu->max_block_threads)
+                sweep_add(&sweep, launch->thread[i]);
+        }
+        Interval touched = {INT64_MAX, INT64_MIN};
+        while (sweep_next(pass, &sweep))
+            if (term_evaluate(terms, event->path).high && interval_is_point(term_evaluate(terms, event->region.offset)))
+                touched = interval_hull(touched, term_evaluate(terms, event->region.offset));
+        if (touched.low <= touched.high)
+            pass_span(pass, pass_format(pass, "block %s", describe_index(pass, &(Witness){.values = sweep.fixed}, launch->block_index)),
+                      (int64_t)touched.low - start, (int64_t)(touched.high + event->region.bytes->constant) - start);
+    }
+}
+
+void report_escape(Pass *pass, const Event *event, const Witness *witness)
+{
+    const Region *region = &event->region;
+    const Object *object = region->object;
+    const int64_t offset = witness_int(pass, witness, region->offset), bytes = witness_int(pass, witness, region->bytes);
+    const int64_t object_bytes = witness_int(pass, witness, object->size), element = region_element_bytes(region);
+    const IrNode *window = object->space == SPACE_SHARED || object->space == SPACE_LOCAL ? region->marks->window : NULL;
+    const int64_t start = window ? witness_int(pass, witness, region->marks->window_start) : 0, size = window ? window->number : object_bytes;
+    const char *name = window && window->text ? pass_format(pass, "%s.%s", region_name(pass, region), window->text) : region_name(pass, region);
+    const char *who = describe_thread(pass, witness, event);
+    const Subject subject = subject_of(ABOUT_EXTENT, object);
+    // Of an access that spans several elements, the first that is outside is the one to name.
+    const int64_t outside = offset >= start && offset - start < size ? size : offset - start;
+    if (event->kind == EVENT_TRANSFER)
+        pass_report(pass, event, witness, event->site.at, subject, "%s %s %" PRId64 " bytes %s '%s'%s, which has %" PRId64, event->api, describe_verb(event), bytes,
+                    event->writes ? "to" : "from", name, offset ? pass_format(pass, " at byte %" PRId64, offset) : "", size);
+    else if (size % element == 0 && size)
+        pass_report(pass, event, witness, event->site.at, subject, "%s %s %s[%" PRId64 "]; %s has %" PRId64 " element%s", who, describe_verb(event), name,
+                    (int64_t)wide_floor_div(outside, element), name, size / element, size == element ? "" : "s");
+    else
+        pass_report(pass, event, witness, event->site.at, subject, "%s %s %s[%" PRId64 "]; %s has %" PRId64 " bytes", who, describe_verb(event), name,
+                    (int64_t)wide_floor_div(outside, element), name, size);
+    if (!pass->finding)
+        return;
+    explain_object(pass, object);
+    explain_way(pass, event);
+    explain_anchors(pass, event);
+    pass_note(pass, event->site.at, "%s %s bytes %" PRId64 " to %" PRId64 " of %" PRId64, who, describe_verb(event), offset - start, (int64_t)((Wide)offset - start + bytes - 1), size);
+    pass_fact_text(pass, "object", name);
+    pass_fact_text(pass, "space", space_name(object->space));
+    pass_fact_text(pass, "direction", event->writes ? "write" : "read");
+    pass_fact(pass, "offsetBytes", offset - start);
+    pass_fact(pass, "accessBytes", bytes);
+    pass_fact(pass, "sizeBytes", size);
+    pass_picture(pass, PICTURE_BUFFER, name, size);
+    if (event->kind == EVENT_ACCESS)
+        picture_blocks(pass, event, start);
+    else
+        pass_span(pass, event->api, offset, (int64_t)wide_min((Wide)offset + bytes, INT64_MAX));
+}

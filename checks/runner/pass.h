@@ -1,0 +1,66 @@
+// The state behind checks/check.h. Rules do not include this.
+#ifndef CUVET_CHECKS_RUNNER_PASS_H
+#define CUVET_CHECKS_RUNNER_PASS_H
+
+#include "checks/check.h"
+#include "checks/run.h"
+#include "engine/map.h"
+#include "report/source.h"
+
+typedef struct {
+    Subject subject;
+    size_t finding;
+} Claim;
+
+// A fault that ends the threads that commit it.
+typedef struct {
+    Term *happens;
+    size_t finding;
+} Fault;
+
+struct Pass {
+    const RunOptions *options;
+    const Gpu *gpu;
+    Findings *out;
+    Arena arena; // for the whole run
+    Sources sources;
+    size_t first_finding;
+    LIST(Claim) claims;
+    LIST(AccessResult) accesses;
+
+    // For one trace.
+    const Trace *trace;
+    Solver *solver;
+    Map twins;  // a thread or iteration symbol to the other thread's
+    Map faulty; // the events that have been reported at
+    LIST(Fault) faults;
+
+    // For one callback.
+    const Check *check;
+    const Witness *witness;
+    Term *fault;      // that the latest witness is for
+    Finding *finding; // NULL while the report is a consequence
+    Finding *edited;
+};
+
+// Declares `text`, made from the variable arguments of the function around.
+#define VFORMAT(text, arena, format)                            \
+    va_list arguments;                                          \
+    va_start(arguments, format);                                \
+    const char *text = arena_vformat(arena, format, arguments); \
+    va_end(arguments)
+
+// Copies into the arena of the findings.
+const char *pass_keep(Pass *pass, const char *text);
+Range pass_keep_range(Pass *pass, Range at);
+void pass_notice(Pass *pass, Range at, const char *what);
+// Fills in the launch and the inputs of a new finding.
+void pass_record_witness(Pass *pass, const Event *event);
+bool range_equal(Range a, Range b);
+
+// The verdicts on accesses: of one event, of a function's accesses that no event covered, and of each place.
+void coverage_judge(Pass *pass, const Event *event);
+void coverage_add_function(Pass *pass, const IrFunction *function, const char *skipped);
+void coverage_finish(Pass *pass);
+
+#endif

@@ -1,0 +1,236 @@
+// Builds findings, one for each fault.
+#include "checks/runner/pass.h"
+
+#include <string.h>
+
+enum { MAX_RELATED = 12 };
+
+const char *pass_keep(Pass *pass, const char *text)
+{
+    return arena_string(&pass->out->arena, text);
+}
+
+Range pass_keep_range(Pass *pass, Range at)
+{
+    at.file = pass_keep(pass, at.file);
+    return at;
+}
+
+bool range_equal(Range a, Range b)
+{
+    return a.line == b.line && a.column == b.column && a.end_line == b.end_line && a.end_column == b.end_column && a.file && b.file &&
+           !strcmp(a.file, b.file);
+}
+
+const char *pass_format(Pass *pass, const char *format, ...)
+{
+    VFORMAT(text, pass_terms(pass)->arena, format);
+    return text;
+}
+
+void pass_notice(Pass *pass, Range at, const char *what)
+{
+    for (size_t i = 0; i < pass->out->notices.count; i++)
+        if (range_equal(pass->out->notices.items[i].at, at) && !strcmp(pass->out->notices.items[i].text, what))
+            return;
+    LIST_PUSH(&pass->out->arena, pass->out->notices, (Note){pass_keep_range(pass, at), pass_keep(pass, what)});
+}
+
+void pass_give_up(Pass *pass, const Event *event, const char *what)
+{
+    pass_notice(pass, event->site.at.file ? event->site.at : event->launch->kernel->at, what);
+}
+
+Subject subject_at(Aspect aspect, Range at, int64_t part)
+{
+    uint64_t key = (uint64_t)part * 8 + aspect;
+    for (const char *letter = at.file; letter && *letter; letter++)
+        key = key * 31 + (unsigned char)*letter;
+    return (key * 0x9e3779b97f4a7c15U + at.line) * 0x9e3779b97f4a7c15U + at.column;
+}
+
+// A variable is the same wherever it is used; what a call allocates depends on who called.
+Subject subject_of(Aspect aspect, const Object *object)
+{
+    const bool is_allocated = !object->is_variable && object->made.call;
+    return subject_at(aspect, object->made.at, is_allocated ? (int64_t)object->made.call->key : 0);
+}
+
+static Finding *claimant(const Pass *pass, Subject subject, Grade grade)
+{
+    for (size_t i = 0; i < pass->claims.count; i++) {
+        Finding *finding = &pass->out->findings.items[pass->claims.items[i].finding];
+        if (pass->claims.items[i].subject == subject && (finding->grade != GRADE_LATENT || grade == GRADE_LATENT))
+            return finding;
+    }
+    return NULL;
+}
+
+bool pass_has_reported(const Pass *pass, Subject subject)
+{
+    return claimant(pass, subject, GRADE_POSSIBLE);
+}
+
+void pass_also_about(Pass *pass, Subject subject)
+{
+    const Finding *finding = pass->finding ? pass->finding : pass->edited;
+    if (finding && !claimant(pass, subject, finding->grade))
+        LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, (size_t)(finding - pass->out->findings.items)});
+}
+
+// What a thread does after it has gone wrong is no fault of its own.
+static Finding *earlier_fault_of_thread(Pass *pass, const Event *event, const Witness *witness)
+{
+    Terms *terms = pass_terms(pass);
+    Binding thread[6];
+    if (!event->on_device || !pass->faults.count)
+        return NULL;
+    for (size_t i = 0; i < COUNT(thread); i++) {
+        Term *index = i < 3 ? event->launch->thread[i] : event->launch->block_index[i - 3];
+        thread[i] = (Binding){index, term_constant(terms, witness_value(terms, witness, index))};
+    }
+    for (size_t i = 0; i < pass->faults.count; i++) {
+        Bindings model = {0};
+        Term *happens = term_substitute(terms, pass->faults.items[i].happens, thread, COUNT(thread));
+        if (solver_find(pass->solver, happens, &model) == ANSWER_YES)
+            return &pass->out->findings.items[pass->faults.items[i].finding];
+    }
+    return NULL;
+}
+
+static Finding *find_root(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, Grade grade)
+{
+    Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, checks_find_rule(pass->check->rule.id)), grade);
+    if (!root)
+        root = claimant(pass, subject, grade);
+    return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->on_allocation
+               ? root : earlier_fault_of_thread(pass, event, witness);
+}
+
+static void relate(Pass *pass, Finding *root, Range at, const char *message)
+{
+    if (range_equal(root->at, at) || root->related.count == MAX_RELATED)
+        return;
+    for (size_t i = 0; i < root->related.count; i++)
+        if (range_equal(root->related.items[i].at, at))
+            return;
+    LIST_PUSH(&pass->out->arena, root->related, (Note){pass_keep_range(pass, at), arena_format(&pass->out->arena, "also: %s", message)});
+}
+
+static const char *function_at(const Event *event)
+{
+    const Call *call = event->site.call;
+    while (call && call->function->is_system)
+        call = call->caller;
+    return call ? call->function->name : event->launch ? event->launch->kernel->name : NULL;
+}
+
+void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format, ...)
+{
+    Findings *out = pass->out;
+    const Grade grade = witness->outcome == OUTCOME_CERTAIN ? GRADE_CERTAIN : witness->outcome == OUTCOME_POSSIBLE ? GRADE_POSSIBLE : GRADE_LATENT;
+    pass->witness = witness;
+    pass->finding = pass->edited = NULL;
+    at = at.file ? at : event->site.at;
+    if (!at.file)
+        return;
+    VFORMAT(message, pass_terms(pass)->arena, format);
+    Finding *root = find_root(pass, event, witness, at, subject, grade);
+    if (root) {
+        relate(pass, root, at, message);
+        pass->edited = !strcmp(root->rule, pass->check->rule.id) && root->fix.count ? root : NULL;
+    } else {
+        LIST_PUSH(&out->arena, out->findings,
+                  (Finding){.rule = pass->check->rule.id,
+                            .grade = grade,
+                            .at = pass_keep_range(pass, at),
+                            .function = pass_keep(pass, function_at(event)),
+                            .message = pass_keep(pass, message),
+                            .architecture = pass_keep(pass, pass->options->architecture),
+                            .from_main = pass->trace->from_main});
+        root = pass->finding = pass->edited = &out->findings.items[out->findings.count - 1];
+        pass_record_witness(pass, event);
+    }
+    const size_t index = (size_t)(root - out->findings.items);
+    const Subject place = subject_at(ABOUT_CODE, at, checks_find_rule(pass->check->rule.id));
+    if (!claimant(pass, place, grade))
+        LIST_PUSH(&pass->arena, pass->claims, (Claim){place, index});
+    if (!claimant(pass, subject, grade))
+        LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, index});
+    if (grade == GRADE_LATENT || pass->check->after_launch)
+        return;
+    map_put(pass_terms(pass)->arena, &pass->faulty, event, pass);
+    if (event->kind == EVENT_ACCESS && event->on_device)
+        LIST_PUSH(&pass->arena, pass->faults, (Fault){term_and(pass_terms(pass), event->path, pass->fault), index});
+}
+
+void pass_advise(Pass *pass, const char *format, ...)
+{
+    if (!pass->finding)
+        return;
+    VFORMAT(text, &pass->out->arena, format);
+    pass->finding->advice = text;
+}
+
+void pass_note(Pass *pass, Range at, const char *format, ...)
+{
+    if (!pass->finding || !at.file)
+        return;
+    VFORMAT(text, &pass->out->arena, format);
+    LIST_PUSH(&pass->out->arena, pass->finding->flow, (Note){pass_keep_range(pass, at), text});
+}
+
+void pass_anchor(Pass *pass, const char *role, Range at)
+{
+    for (size_t i = 0; pass->finding && i < pass->finding->anchors.count; i++)
+        if (!strcmp(pass->finding->anchors.items[i].role, role))
+            return;
+    if (pass->finding && at.file)
+        LIST_PUSH(&pass->out->arena, pass->finding->anchors, (Anchor){role, pass_keep_range(pass, at)});
+}
+
+void pass_fact(Pass *pass, const char *name, int64_t number)
+{
+    if (pass->finding)
+        LIST_PUSH(&pass->out->arena, pass->finding->facts, (Fact){name, number, NULL});
+}
+
+void pass_fact_text(Pass *pass, const char *name, const char *text)
+{
+    if (pass->finding && text)
+        LIST_PUSH(&pass->out->arena, pass->finding->facts, (Fact){name, 0, pass_keep(pass, text)});
+}
+
+void pass_picture(Pass *pass, PictureKind kind, const char *label, int64_t size_bytes)
+{
+    if (pass->finding)
+        pass->finding->picture = (Picture){.kind = kind, .label = pass_keep(pass, label), .size_bytes = size_bytes};
+}
+
+void pass_span(Pass *pass, const char *label, int64_t from, int64_t to)
+{
+    if (pass->finding)
+        LIST_PUSH(&pass->out->arena, pass->finding->picture.spans, (Span){pass_keep(pass, label), from, to});
+}
+
+void pass_soften(Pass *pass)
+{
+    if (pass->finding && pass->finding->grade == GRADE_CERTAIN)
+        pass->finding->grade = GRADE_POSSIBLE;
+}
+
+void pass_bind_to_architecture(Pass *pass)
+{
+    if (pass->finding)
+        pass->finding->architecture_bound = true;
+}
+
+bool pass_is_new(const Pass *pass)
+{
+    return pass->finding;
+}
+
+bool pass_is_faulty(const Pass *pass, const Event *event)
+{
+    return map_get(&pass->faulty, event);
+}

@@ -1,0 +1,137 @@
+// Hands each trace of the engine to the rules.
+#include "checks/list.h"
+#include "checks/runner/pass.h"
+#include "engine/engine.h"
+
+#include <string.h>
+
+#define DECLARE(name) extern const Check check_##name;
+CHECKS(DECLARE)
+#define ADDRESS(name) &check_##name,
+static const Check *const checks[] = {CHECKS(ADDRESS)};
+
+size_t checks_rule_count(void)
+{
+    return COUNT(checks);
+}
+
+const Rule *checks_rule(size_t index)
+{
+    return &checks[index]->rule;
+}
+
+int checks_find_rule(const char *id)
+{
+    for (size_t i = 0; i < COUNT(checks); i++)
+        if (!strcmp(checks[i]->rule.id, id))
+            return (int)i;
+    return -1;
+}
+
+uint64_t checks_default_rules(void)
+{
+    uint64_t rules = 0;
+    for (size_t i = 0; i < COUNT(checks); i++)
+        rules |= (uint64_t)!checks[i]->rule.off_by_default << i;
+    return rules;
+}
+
+bool checks_know_architecture(const char *name, Error *error)
+{
+    if (gpu_find(name))
+        return true;
+    Arena scratch = {0};
+    const char *known = gpu_row(0)->name;
+    for (size_t i = 1; gpu_row(i); i++)
+        known = arena_format(&scratch, "%s, %s", known, gpu_row(i)->name);
+    error_set(error, "unknown architecture '%s'; the known ones are %s", name, known);
+    arena_release(&scratch);
+    return false;
+}
+
+bool checks_have_model(const char *name)
+{
+    return engine_has_model(name);
+}
+
+typedef void (*Callback)(Pass *pass, const Event *event);
+
+static Callback callback_for(const Check *check, const Event *event, bool is_after)
+{
+    switch (event->kind) {
+    case EVENT_ACCESS:
+        return check->on_access;
+    case EVENT_TRANSFER:
+        return check->on_transfer;
+    case EVENT_ALLOCATION:
+        return check->on_allocation;
+    case EVENT_RELEASE:
+        return check->on_release;
+    case EVENT_LAUNCH:
+        return is_after ? check->after_launch : check->on_launch;
+    case EVENT_BARRIER:
+    case EVENT_EXCHANGE:
+    case EVENT_ERROR_CHECK:
+        break;
+    }
+    return NULL;
+}
+
+static void dispatch(Pass *pass, const Event *event, bool is_after)
+{
+    for (size_t i = 0; i < COUNT(checks); i++) {
+        const Callback callback = callback_for(checks[i], event, is_after);
+        if (!callback || !(pass->options->rules >> i & 1) || (event->kind != EVENT_LAUNCH && pass_is_faulty(pass, event)))
+            continue;
+        pass->check = checks[i];
+        pass->finding = pass->edited = NULL;
+        callback(pass, event);
+    }
+}
+
+static void on_trace(void *context, const Trace *trace, Solver *solver)
+{
+    Pass *pass = context;
+    pass->trace = trace;
+    pass->solver = solver;
+    pass->twins = pass->faulty = (Map){0};
+    for (size_t i = 0; i < trace->count; i++) {
+        const Event *event = &trace->events[i];
+        pass->faults.count = 0;
+        dispatch(pass, event, false);
+        if (event->kind != EVENT_LAUNCH)
+            continue;
+        const Launch *launch = event->launch;
+        for (size_t j = 0; j < launch->event_count; j++) {
+            dispatch(pass, &launch->events[j], false);
+            if (pass->options->count_accesses && launch->events[j].kind == EVENT_ACCESS)
+                coverage_judge(pass, &launch->events[j]);
+        }
+        dispatch(pass, event, true);
+        i += launch->event_count;
+    }
+}
+
+static void on_cut(void *context, Range at, const char *what)
+{
+    pass_notice(context, at, what);
+}
+
+static void on_device_function(void *context, const IrFunction *function, const char *skipped)
+{
+    Pass *pass = context;
+    if (pass->options->count_accesses)
+        coverage_add_function(pass, function, skipped);
+}
+
+bool checks_run(const IrProgram *program, const RunOptions *options, Findings *out, Error *error)
+{
+    if (!checks_know_architecture(options->architecture, error))
+        return false;
+    Pass pass = {.options = options, .gpu = gpu_find(options->architecture), .out = out, .first_finding = out->findings.count};
+    pass.sources.arena = &pass.arena;
+    engine_run(program, pass.gpu, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
+    coverage_finish(&pass);
+    arena_release(&pass.arena);
+    return true;
+}

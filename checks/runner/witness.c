@@ -1,0 +1,77 @@
+// Writes a witness into a finding, so that a GPU can be asked to repeat it.
+#include "checks/runner/pass.h"
+
+static KernelArgument argument_of(Pass *pass, const Argument *argument)
+{
+    const IrSlot *parameter = argument->parameter;
+    const Object *object = argument->object;
+    KernelArgument result = {.name = pass_keep(pass, parameter->name), .type = pass_keep(pass, parameter->type_text), .kind = ARGUMENT_OTHER};
+    if (parameter->by_address || parameter->type.kind == IR_FLOAT)
+        return result;
+    const int64_t number = witness_int(pass, pass->witness, argument->value.bits);
+    if (parameter->type.kind != IR_POINTER) {
+        result.kind = ARGUMENT_INTEGER;
+        result.value = number;
+    } else if (object) {
+        result.kind = object_is_pageable(object) ? ARGUMENT_HOST_BUFFER : ARGUMENT_BUFFER;
+        result.value = object->size ? witness_int(pass, pass->witness, object->size) : -1;
+        result.offset_bytes = number;
+    }
+    return result;
+}
+
+static void record_launch(Pass *pass, const Launch *launch)
+{
+    WitnessLaunch *out = &pass->finding->launch;
+    out->kernel = pass_keep(pass, launch->kernel->display);
+    out->file = pass_keep(pass, launch->file);
+    out->shared_bytes = witness_int(pass, pass->witness, launch->shared_bytes.bits);
+    for (size_t axis = 0; axis < 3; axis++) {
+        out->grid[axis] = witness_int(pass, pass->witness, launch->grid[axis].bits);
+        out->block[axis] = witness_int(pass, pass->witness, launch->block[axis].bits);
+        out->block_index[axis] = witness_int(pass, pass->witness, launch->block_index[axis]);
+        out->thread_index[axis] = witness_int(pass, pass->witness, launch->thread[axis]);
+    }
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        LIST_PUSH(&pass->out->arena, out->arguments, argument_of(pass, &launch->arguments.items[i]));
+    pass_anchor(pass, "launch", node_range(launch->site.node));
+    pass_anchor(pass, "kernel", launch->kernel->at);
+}
+
+static bool has_input(const Finding *finding, const Symbol *symbol, const Symbol *const *seen)
+{
+    for (size_t i = 0; i < finding->inputs.count; i++)
+        if (seen[i] == symbol)
+            return true;
+    return false;
+}
+
+static void record_inputs(Pass *pass)
+{
+    const Witness *witness = pass->witness;
+    Finding *finding = pass->finding;
+    Term *argument_count = pass->trace->argument_count;
+    const int64_t given = argument_count && !term_is_constant(argument_count) ? witness_int(pass, witness, argument_count) : INT64_MAX;
+    bool count_matters = false;
+    for (size_t i = 0; i < witness->values.count; i++)
+        count_matters |= witness->values.items[i].from == argument_count;
+    const Symbol **seen = ARENA_ARRAY(pass_terms(pass)->arena, const Symbol *, witness->values.count);
+    for (size_t i = 0; i < witness->values.count; i++) {
+        Term *term = witness->values.items[i].from;
+        const Symbol *symbol = term->symbol;
+        if (!symbol || symbol->kind != SYMBOL_INPUT || term == argument_count || has_input(finding, symbol, seen) ||
+            (count_matters && symbol->argument >= given))
+            continue;
+        const Input input = {symbol->argument, pass_keep(pass, symbol->name), witness_int(pass, witness, term)};
+        finding->message = arena_format(&pass->out->arena, "%s%s %s is %" PRId64, finding->message, finding->inputs.count ? " and" : ", when", input.name, input.value);
+        seen[finding->inputs.count] = symbol;
+        LIST_PUSH(&pass->out->arena, finding->inputs, input);
+    }
+}
+
+void pass_record_witness(Pass *pass, const Event *event)
+{
+    if (event->launch)
+        record_launch(pass, event->launch);
+    record_inputs(pass);
+}

@@ -1,0 +1,22 @@
+// The limits on the engine's work. Past one, what it affects is undecided. docs/analysis.md states them for users.
+#ifndef CUVET_ENGINE_BUDGET_H
+#define CUVET_ENGINE_BUDGET_H
+
+enum {
+    BUDGET_CALL_DEPTH = 64,
+    BUDGET_RECURSION = 2,         // activations of one function
+    BUDGET_LOOP_DEPTH = 32,       // summarised loops inside one another
+    BUDGET_ENTRY_STEPS = 3000000, // IR nodes run from one entry
+    BUDGET_PROGRAM_STEPS = 60000000,
+    BUDGET_ENTRY_MEGABYTES = 768,
+    BUDGET_OBJECTS = 1 << 20,
+    BUDGET_POINTER_TARGETS = 32, // objects that one pointer may point to
+    BUDGET_UNROLLED = 64,        // iterations of one loop
+    BUDGET_UNROLLED_NEST = 2048, // iterations of loops inside one another
+    BUDGET_LINEAR_WORK = 60000000,
+    BUDGET_SMT_WORK = 12000000, // Z3's resource count, for one entry
+    BUDGET_SMT_QUERY_WORK = 150000,
+    BUDGET_SMT_QUERIES = 3000,
+};
+
+#endif

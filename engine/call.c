@@ -1,0 +1,266 @@
+#include "engine/call.h"
+
+#include "engine/access.h"
+#include "engine/api.h"
+#include "engine/content.h"
+#include "engine/eval.h"
+#include "engine/memory.h"
+#include "engine/state.h"
+#include "engine/value.h"
+
+#include <string.h>
+
+static const char spent[] = "the budget of steps for one entry function was spent";
+static const char too_deep[] = "the budget of nested or recursive calls was spent";
+
+Value call_slot(Machine *machine, size_t index, bool renew)
+{
+    Frame *frame = machine->frame;
+    const IrSlot *slot = &frame->routine->function->slots[index];
+    if (frame->slots[index].bits && !renew)
+        return frame->slots[index];
+    Object *object = object_new(machine, machine->thread ? SPACE_LOCAL : SPACE_HOST, term_constant(machine->terms, slot->size_bytes), NULL);
+    // A variable-length array has no size in the IR.
+    if (slot->size_bytes <= 0)
+        object->size = NULL;
+    object->name = slot->name;
+    object->element_bytes = slot->type.kind == IR_VOID ? slot->element_bytes : 0;
+    object->is_variable = true;
+    if (slot->at.file)
+        object->made.at = slot->at;
+    // Only a variable that the user declared can be said to be unset: a temporary is set by whatever makes it.
+    if (renew && slot->name && slot->at.file)
+        state_set(machine, object, content_unset(machine, object));
+    else
+        state_set(machine, object, content_forget(machine, object, NULL, INTERVAL_ALL));
+    return frame->slots[index] = value_address(machine, object);
+}
+
+void call_abandon(Machine *machine, const IrNode *node)
+{
+    machine_cut(machine, node, spent);
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
+        routine_skip(frame->routine, spent);
+    machine->state.path = NULL;
+}
+
+static void bind_parameters(Machine *machine, const IrFunction *function, const Value *arguments, size_t count)
+{
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const IrSlot *slot = &function->slots[i];
+        const IrType type = slot->by_address ? TYPE_POINTER : slot->type;
+        const Value value = i < count ? arguments[i] : value_unknown(machine, type, SYMBOL_OPEN, slot->name);
+        if (slot->by_address)
+            machine->frame->slots[i] = value;
+        else if (type.kind != IR_VOID)
+            memory_store(machine, call_slot(machine, i, false), type, value);
+    }
+}
+
+static Call *new_call(Machine *machine, const IrNode *node, const IrFunction *function)
+{
+    const Site site = machine_site(machine, node);
+    const uint64_t place = (uint64_t)site.at.line << 16 | site.at.column;
+    const Call call = {function, site.at, site.call, ((site.call ? site.call->key : 0) ^ place) * 0x9e3779b97f4a7c15U + 1};
+    return arena_copy(&machine->arena, &call, sizeof call);
+}
+
+Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
+{
+    const IrFunction *function = routine->function;
+    Frame frame = {.call = new_call(machine, node, function),
+                   .routine = routine,
+                   .slots = ARENA_ARRAY(&machine->arena, Value, function->slot_count),
+                   .old = value_nothing(machine),
+                   .caller = machine->frame};
+    const size_t first_jump = machine->jumps.count;
+    routine->has_run |= !machine->probing;
+    machine->frame = &frame;
+    machine->call_depth++;
+    bind_parameters(machine, function, arguments, count);
+    if (function->body)
+        eval(machine, function->body);
+    const bool falls_off = machine_is_live(machine) && node && node->op == IR_CALL;
+    const Value last = falls_off ? value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a missing return") : value_nothing(machine);
+    const Value result = control_land(machine, first_jump, LABEL_RETURN, last);
+    machine->jumps.count = first_jump;
+    machine->call_depth--;
+    machine->frame = frame.caller;
+    return result;
+}
+
+// Code that is not in view can change the variables that it can name, and the device's settings.
+static void forget_globals(Machine *machine, bool internal_too)
+{
+    const Program *program = machine->program;
+    for (size_t i = 0; i < program->variables.count; i++) {
+        Variable *variable = program->variables.items[i];
+        const IrGlobal *global = variable->global;
+        if (global->is_const || global->storage >= IR_IN_SHARED || (global->is_internal && !internal_too) ||
+            (machine->thread && global->storage != IR_IN_DEVICE && global->storage != IR_IN_MANAGED))
+            continue;
+        machine->steps++;
+        memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, variable)), NULL, false);
+    }
+    if (machine->thread)
+        return;
+    ghost_set(machine, machine->attributes_unknown, machine->terms->one);
+    ghost_set(machine, machine->heap_limit, term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX}, "a heap limit set elsewhere"));
+}
+
+// The address of a member gives a callee that member, not what lies around it. NULL when there is no such bound.
+static Term *reach_of(Machine *machine, const IrNode *argument, const IrSlot *parameter)
+{
+    int64_t bytes = parameter ? parameter->element_bytes : 0;
+    if (argument->op == IR_ERASE) {
+        bytes = argument->number;
+        argument = argument->operands[0];
+    }
+    return argument->op == IR_FIELD && bytes > 0 ? term_constant(machine->terms, bytes) : NULL;
+}
+
+static void forget_arguments(Machine *machine, const IrNode *node, const IrFunction *function, const Value *arguments, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const IrSlot *parameter = function && i < function->parameter_count ? &function->slots[i] : NULL;
+        const IrNode *argument = node->operands[node->count - count + i];
+        memory_forget_reachable(machine, arguments[i], reach_of(machine, argument, parameter), parameter && parameter->read_only);
+        Object *object = pointer_object(machine, arguments[i]);
+        // Whoever gets a device allocation may keep or free it, and whoever gets shared memory may write it.
+        if (object && (object->space == SPACE_HEAP || object->space == SPACE_SHARED))
+            object_escape(machine, object);
+    }
+}
+
+// The result is a function of the arguments that users choose, so a test of it counts as a test of them.
+static Value unseen_result(Machine *machine, const IrNode *node, const Value *arguments, size_t count)
+{
+    Terms *terms = machine->terms;
+    if (node->type.kind == IR_VOID)
+        return count ? arguments[0] : value_nothing(machine);
+    const size_t depth = terms->context.count;
+    for (size_t i = 0; i < count; i++)
+        if (arguments[i].bits->depends & (SYMBOL_INPUT | SYMBOL_OPEN))
+            LIST_PUSH(terms->arena, terms->context, arguments[i].bits);
+    const Value value = value_unknown(machine, node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN, "the result of a call that is not in view");
+    terms->context.count = depth;
+    return value;
+}
+
+static bool has_pointer(const Value *arguments, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!term_is_false(arguments[i].object))
+            return true;
+    return false;
+}
+
+// Block-wide and warp-wide primitives live in these libraries; the rest of the system's code waits for nobody.
+static bool may_synchronise(const IrFunction *function)
+{
+    static const char *const prefixes[] = {"cub::", "cuda::", "cooperative_groups::", "nvcuda::", "__nvvm_bar", "__nvvm_mbarrier", "__nvvm_cp_async", "__mbarrier", "__pipeline", "__cluster"};
+    if (!function || !function->is_system)
+        return true;
+    for (size_t i = 0; i < COUNT(prefixes); i++)
+        if (!strncmp(function->name, prefixes[i], strlen(prefixes[i])))
+            return strncmp(function->name, "cuda::std::", strlen("cuda::std::")) != 0 || strstr(function->name, "barrier");
+    return false;
+}
+
+Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
+{
+    const IrFunction *function = routine ? routine->function : NULL;
+    const bool is_system = function && function->is_system;
+    const bool synchronises = machine->thread && may_synchronise(function);
+    if (is_system && !synchronises && count && !has_pointer(arguments, count) && (machine->thread || node->type.kind == IR_FLOAT))
+        return api_pure_function(machine, node, routine, arguments, count);
+    forget_arguments(machine, node, function, arguments, count);
+    if (!is_system)
+        forget_globals(machine, !function || function->body || function->is_internal);
+    if (synchronises)
+        sync_opaque(machine, node, true);
+    return unseen_result(machine, node, arguments, count);
+}
+
+static bool is_too_deep(const Machine *machine, const Routine *routine)
+{
+    size_t activations = 0;
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
+        activations += frame->routine == routine;
+    return activations >= BUDGET_RECURSION || machine->call_depth >= BUDGET_CALL_DEPTH;
+}
+
+static Value call_target(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
+{
+    if (routine && routine->model)
+        return api_call(machine, node, routine, arguments, count);
+    if (routine && routine->function->body) {
+        if (!is_too_deep(machine, routine)) {
+            const Value result = call_routine(machine, node, routine, arguments, count);
+            return node->type.kind == IR_VOID && count ? arguments[0] : result;
+        }
+        if (machine->thread || routine->uses_cuda)
+            machine_cut(machine, node, too_deep);
+        routine_skip(routine, too_deep);
+        if (!routine->uses_cuda && !machine->thread) {
+            forget_arguments(machine, node, routine->function, arguments, count);
+            forget_globals(machine, true);
+            return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "the result of a recursive call");
+        }
+    }
+    return call_unseen(machine, node, routine, arguments, count);
+}
+
+static Value *eval_operands(Machine *machine, const IrNode *node, Value *few, size_t room)
+{
+    Value *values = node->count <= room ? few : ARENA_ARRAY(&machine->arena, Value, node->count);
+    for (size_t i = 0; i < node->count; i++)
+        values[i] = eval(machine, node->operands[i]);
+    return values;
+}
+
+Value eval_call(Machine *machine, const IrNode *node)
+{
+    Value few[8] = {0};
+    const Value *values = eval_operands(machine, node, few, COUNT(few));
+    Value result = value_nothing(machine);
+    if (!machine_is_live(machine))
+        return result;
+    if (machine_is_spent(machine)) {
+        call_abandon(machine, node);
+        return result;
+    }
+    const Object *callee = pointer_object(machine, values[0]);
+    if (callee)
+        return call_target(machine, node, callee->storage->routine, values + 1, node->count - 1);
+    Targets *targets = ARENA_NEW(&machine->arena, Targets);
+    pointer_targets(machine, values[0], targets);
+    const State before = state_fork(machine);
+    State joined = {0};
+    for (size_t i = 0; i < targets->count; i++) {
+        const Target *target = &targets->items[i];
+        if (!target->object && targets->count > 1)
+            continue;
+        machine->state = before;
+        state_assume(machine, target->when);
+        if (!machine_is_live(machine))
+            continue;
+        const Value value = call_target(machine, node, target->object ? target->object->storage->routine : NULL, values + 1, node->count - 1);
+        result = value_choice(machine, state_join(machine, joined), result, value);
+        joined = state_fork(machine);
+    }
+    machine->state = joined;
+    return result;
+}
+
+Value eval_opaque(Machine *machine, const IrNode *node)
+{
+    Value few[8] = {0};
+    const Value *values = eval_operands(machine, node, few, COUNT(few));
+    if (!machine_is_live(machine))
+        return value_nothing(machine);
+    forget_arguments(machine, node, NULL, values, node->count);
+    if (node->flags & IR_SYNCHRONISES)
+        sync_opaque(machine, node, true);
+    return value_unknown(machine, node->type, SYMBOL_UNKNOWN, node->text ? node->text : "a construct that is not modelled");
+}

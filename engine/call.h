@@ -1,0 +1,18 @@
+// Calls: inlining what is in view, and forgetting what the rest could touch.
+#ifndef CUVET_ENGINE_CALL_H
+#define CUVET_ENGINE_CALL_H
+
+#include "engine/machine.h"
+
+Value eval_call(Machine *machine, const IrNode *node);
+Value eval_opaque(Machine *machine, const IrNode *node);
+// Runs the routine's body. `node` is NULL for an initialiser, and missing arguments are unknown.
+Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
+// The effect of a call that is not followed. `routine` is NULL when the callee is not known.
+Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
+// The address of a slot of the current frame; with `renew`, of a new life of it.
+Value call_slot(Machine *machine, size_t index, bool renew);
+// Gives up the current entry at `node`, because a budget is spent.
+void call_abandon(Machine *machine, const IrNode *node);
+
+#endif

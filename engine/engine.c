@@ -1,0 +1,153 @@
+#include "engine/engine.h"
+
+#include "engine/api.h"
+#include "engine/call.h"
+#include "engine/launch.h"
+#include "engine/object.h"
+#include "engine/state.h"
+#include "engine/value.h"
+
+enum { MAX_ARGUMENTS = 64 };
+
+typedef struct {
+    Program program;
+    const Gpu *gpu;
+    const EngineSink *sink;
+    Smt smt;
+    size_t steps;
+} Engine;
+
+bool engine_has_model(const char *name)
+{
+    return api_find(name);
+}
+
+static bool has_fallback(Machine *machine, const Launch *launch)
+{
+    for (size_t i = 0; i < machine->refusals.count; i++) {
+        const Refusal *refusal = &machine->refusals.items[i];
+        if (refusal->kernel->function != launch->kernel || !term_has_conjunct(launch->path, refusal->accepted))
+            continue;
+        for (size_t j = 0; j < machine->events.count; j++)
+            if (machine->events.items[j].kind == EVENT_LAUNCH &&
+                term_has_conjunct(machine->events.items[j].path, term_not(machine->terms, refusal->accepted)))
+                return true;
+    }
+    return false;
+}
+
+// Ties each launch to its events, now that they no longer move.
+static void link_launches(Machine *machine)
+{
+    Launch *latest = NULL;
+    for (size_t i = 0; i < machine->events.count; i++) {
+        const Event *event = &machine->events.items[i];
+        if (event->kind == EVENT_LAUNCH) {
+            Launch *launch = (Launch *)event->launch;
+            launch->previous = latest;
+            launch->events = event + 1;
+            launch->has_fallback = has_fallback(machine, launch);
+            latest = launch;
+        } else if (event->on_device && latest) {
+            latest->event_count++;
+        } else if (event->kind == EVENT_ERROR_CHECK) {
+            for (Launch *launch = latest; launch && !launch->is_checked; launch = (Launch *)launch->previous)
+                launch->is_checked = true;
+        }
+    }
+}
+
+static void run_main(Machine *machine, Routine *main)
+{
+    Terms *terms = machine->terms;
+    // A constructor of a global can set limits, or allocate what main uses.
+    for (size_t i = 0; i < machine->program->variables.count; i++) {
+        Variable *variable = machine->program->variables.items[i];
+        if (variable->initialiser && variable->initialiser->uses_cuda)
+            object_of_variable(machine, variable);
+    }
+    machine->argument_count = machine->has_defaults ? terms->one : term_variable(terms, SYMBOL_INPUT, (Interval){1, MAX_ARGUMENTS}, "argc");
+    machine->arguments = object_new(machine, SPACE_HOST, NULL, NULL);
+    machine->arguments->storage->is_const = true;
+    call_routine(machine, NULL, main, (Value[]){value_of(machine, machine->argument_count), value_address(machine, machine->arguments)}, 2);
+}
+
+// Returns whether the entry looked at its environment.
+static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
+{
+    Terms terms;
+    Solver solver;
+    Machine machine = {.terms = &terms,
+                       .solver = &solver,
+                       .program = &engine->program,
+                       .gpu = engine->gpu,
+                       .from_main = entry == engine->program.main,
+                       .has_defaults = with_defaults,
+                       .unrolled = 1,
+                       .step_limit = engine->steps < BUDGET_PROGRAM_STEPS ? BUDGET_ENTRY_STEPS : 0};
+    terms_init(&terms, &machine.arena);
+    solver_init(&solver, &terms, &engine->smt);
+    state_start(&machine);
+    machine.heap_used = object_ghost(&machine, terms.zero);
+    machine.attributes_unknown = object_ghost(&machine, machine.from_main ? terms.zero : terms.one);
+    machine.heap_limit = object_ghost(&machine, machine.from_main ? terms.zero : term_variable(&terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX}, "a heap limit set elsewhere"));
+    if (machine.from_main)
+        run_main(&machine, entry);
+    else if (entry->function->is_kernel)
+        launch_alone(&machine, entry);
+    else
+        call_routine(&machine, NULL, entry, NULL, 0);
+    entry->has_run = true;
+    link_launches(&machine);
+    const EngineSink *sink = engine->sink;
+    sink->on_trace(sink->context, &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main, machine.argument_count}, &solver);
+    for (size_t i = 0; i < machine.cuts.count; i++)
+        sink->on_cut(sink->context, machine.cuts.items[i].at.file ? machine.cuts.items[i].at : entry->function->at, machine.cuts.items[i].what);
+    if (solver.exhausted)
+        sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
+    engine->steps += machine.steps;
+    arena_release(&machine.arena);
+    return machine.read_environment;
+}
+
+static bool names_parameter(const IrFunction *function, const IrNode *node)
+{
+    for (size_t i = 0; i < node->count; i++)
+        if (names_parameter(function, node->operands[i]))
+            return true;
+    return node->op == IR_LOCAL && node->number < function->parameter_count;
+}
+
+typedef enum { UNCALLED, NOT_REACHED, KERNEL } EntryKind;
+
+static bool is_entry(const Routine *routine, EntryKind kind)
+{
+    const IrFunction *function = routine->function;
+    if (routine->has_run || !routine->uses_cuda || !function->body || function->is_system || function->on_device)
+        return false;
+    if (kind == KERNEL || function->is_kernel)
+        return kind == KERNEL && function->is_kernel;
+    return kind == UNCALLED ? !routine->callers.count : routine->is_address_taken || routine->skipped;
+}
+
+void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink)
+{
+    Engine engine = {.gpu = gpu, .sink = sink};
+    program_link(&engine.program, program);
+    // Running with the defaults first makes the program's own sizes constants, whatever parses its options.
+    Routine *main = engine.program.main;
+    if (main && main->uses_cuda && (run_entry(&engine, main, true) || names_parameter(main->function, main->function->body)))
+        run_entry(&engine, main, false);
+    for (EntryKind kind = UNCALLED; kind <= KERNEL; kind++)
+        for (size_t i = 0; i < engine.program.routines.count; i++)
+            if (is_entry(engine.program.routines.items[i], kind))
+                run_entry(&engine, engine.program.routines.items[i], false);
+    for (size_t i = 0; i < engine.program.routines.count; i++) {
+        const Routine *routine = engine.program.routines.items[i];
+        if (routine->in_kernel && routine->function->body && !routine->function->is_system)
+            sink->on_device_function(sink->context, routine->function,
+                                     routine->skipped ? routine->skipped : !routine->has_run && routine->is_address_taken ? "it is called through a pointer" : NULL);
+    }
+    smt_release(&engine.smt);
+    program_release(&engine.program);
+}

@@ -1,0 +1,278 @@
+#include "engine/launch.h"
+
+#include "engine/call.h"
+#include "engine/eval.h"
+#include "engine/memory.h"
+#include "engine/state.h"
+#include "engine/value.h"
+
+enum { MAX_RERUNS = 2 };
+
+Object *launch_grant(Machine *machine, Object *kernel)
+{
+    if (!kernel->storage->granted) {
+        kernel->storage->granted = object_ghost(machine, term_constant(machine->terms, -1));
+        kernel->storage->granted->storage->is_ancient = true;
+    }
+    return kernel->storage->granted;
+}
+
+static Term *granted_bytes(Machine *machine, Object *kernel)
+{
+    Terms *terms = machine->terms;
+    Term *granted = ghost_get(machine, launch_grant(machine, kernel));
+    Term *unknown = term_fresh(terms, SYMBOL_UNKNOWN, (Interval){-1, machine->gpu->opt_in_shared_bytes}, "an opt-in made elsewhere");
+    // Only code of its own file can name an internal kernel.
+    const bool is_ours = kernel->storage->routine->function->is_internal && (machine->from_main || !machine->program->sets_attributes);
+    if (is_ours)
+        return granted;
+    Term *is_unseen = term_and(terms, ghost_get(machine, machine->attributes_unknown), term_lt(terms, granted, terms->zero));
+    return term_choice(terms, is_unseen, unknown, granted);
+}
+
+static Term *index_symbol(Machine *machine, size_t level, size_t axis, Term *size, int64_t most)
+{
+    const Wide high = wide_max(wide_min(size->range.high, most), 1) - 1;
+    Map *known = &machine->indices[level][axis];
+    Term *key = term_constant(machine->terms, high), *index = map_get(known, key);
+    if (!index) {
+        index = term_variable(machine->terms, level ? SYMBOL_BLOCK : SYMBOL_THREAD, (Interval){0, high}, NULL);
+        map_put(&machine->arena, known, key, index);
+    }
+    return index;
+}
+
+static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
+{
+    Terms *terms = machine->terms;
+    const Gpu *gpu = machine->gpu;
+    const int64_t bound = launch->kernel->max_block_threads;
+    const int64_t most_threads = bound > 0 && bound < gpu->max_block_threads ? bound : gpu->max_block_threads;
+    Term *threads = terms->one, *legal = terms->one;
+    for (size_t axis = 0; axis < 3; axis++) {
+        Term *block = launch->block[axis].bits, *grid = launch->grid[axis].bits;
+        const int64_t most = gpu->max_block[axis] < most_threads ? gpu->max_block[axis] : most_threads;
+        legal = term_all(terms, (Term *[]){legal, term_within(terms, block, (Interval){1, most}), term_within(terms, grid, (Interval){1, gpu->max_grid[axis]})}, 3);
+        // The same value in a legal launch, in a form whose range shows that loops over it end soon.
+        block = term_min(terms, term_max(terms, block, terms->one), term_constant(terms, most));
+        threads = term_mul(terms, threads, block);
+        launch->thread[axis] = thread->registers[IR_THREAD_INDEX + axis] = index_symbol(machine, 0, axis, block, most);
+        launch->block_index[axis] = thread->registers[IR_BLOCK_INDEX + axis] = index_symbol(machine, 1, axis, grid, gpu->max_grid[axis]);
+        thread->registers[IR_BLOCK_SIZE + axis] = block;
+        thread->registers[IR_GRID_SIZE + axis] = grid;
+        legal = term_all(terms, (Term *[]){legal, term_lt(terms, launch->thread[axis], block), term_lt(terms, launch->block_index[axis], grid)}, 3);
+    }
+    launch->in_grid = term_and(terms, legal, term_le(terms, threads, term_constant(terms, most_threads)));
+}
+
+static Value *pass_arguments(Machine *machine, const Launch *launch)
+{
+    Value *values = ARENA_ARRAY(&machine->arena, Value, launch->arguments.count);
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        values[i] = argument->value;
+        if (!argument->parameter->by_address)
+            continue;
+        Term *size = term_constant(machine->terms, argument->parameter->size_bytes);
+        Object *copy = object_new(machine, SPACE_LOCAL, size, NULL);
+        copy->name = argument->parameter->name;
+        copy->made.at = argument->parameter->at;
+        values[i] = value_address(machine, copy);
+        memory_copy(machine, values[i], argument->value, size);
+    }
+    return values;
+}
+
+static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const Writes *distrusted)
+{
+    Terms *terms = machine->terms;
+    Launch *launch = thread->launch;
+    const size_t context = terms->context.count;
+    state_assume(machine, launch->in_grid);
+    if (!machine_is_live(machine))
+        return;
+    const Value *arguments = pass_arguments(machine, launch);
+    thread->phase = object_ghost(machine, terms->zero);
+    thread->warp_phase = object_ghost(machine, terms->zero);
+    thread->dynamic_shared = object_new(machine, SPACE_SHARED, launch->shared_bytes.bits, NULL);
+    thread->dynamic_shared->is_dynamic_shared = thread->dynamic_shared->is_variable = true;
+    thread->dynamic_shared->size_node = launch->shared_node;
+    machine->thread = thread;
+    for (size_t i = 0; i < distrusted->count; i++)
+        memory_forget(machine, distrusted->items[i].object, distrusted->items[i].bytes);
+    for (size_t i = 0; i < IR_BLOCK_SIZE; i++)
+        if (!term_is_constant(thread->registers[i]))
+            LIST_PUSH(&machine->arena, terms->context, thread->registers[i]);
+    call_routine(machine, launch->site.node, kernel, arguments, launch->arguments.count);
+    launch->ends = state_condition(machine);
+    terms->context.count = context;
+    machine->thread = NULL;
+}
+
+// Whether the thread relied on contents that some thread overwrites; those join `distrusted`.
+static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distrusted, bool everything)
+{
+    bool found = false;
+    for (size_t i = 0; i < thread->written.count; i++)
+        for (size_t j = 0; j < thread->trusted.count; j++) {
+            const Write *write = &thread->written.items[i], *read = &thread->trusted.items[j];
+            if (write->object != read->object || !intervals_overlap(write->bytes, read->bytes))
+                continue;
+            bool is_known = false;
+            for (size_t k = 0; k < distrusted->count; k++)
+                is_known |= distrusted->items[k].object == write->object && interval_within(write->bytes, distrusted->items[k].bytes);
+            found |= !is_known;
+            writes_cover(machine, distrusted, write->object, everything ? INTERVAL_ALL : write->bytes);
+        }
+    return found;
+}
+
+static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
+{
+    Object *object = object_of_routine(machine, kernel);
+    launch->site = machine_site(machine, node);
+    launch->kernel = kernel->function;
+    launch->file = routine_file(kernel);
+    launch->outer_iterations = machine->iterations.count;
+    launch->granted_bytes = granted_bytes(machine, object);
+    launch->granted = object->storage->granted_site;
+    launch->heap_limit_bytes = ghost_get(machine, machine->heap_limit);
+    launch->heap_limit = machine->heap_limit_site;
+    launch->late_heap_limit = machine->late_heap_limit_site;
+    launch->ends = machine->terms->zero;
+    launch->is_complete = kernel->function->body;
+    Event *event = machine_emit(machine, EVENT_LAUNCH, node);
+    event->launch = launch;
+    launch->path = event->path;
+
+    const State host = state_fork(machine);
+    const size_t first_event = machine->events.count, first_write = machine->journal.count, unrolled = machine->unrolled;
+    Writes distrusted = {0};
+    Thread thread;
+    machine->unrolled = 1;
+    for (size_t run = 0;; run++) {
+        thread = (Thread){.launch = launch};
+        shape_thread(machine, launch, &thread);
+        run_thread(machine, kernel, &thread, &distrusted);
+        machine->state = host;
+        state_fork(machine);
+        if (run == MAX_RERUNS || !find_conflicts(machine, &thread, &distrusted, run > 0))
+            break;
+        machine->events.count = first_event;
+    }
+    machine->unrolled = unrolled;
+    machine->journal.count = first_write;
+    for (size_t i = 0; i < thread.shared.count; i++)
+        if (!thread.shared.items[i]->is_dynamic_shared)
+            LIST_PUSH(&machine->arena, launch->shared, thread.shared.items[i]);
+    for (size_t i = 0; i < thread.written.count; i++)
+        memory_forget(machine, thread.written.items[i].object, thread.written.items[i].bytes);
+    for (size_t i = 0; i < launch->arguments.count && !launch->is_complete; i++)
+        memory_forget_reachable(machine, launch->arguments.items[i].value, NULL, launch->arguments.items[i].parameter->read_only);
+    if (thread.allocates)
+        ghost_set(machine, machine->heap_used, machine->terms->one);
+}
+
+static Value requested_argument(Machine *machine, const LaunchRequest *request, const IrSlot *parameter, size_t index)
+{
+    if (request->arguments)
+        return index < request->count ? request->arguments[index]
+                                      : value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_UNKNOWN, "a missing argument");
+    const Value address = memory_load(machine, value_offset(machine, request->addresses, (Wide)index * TYPE_POINTER.size_bytes), TYPE_POINTER);
+    return parameter->by_address || parameter->type.kind == IR_VOID ? address : memory_load(machine, address, parameter->type);
+}
+
+static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest *request, Routine *kernel)
+{
+    Launch *launch = ARENA_NEW(&machine->arena, Launch);
+    *launch = (Launch){.shared_bytes = request->shared_bytes,
+                       .kernel_node = request->kernel_node,
+                       .grid_node = request->grid_node,
+                       .block_node = request->block_node,
+                       .shared_node = request->shared_node};
+    for (size_t axis = 0; axis < 3; axis++) {
+        const Wide offset = (Wide)axis * TYPE_UNSIGNED.size_bytes;
+        launch->grid[axis] = memory_load(machine, value_offset(machine, request->grid, offset), TYPE_UNSIGNED);
+        launch->block[axis] = memory_load(machine, value_offset(machine, request->block, offset), TYPE_UNSIGNED);
+    }
+    for (size_t i = 0; i < kernel->function->parameter_count; i++) {
+        const IrSlot *parameter = &kernel->function->slots[i];
+        const Value value = requested_argument(machine, request, parameter, i);
+        LIST_PUSH(&machine->arena, launch->arguments, (Argument){parameter, value, pointer_object(machine, value)});
+    }
+    run_launch(machine, node, kernel, launch);
+}
+
+static void launch_unseen(Machine *machine, const LaunchRequest *request)
+{
+    memory_forget_reachable(machine, request->kernel, NULL, true);
+    if (!request->arguments)
+        memory_forget_reachable(machine, request->addresses, NULL, true);
+    for (size_t i = 0; request->arguments && i < request->count; i++)
+        memory_forget_reachable(machine, request->arguments[i], NULL, false);
+    // It can be any kernel whose address the program takes.
+    for (size_t i = 0; i < machine->program->routines.count && !machine->thread; i++) {
+        Routine *routine = machine->program->routines.items[i];
+        if (routine->function->is_kernel && routine->is_address_taken)
+            routine_skip(routine, "a launch through an unknown pointer may reach it");
+    }
+}
+
+void launch_request(Machine *machine, const IrNode *node, const LaunchRequest *request)
+{
+    Targets *targets = ARENA_NEW(&machine->arena, Targets);
+    pointer_targets(machine, request->kernel, targets);
+    const State before = state_fork(machine);
+    State joined = {0};
+    for (size_t i = 0; i < targets->count && before.path; i++) {
+        const Object *object = targets->items[i].object;
+        Routine *kernel = object ? object->storage->routine : NULL;
+        machine->state = before;
+        state_assume(machine, targets->items[i].when);
+        if (machine_is_live(machine) && kernel && !machine->thread)
+            launch_one(machine, node, request, kernel);
+        else if (machine_is_live(machine) && object)
+            launch_unseen(machine, request);
+        state_join(machine, joined);
+        joined = state_fork(machine);
+    }
+    machine->state = joined;
+}
+
+void eval_launch(Machine *machine, const IrNode *node)
+{
+    enum { KERNEL, GRID, BLOCK, SHARED, STREAM, ARGUMENTS };
+    Value *values = ARENA_ARRAY(&machine->arena, Value, node->count + 1);
+    for (size_t i = 0; i < node->count; i++)
+        values[i] = eval(machine, node->operands[i]);
+    launch_request(machine, node,
+                   &(LaunchRequest){.kernel = values[KERNEL],
+                                    .grid = values[GRID],
+                                    .block = values[BLOCK],
+                                    .shared_bytes = values[SHARED],
+                                    .kernel_node = node->operands[KERNEL],
+                                    .grid_node = node->operands[GRID],
+                                    .block_node = node->operands[BLOCK],
+                                    .shared_node = node->operands[SHARED],
+                                    .arguments = values + ARGUMENTS,
+                                    .count = node->count - ARGUMENTS});
+}
+
+void launch_alone(Machine *machine, Routine *kernel)
+{
+    static const char why[] = "no launch of the kernel is in view";
+    Terms *terms = machine->terms;
+    const Gpu *gpu = machine->gpu;
+    Launch *launch = ARENA_NEW(&machine->arena, Launch);
+    for (size_t axis = 0; axis < 3; axis++) {
+        launch->grid[axis] = value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_grid[axis]}, why));
+        launch->block[axis] = value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_block[axis]}, why));
+    }
+    launch->shared_bytes = value_of(machine, term_variable(terms, SYMBOL_UNKNOWN, (Interval){0, gpu->opt_in_shared_bytes}, why));
+    for (size_t i = 0; i < kernel->function->parameter_count; i++) {
+        const IrSlot *parameter = &kernel->function->slots[i];
+        const Value value = value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_OPEN, why);
+        LIST_PUSH(&machine->arena, launch->arguments, (Argument){parameter, value, pointer_object(machine, value)});
+    }
+    run_launch(machine, NULL, kernel, launch);
+}

@@ -1,0 +1,247 @@
+// Finds what a loop changes, and what one round makes of it.
+#include "engine/loop.h"
+#include "engine/memory.h"
+#include "engine/state.h"
+#include "engine/value.h"
+
+enum { MAX_PROBES = 8, MAX_SCALARS_PER_OBJECT = 32, MAX_CELLS = 512 };
+
+static bool is_outside(const Loop *loop, const Object *object)
+{
+    return object->id < loop->first_object || object->storage->is_ancient;
+}
+
+// Returns whether the cells changed.
+static bool add_write(Machine *machine, Loop *loop, Write write)
+{
+    size_t scalars = 0;
+    Cell *stretch = NULL;
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        Cell *cell = &loop->cells.items[i];
+        if (cell->place.object != write.object)
+            continue;
+        const bool is_same = cell_is_scalar(cell) ? type_equal(cell->place.type, write.type) && cell->place.bytes.low == write.bytes.low
+                                                  : interval_within(write.bytes, cell->place.bytes);
+        if (is_same) {
+            cell->is_written = true;
+            return false;
+        }
+        scalars += cell_is_scalar(cell);
+        if (intervals_overlap(cell->place.bytes, write.bytes) || scalars > MAX_SCALARS_PER_OBJECT || loop->cells.count > MAX_CELLS)
+            stretch = cell;
+    }
+    machine->steps += loop->cells.count / 8;
+    if (stretch) {
+        write = (Write){write.object, interval_hull(write.bytes, stretch->place.bytes), TYPE_NONE};
+        *stretch = loop->cells.items[--loop->cells.count];
+        add_write(machine, loop, write);
+    } else {
+        LIST_PUSH(&machine->arena, loop->cells, (Cell){.place = write, .is_written = true});
+    }
+    return true;
+}
+
+// The variables that the loop plainly assigns. Starting with them saves a probe, and keeps a[i] from looking like a[0].
+static void add_assigned(Machine *machine, Loop *loop, const IrNode *node)
+{
+    if ((node->op == IR_STORE || node->op == IR_UPDATE) && node->operands[0]->op == IR_LOCAL) {
+        const size_t index = (size_t)node->operands[0]->number;
+        const IrType type = machine->frame->routine->function->slots[index].type;
+        const Value address = machine->frame->slots[index];
+        Object *object = address.bits && type.kind != IR_VOID ? pointer_object(machine, address) : NULL;
+        if (object)
+            add_write(machine, loop, (Write){object, {0, type.size_bytes - 1}, type});
+    }
+    for (size_t i = 0; i < node->count; i++)
+        add_assigned(machine, loop, node->operands[i]);
+}
+
+static Value address_of(Machine *machine, const Cell *cell)
+{
+    return value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low);
+}
+
+static void make_placeholder(Machine *machine, const Loop *loop, Cell *cell)
+{
+    Terms *terms = machine->terms;
+    const IrType type = cell->place.type;
+    cell->entry = cell->head = memory_load(machine, address_of(machine, cell), type);
+    cell->head.bits = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, type_range(type), "a loop's variable"), &loop->iteration, 1);
+    if (cell->entry.marks->unset) {
+        cell->was_unset = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a loop's variable"), &loop->iteration, 1);
+        value_mark(machine, &cell->head)->unset = term_truth(terms, cell->was_unset);
+    }
+}
+
+static void install_placeholders(Machine *machine, Loop *loop)
+{
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        Cell *cell = &loop->cells.items[i];
+        if (cell_is_scalar(cell) && !cell->head.bits)
+            make_placeholder(machine, loop, cell);
+    }
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        Cell *cell = &loop->cells.items[i];
+        cell->is_written = false;
+        if (cell->objects)
+            cell->head.object = cell->objects;
+        if (cell_is_scalar(cell))
+            memory_store(machine, address_of(machine, cell), cell->place.type, cell->head);
+        else
+            memory_forget(machine, cell->place.object, cell->place.bytes);
+    }
+}
+
+static void escape_all(Machine *machine, Value pointer)
+{
+    Targets targets;
+    pointer_targets(machine, pointer, &targets);
+    for (size_t i = 0; i < targets.count; i++)
+        object_escape(machine, targets.items[i].object);
+}
+
+static const Cell *swapped_with(const Loop *loop, const Cell *cell)
+{
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        const Cell *other = &loop->cells.items[i];
+        if (other != cell && cell_is_scalar(other) && other->head.bits && other->next.bits == cell->head.bits &&
+            cell->next.bits == other->head.bits && other->next.object == cell->head.object && cell->next.object == other->head.object)
+            return other;
+    }
+    return NULL;
+}
+
+// Checks the guess about where a pointer points at the head of a round. Returns whether it had to guess again.
+static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
+{
+    Terms *terms = machine->terms;
+    if (cell->is_lost)
+        escape_all(machine, cell->next);
+    if (cell->is_lost || cell->next.object == cell->head.object)
+        return false;
+    const Cell *partner = swapped_with(loop, cell);
+    const Object *target = pointer_object(machine, cell->next);
+    Term *guess = NULL;
+    if (partner)
+        guess = term_choice(terms, term_mod(terms, loop->iteration, term_constant(terms, 2)), partner->entry.object, cell->entry.object);
+    else if (term_is_false(cell->next.object) || (target && is_outside(loop, target) && target->space != SPACE_UNKNOWN))
+        guess = term_choice(terms, loop->iteration, cell->next.object, cell->entry.object);
+    if (guess && guess == cell->head.object)
+        return false;
+    cell->is_lost = !guess || cell->objects;
+    cell->objects = guess;
+    if (cell->is_lost) {
+        escape_all(machine, cell->entry);
+        escape_all(machine, cell->next);
+        cell->objects = value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "a pointer that a loop changes").object;
+    }
+    return true;
+}
+
+static bool varies(Machine *machine, const Loop *loop, const Launch *launch)
+{
+    for (size_t axis = 0; axis < 3; axis++)
+        if (term_mentions(machine->terms, launch->grid[axis].bits, loop->iteration) ||
+            term_mentions(machine->terms, launch->block[axis].bits, loop->iteration))
+            return true;
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Value value = launch->arguments.items[i].value;
+        if (value.bits->kind == TERM_CHOICE && term_mentions(machine->terms, value.bits, loop->iteration))
+            return true;
+    }
+    return false;
+}
+
+// Returns whether the probe must be repeated, because it read something that turned out to change.
+static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_t first_step)
+{
+    bool again = false;
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        Cell *cell = &loop->cells.items[i];
+        if (cell_is_scalar(cell))
+            cell->next = machine_is_live(machine) ? memory_load(machine, address_of(machine, cell), cell->place.type) : cell->head;
+    }
+    for (size_t i = 0; i < loop->cells.count; i++)
+        if (cell_is_scalar(&loop->cells.items[i]))
+            again |= guess_objects(machine, loop, &loop->cells.items[i]);
+    for (size_t i = first_write; i < machine->journal.count; i++) {
+        const Write write = machine->journal.items[i];
+        if (is_outside(loop, write.object) && add_write(machine, loop, write))
+            again |= write.type.kind != IR_VOID || write.object->storage->last_read >= first_step;
+    }
+    return again;
+}
+
+static bool probe_once(Machine *machine, Loop *loop)
+{
+    const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
+    const size_t data_loads = machine->data_loads, volatile_loads = machine->volatile_loads, first_journal = machine->journal.count;
+    machine->state = loop->entry;
+    state_fork(machine);
+    install_placeholders(machine, loop);
+    const size_t first_write = machine->journal.count, first_step = ++machine->steps;
+    Round round;
+    loop_run_round(machine, loop->node, &round);
+    loop->tested = round.tested;
+    loop->goes_on = path_since(machine, machine->state.path, loop->entry.path);
+    loop->has_jumps = machine->jumps.count > first_jump;
+    loop->loads_data = machine->data_loads > data_loads;
+    loop->spins = machine->volatile_loads > volatile_loads;
+    for (size_t i = first_event; i < machine->events.count; i++)
+        if (machine->events.items[i].kind == EVENT_LAUNCH) {
+            loop->launches = true;
+            loop->launch_varies |= varies(machine, loop, machine->events.items[i].launch);
+        }
+    const bool again = read_results(machine, loop, first_write, first_step);
+    machine->events.count = first_event;
+    machine->jumps.count = first_jump;
+    machine->journal.count = first_journal;
+    return again;
+}
+
+// A loop inside another is probed in each of that one's rounds; what it changed before is a good first guess.
+static void use_hints(Machine *machine, Loop *loop)
+{
+    const Writes *hints = map_get(&machine->loop_hints, loop->node);
+    for (size_t i = 0; hints && i < hints->count; i++)
+        if (hints->items[i].object->id < loop->first_object)
+            add_write(machine, loop, hints->items[i]);
+}
+
+static void keep_written(Machine *machine, Loop *loop)
+{
+    Writes *hints = ARENA_NEW(&machine->arena, Writes);
+    size_t kept = 0;
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        Cell *cell = &loop->cells.items[i];
+        if (!cell->is_written && !(cell_is_scalar(cell) && cell->head.bits))
+            continue;
+        if (cell->is_written)
+            LIST_PUSH(&machine->arena, *hints, cell->place);
+        loop->cells.items[kept++] = *cell;
+    }
+    loop->cells.count = kept;
+    if (machine->iterations.count)
+        map_put(&machine->arena, &machine->loop_hints, loop->node, hints);
+}
+
+bool loop_probe(Machine *machine, Loop *loop)
+{
+    if (!machine->iterations.count)
+        machine->loop_hints = (Map){0};
+    add_assigned(machine, loop, loop->node);
+    use_hints(machine, loop);
+    loop_push_iteration(machine, loop->iteration);
+    machine->probing++;
+    machine->journalling++;
+    bool again = true;
+    for (size_t i = 0; again && i < MAX_PROBES && !machine_is_spent(machine); i++)
+        again = probe_once(machine, loop);
+    machine->journalling--;
+    machine->probing--;
+    loop_pop_iteration(machine);
+    keep_written(machine, loop);
+    machine->state = loop->entry;
+    state_fork(machine);
+    return !again && !machine_is_spent(machine);
+}

@@ -1,0 +1,126 @@
+// The symbolic machine that runs one entry of a program. Private to the engine.
+#ifndef CUVET_ENGINE_MACHINE_H
+#define CUVET_ENGINE_MACHINE_H
+
+#include "engine/event.h"
+#include "engine/program.h"
+#include "engine/solver.h"
+#include "ir/gpu.h"
+
+typedef struct Content Content;
+typedef struct Path Path;
+
+// Copy one only through state_fork. No path means that control cannot be here.
+typedef struct {
+    Path *path;
+    struct Shelf *memory;
+} State;
+
+typedef struct Frame {
+    Call *call;
+    Routine *routine;
+    Value *slots; // addresses; empty until first used
+    Value old;
+    struct Frame *caller;
+} Frame;
+
+// Control on its way to the end of a block or function.
+typedef struct {
+    const Frame *frame;
+    int64_t label;
+    State state;
+    Value value;
+} Jump;
+
+#define LABEL_RETURN INT64_MIN
+
+// A change to memory: one scalar at a fixed place when it has a type, else anything within the bytes.
+typedef struct {
+    Object *object;
+    Interval bytes;
+    IrType type;
+} Write;
+
+typedef LIST(Write) Writes;
+
+// A request for shared memory that the device refuses, and the condition that the program saw it succeed.
+typedef struct {
+    Term *accepted;
+    const Routine *kernel;
+} Refusal;
+
+typedef struct {
+    Range at;
+    const char *what;
+} Cut;
+
+// What the running kernel has done so far.
+typedef struct {
+    Launch *launch;
+    Term *registers[IR_REGISTERS];
+    Object *dynamic_shared, *phase, *warp_phase;
+    LIST(Object *) shared;
+    Writes written; // memory that other threads see, one entry for each object
+    Writes trusted; // reads of such memory that found what the host had put there
+    bool allocates;
+} Thread;
+
+typedef struct Machine {
+    Arena arena;
+    Terms *terms;
+    Solver *solver;
+    Program *program;
+    const Gpu *gpu;
+    bool from_main;
+
+    State state;
+    uint32_t epoch;
+    Frame *frame;
+    size_t call_depth;
+    Thread *thread; // NULL on the host
+    LIST(Jump) jumps;
+    LIST(Event) events;
+    TermList iterations;
+
+    LIST(Object *) objects;
+    LIST(Object *) escaped;
+    Map known_objects; // by variable, routine, literal or unknown pointer
+    Map functions;     // the symbols of pure functions
+    Writes journal;    // kept while `journalling`
+    size_t journalling;
+    size_t probing;    // events are going to be dropped
+    size_t unrolled;   // the product of the trip counts being unrolled
+    Map loop_hints;
+    size_t data_loads, volatile_loads;
+
+    // Ghost variables: state of the device that the program can change but not address.
+    Object *heap_limit, *heap_used, *attributes_unknown;
+    Site heap_limit_site, late_heap_limit_site;
+    LIST(Refusal) refusals;
+    Object *arguments; // argv
+    Map argument_texts;
+    Term *argument_count;
+    bool has_defaults;  // it runs with no arguments and an empty environment
+    bool read_environment;
+    const IrNode *dropped; // the statement being run, whose result nothing uses
+    Map indices[2][3];     // threadIdx and blockIdx by their range, so that equal launches ask equal questions
+
+    size_t steps, step_limit;
+    LIST(Cut) cuts;
+} Machine;
+
+static inline bool machine_is_live(const Machine *machine)
+{
+    return machine->state.path;
+}
+
+Site machine_site(const Machine *machine, const IrNode *node);
+// The new event is valid until the next one.
+Event *machine_emit(Machine *machine, EventKind kind, const IrNode *node);
+// Whether the condition is sure to hold here, by cheap means.
+bool machine_proves(Machine *machine, Term *condition);
+bool machine_is_spent(const Machine *machine);
+// Records that a budget ran out at `node`.
+void machine_cut(Machine *machine, const IrNode *node, const char *what);
+
+#endif

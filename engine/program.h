@@ -1,0 +1,49 @@
+// The linked program: what each symbol means, and who refers to whom.
+#ifndef CUVET_ENGINE_PROGRAM_H
+#define CUVET_ENGINE_PROGRAM_H
+
+#include "engine/map.h"
+#include "ir/ir.h"
+
+typedef struct Unit Unit;
+
+typedef struct Routine {
+    const IrFunction *function;
+    Unit *unit;
+    const struct ApiModel *model;
+    LIST(struct Routine *) callees; // every function that its body names
+    LIST(struct Routine *) callers;
+    bool is_address_taken;
+    bool uses_cuda; // it or a callee launches, or calls the CUDA runtime
+    bool in_kernel; // a kernel, or reached from one
+    bool has_run;
+    const char *skipped; // why some way of running it was not followed
+} Routine;
+
+typedef struct {
+    const IrGlobal *global;
+    Unit *unit;
+    Routine *initialiser;
+} Variable;
+
+typedef struct {
+    Arena arena;
+    LIST(Unit *) units;
+    LIST(Routine *) routines; // one for each meaning, in the modules' order
+    LIST(Variable *) variables;
+    Routine *main;
+    bool sets_attributes; // some code calls cudaFuncSetAttribute
+    Map meanings;         // of FUNCTION and GLOBAL nodes
+} Program;
+
+void program_link(Program *program, const IrProgram *source);
+void program_release(Program *program);
+// NULL when the module does not list the symbol.
+Routine *program_routine(const Program *program, const IrNode *function);
+Variable *program_variable(const Program *program, const IrNode *global);
+const char *routine_file(const Routine *routine);
+// Marks the routine, or those that `code` names, and all that they reach. `reason` must outlive the program.
+void routine_skip(Routine *routine, const char *reason);
+void program_skip(const Program *program, const IrNode *code, const char *reason);
+
+#endif

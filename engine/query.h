@@ -1,0 +1,36 @@
+// Asks whether a fault can happen, and answers with a witness that rests on nothing unknown.
+#ifndef CUVET_ENGINE_QUERY_H
+#define CUVET_ENGINE_QUERY_H
+
+#include "engine/solver.h"
+
+typedef enum { OUTCOME_IMPOSSIBLE, OUTCOME_UNDECIDED, OUTCOME_LATENT, OUTCOME_POSSIBLE, OUTCOME_CERTAIN } Outcome;
+
+typedef enum {
+    ASK_PLAIN = 0,
+    ASK_DATA_PATH = 1 << 0,  // a witness may choose the data that the path tests
+    ASK_DATA_FAULT = 1 << 1, // and the data that the fault itself depends on
+    ASK_LIMIT = 1 << 2,      // the fault is a size past a limit, so an input that causes it is an extreme one
+} AskFlag;
+
+typedef struct {
+    Term *path, *host_path; // the second is part of the first
+    Term *fault;
+    unsigned flags;       // AskFlag
+    bool wants_latent;    // else a latent fault is undecided
+    Term *argument_count; // argc, or NULL
+} Query;
+
+typedef struct {
+    Outcome outcome;
+    Bindings values;
+} Witness;
+
+// Undecided does not mean that a harder attempt at a proof would fail.
+Witness query_ask(Solver *solver, const Query *query);
+// The term's value in the witness; a symbol that the witness leaves open takes a typical one.
+Wide witness_value(Terms *terms, const Witness *witness, Term *term);
+// The strongest condition at hand that implies `condition` and is free of the SymbolKinds `hidden`.
+Term *query_whatever(Terms *terms, Term *condition, unsigned hidden);
+
+#endif

@@ -1,0 +1,194 @@
+#include "engine/solver.h"
+
+#include "engine/budget.h"
+
+enum { GUESSES = 24 };
+enum { UNTRIED, REFUTED, BEYOND_LINEAR, BEYOND_SMT };
+
+void solver_init(Solver *solver, Terms *terms, Smt *smt)
+{
+    *solver = (Solver){.terms = terms, .smt = smt, .smt_work_limit = smt->work + BUDGET_SMT_WORK};
+}
+
+typedef struct {
+    uint32_t linked, searched; // stamps: a linked term's symbols are all in the slice
+    bool loosely;
+} Slice;
+
+static bool is_ignored(const Slice *slice, const Term *parent, const Term *operand)
+{
+    return slice->loosely && parent->kind == TERM_SYMBOL && operand->depends == SYMBOL_ITERATION;
+}
+
+static void link_term(const Slice *slice, Term *term)
+{
+    if (!term->depends || term->rewrite_stamp == slice->linked)
+        return;
+    term->rewrite_stamp = slice->linked;
+    for (size_t i = 0; i < term->count; i++)
+        if (!is_ignored(slice, term, term->operands[i]))
+            link_term(slice, term->operands[i]);
+}
+
+static bool touches(const Slice *slice, Term *term)
+{
+    if (!term->depends || term->visit_stamp == slice->searched)
+        return false;
+    if (term->rewrite_stamp == slice->linked)
+        return true;
+    for (size_t i = 0; i < term->count; i++)
+        if (!is_ignored(slice, term, term->operands[i]) && touches(slice, term->operands[i]))
+            return true;
+    term->visit_stamp = slice->searched;
+    return false;
+}
+
+// The nearest conjuncts come first.
+static void slice_into(Terms *terms, Arena *arena, Term *context, Term *seed, bool loosely, TermList *out)
+{
+    Slice slice = {.linked = ++terms->stamp, .loosely = loosely};
+    link_term(&slice, seed);
+    const size_t count = term_conjunct_count(context);
+    bool few[256] = {0};
+    bool *taken = count <= COUNT(few) ? few : ARENA_ARRAY(arena, bool, count);
+    for (size_t first = out->count;; first = out->count) {
+        slice.searched = ++terms->stamp;
+        for (size_t i = count; i--;) {
+            Term *conjunct = term_conjunct(context, i);
+            if (!taken[i] && (term_is_false(conjunct) || touches(&slice, conjunct))) {
+                taken[i] = true;
+                LIST_PUSH(arena, *out, conjunct);
+            }
+        }
+        if (first == out->count)
+            return;
+        for (size_t i = first; i < out->count; i++)
+            link_term(&slice, out->items[i]);
+    }
+}
+
+Term *solver_slice(Solver *solver, Term *context, Term *seed, bool loosely)
+{
+    TermList parts = {0};
+    slice_into(solver->terms, solver->terms->arena, context, seed, loosely, &parts);
+    return term_all(solver->terms, parts.items, parts.count);
+}
+
+Term *solver_facts(Solver *solver, Term *condition)
+{
+    Terms *terms = solver->terms;
+    TermList symbols = {0};
+    Term *facts = terms->one;
+    term_collect(terms, condition, TERM_SYMBOL, SYMBOL_DATA | SYMBOL_UNKNOWN, &symbols);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (symbols.items[i]->symbol->fact)
+            facts = term_and(terms, facts, symbols.items[i]->symbol->fact);
+    return facts;
+}
+
+// The part of the question that matters, which also serves as the key under which its answer is remembered.
+static Term *ask_linear(Solver *solver, Term *context, Term *condition)
+{
+    Terms *terms = solver->terms;
+    if (term_is_false(condition) || term_is_false(context))
+        return terms->zero;
+    Term *few[64];
+    Arena scratch = {0};
+    TermList parts = {few, 0, COUNT(few)};
+    LIST_PUSH(&scratch, parts, condition);
+    slice_into(terms, &scratch, context, condition, false, &parts);
+    Term *whole = term_all(terms, parts.items, parts.count);
+    Term *facts = solver_facts(solver, whole);
+    LIST_PUSH(&scratch, parts, facts);
+    whole = term_and(terms, whole, facts);
+    if (whole->refutation == UNTRIED && !term_is_constant(whole)) {
+        if (!solver->linear)
+            solver->linear = linear_new(terms);
+        if (linear_work(solver->linear) > BUDGET_LINEAR_WORK)
+            solver->exhausted = true;
+        else
+            whole->refutation = linear_refute(solver->linear, parts.items, parts.count) ? REFUTED : BEYOND_LINEAR;
+    }
+    arena_release(&scratch);
+    return whole->refutation == REFUTED ? terms->zero : whole;
+}
+
+bool solver_refutes(Solver *solver, Term *context, Term *condition)
+{
+    return term_is_false(ask_linear(solver, context, condition));
+}
+
+static bool satisfies(Terms *terms, Term *condition, const Bindings *model)
+{
+    terms_assign(terms, model->items, model->count);
+    return term_evaluate(terms, condition).low == 1;
+}
+
+// Tries the corners of the symbols' ranges and their typical values, which spares Z3 most questions answered by yes.
+static bool guess(Terms *terms, Term *condition, Bindings *model)
+{
+    TermList symbols = {0};
+    term_collect(terms, condition, TERM_SYMBOL, SYMBOL_ANY, &symbols);
+    uint64_t random = 1;
+    for (int attempt = 0; attempt < GUESSES; attempt++) {
+        terms_assign(terms, NULL, 0);
+        for (size_t i = 0; i < symbols.count; i++) {
+            Term *symbol = symbols.items[i];
+            random = random * 6364136223846793005U + 1442695040888963407U;
+            const Wide typical = symbol->symbol->typical;
+            const Wide choices[] = {typical, symbol->range.high, typical + 1, typical};
+            const Wide wanted = choices[attempt < 2 ? (uint64_t)attempt : random >> 62];
+            term_assign(terms, symbol, wide_max(wide_min(wanted, symbol->range.high), symbol->range.low));
+            // Two uses of one function must agree, which is simplest if they always do.
+            for (size_t j = 0; symbol->count && j < i; j++)
+                if (symbols.items[j]->symbol == symbol->symbol)
+                    term_assign(terms, symbol, symbols.items[j]->value.low);
+        }
+        if (term_evaluate(terms, condition).low != 1)
+            continue;
+        for (size_t i = 0; i < symbols.count; i++)
+            LIST_PUSH(terms->arena, *model, (Binding){symbols.items[i], term_constant(terms, symbols.items[i]->value.low)});
+        return true;
+    }
+    return false;
+}
+
+static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
+{
+    if (guess(solver->terms, condition, model))
+        return ANSWER_YES;
+    if (solver->smt->work > solver->smt_work_limit || ++solver->smt_queries > BUDGET_SMT_QUERIES) {
+        solver->exhausted = true;
+        return ANSWER_UNKNOWN;
+    }
+    const Answer answer = smt_solve(solver->smt, solver->terms, condition, model);
+    condition->refutation = answer == ANSWER_NO ? REFUTED : BEYOND_SMT;
+    return answer;
+}
+
+bool solver_refutes_hard(Solver *solver, Term *context, Term *condition)
+{
+    Term *whole = ask_linear(solver, context, condition);
+    Bindings model = {0};
+    return term_is_false(whole) || (whole->refutation != BEYOND_SMT && ask_smt(solver, whole, &model) == ANSWER_NO);
+}
+
+Answer solver_find(Solver *solver, Term *condition, Bindings *model)
+{
+    Bindings found = {0};
+    if (solver_refutes(solver, solver->terms->one, condition))
+        return ANSWER_NO;
+    const Answer answer = ask_smt(solver, condition, &found);
+    if (answer != ANSWER_YES)
+        return answer;
+    // Arithmetic on data can give any result. Other floating-point arithmetic must really give the model's.
+    size_t kept = 0;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].from->kind == TERM_SYMBOL || found.items[i].from->depends & SYMBOL_DATA)
+            found.items[kept++] = found.items[i];
+    found.count = kept;
+    if (!satisfies(solver->terms, condition, &found))
+        return ANSWER_UNKNOWN;
+    *model = found;
+    return ANSWER_YES;
+}

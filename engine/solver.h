@@ -1,0 +1,31 @@
+// Decides conditions: intervals first, then linear reasoning, then Z3. Effort is counted, never timed.
+#ifndef CUVET_ENGINE_SOLVER_H
+#define CUVET_ENGINE_SOLVER_H
+
+#include "engine/linear.h"
+#include "engine/smt.h"
+
+typedef struct {
+    Terms *terms;
+    Linear *linear;
+    Smt *smt;
+    uint64_t smt_work_limit;
+    size_t smt_queries;
+    bool exhausted; // the budget is spent, and answers are "unknown"
+} Solver;
+
+// `smt` is borrowed, and may serve one solver after another.
+void solver_init(Solver *solver, Terms *terms, Smt *smt);
+// Whether `condition` is impossible given `context`, by cheap means alone. False proves nothing.
+bool solver_refutes(Solver *solver, Term *context, Term *condition);
+// The same, with Z3 as the last resort.
+bool solver_refutes_hard(Solver *solver, Term *context, Term *condition);
+// Looks for values under which `condition` holds; a yes has been checked by evaluation.
+Answer solver_find(Solver *solver, Term *condition, Bindings *model);
+// The conjuncts of `context` that share a symbol with `seed`, directly or through one another. With `loosely`, an
+// iteration count that is only an operand of another symbol links nothing.
+Term *solver_slice(Solver *solver, Term *context, Term *seed, bool loosely);
+// What is known of the symbols in `condition`.
+Term *solver_facts(Solver *solver, Term *condition);
+
+#endif

@@ -1,0 +1,25 @@
+// The machine's state: the conditions under which control is here, and what each object holds. Forking is free, and
+// joining costs as much as the two sides differ.
+#ifndef CUVET_ENGINE_STATE_H
+#define CUVET_ENGINE_STATE_H
+
+#include "engine/machine.h"
+
+// Makes the current state one where nothing is assumed and nothing written.
+void state_start(Machine *machine);
+// A copy of the current state that later changes do not reach.
+State state_fork(Machine *machine);
+void state_assume(Machine *machine, Term *condition);
+// The condition, or a constant when the path plainly settles it.
+Term *state_decide(const Machine *machine, Term *condition);
+Term *state_condition(Machine *machine);
+// What `path` assumes beyond its ancestor `since`.
+Term *path_since(Machine *machine, Path *path, const Path *since);
+// Joins `other`, which excludes the current state, into it. Returns the condition that picks `other`.
+Term *state_join(Machine *machine, State other);
+
+Content *state_content(Machine *machine, Object *object);
+Content *state_content_in(Machine *machine, State state, Object *object);
+void state_set(Machine *machine, const Object *object, Content *content);
+
+#endif

@@ -1,0 +1,184 @@
+// The table that makes terms unique.
+#include "engine/real.h"
+#include "engine/term_shape.h"
+
+enum { FIRST_BUCKETS = 1024, MAX_DEPTH = 400 };
+
+void terms_init(Terms *terms, Arena *arena)
+{
+    *terms = (Terms){.arena = arena, .bucket_count = FIRST_BUCKETS, .value_stamp = 1};
+    terms->buckets = ARENA_ARRAY(arena, Term *, FIRST_BUCKETS);
+    terms->zero = term_constant(terms, 0);
+    terms->one = term_constant(terms, 1);
+}
+
+static Interval truth_range(bool can_be_false, bool can_be_true)
+{
+    return (Interval){!can_be_false, can_be_true};
+}
+
+Interval term_combine_ranges(const Term *term, bool use_values)
+{
+#define OPERAND(i) (use_values ? term->operands[i]->value : term->operands[i]->range)
+    Interval result = {term->constant, term->constant};
+    switch (term->kind) {
+    case TERM_CONSTANT:
+        break;
+    case TERM_SYMBOL:
+        return term->symbol->range;
+    case TERM_SUM:
+        for (size_t i = 0; i < term->count; i++) {
+            const Wide factor = term->coefficients[i];
+            result = interval_add(result, factor == 1 ? OPERAND(i) : interval_mul(OPERAND(i), (Interval){factor, factor}));
+        }
+        break;
+    case TERM_PRODUCT:
+        result = OPERAND(0);
+        for (size_t i = 1; i < term->count; i++)
+            result = interval_mul(result, OPERAND(i));
+        break;
+    case TERM_DIV:
+        return interval_div(OPERAND(0), OPERAND(1));
+    case TERM_MOD:
+        return interval_mod(OPERAND(0), OPERAND(1));
+    case TERM_WRAP:
+        return interval_wrap(OPERAND(0), wrap_type(term));
+    case TERM_MIN:
+        return (Interval){wide_min(OPERAND(0).low, OPERAND(1).low), wide_min(OPERAND(0).high, OPERAND(1).high)};
+    case TERM_MAX:
+        return (Interval){wide_max(OPERAND(0).low, OPERAND(1).low), wide_max(OPERAND(0).high, OPERAND(1).high)};
+    case TERM_BITWISE:
+        return interval_bitwise((char)term->constant, OPERAND(0), OPERAND(1));
+    case TERM_REAL:
+        result = real_range((int)term->constant, OPERAND(0), OPERAND(term->count - 1));
+        if ((term->constant & ~REAL_SINGLE) == REAL_MUL && term->operands[0] == term->operands[1])
+            result.low = wide_max(result.low, 0);
+        break;
+    case TERM_CHOICE:
+        return OPERAND(0).low ? OPERAND(1) : !OPERAND(0).high ? OPERAND(2) : interval_hull(OPERAND(1), OPERAND(2));
+    case TERM_AT_MOST_ZERO:
+        return truth_range(OPERAND(0).high > 0, OPERAND(0).low <= 0);
+    case TERM_IS_ZERO:
+        return truth_range(OPERAND(0).low || OPERAND(0).high, OPERAND(0).low <= 0 && OPERAND(0).high >= 0);
+    case TERM_NOT:
+        return (Interval){1 - OPERAND(0).high, 1 - OPERAND(0).low};
+    case TERM_ALL:
+        result = (Interval){1, 1};
+        for (size_t i = 0; i < term->count; i++)
+            result = (Interval){result.low & OPERAND(i).low, result.high & OPERAND(i).high};
+        break;
+    }
+    return result;
+#undef OPERAND
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
+}
+
+static uint32_t shape_hash(const Term *shape)
+{
+    uint64_t hash = mix(mix(shape->kind, (uint64_t)shape->constant), (uintptr_t)shape->symbol);
+    for (size_t i = 0; i < shape->count; i++)
+        hash = mix(hash, shape->operands[i]->id + (shape->coefficients ? (uint64_t)shape->coefficients[i] << 24 : 0));
+    return (uint32_t)hash;
+}
+
+static bool same_shape(const Term *a, const Term *b)
+{
+    if (a->hash != b->hash || a->kind != b->kind || a->constant != b->constant || a->symbol != b->symbol ||
+        a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (a->operands[i] != b->operands[i] || (a->coefficients && a->coefficients[i] != b->coefficients[i]))
+            return false;
+    return true;
+}
+
+static void insert(Term **buckets, size_t bucket_count, Term *term)
+{
+    Term **bucket = &buckets[term->hash & (bucket_count - 1)];
+    term->next_in_bucket = *bucket;
+    *bucket = term;
+}
+
+static void grow(Terms *terms)
+{
+    const size_t bucket_count = 4 * terms->bucket_count;
+    Term **buckets = ARENA_ARRAY(terms->arena, Term *, bucket_count);
+    for (size_t i = 0; i < terms->bucket_count; i++)
+        for (Term *term = terms->buckets[i], *next; term; term = next) {
+            next = term->next_in_bucket;
+            insert(buckets, bucket_count, term);
+        }
+    terms->buckets = buckets;
+    terms->bucket_count = bucket_count;
+}
+
+Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Term *const *operands,
+                  const Wide *coefficients, size_t count)
+{
+    Term shape = {.kind = kind,
+                  .constant = constant,
+                  .symbol = symbol,
+                  .operands = (Term **)operands,
+                  .coefficients = (Wide *)coefficients,
+                  .count = (uint32_t)count};
+    shape.hash = shape_hash(&shape);
+    for (Term *term = terms->buckets[shape.hash & (terms->bucket_count - 1)]; term; term = term->next_in_bucket)
+        if (same_shape(term, &shape))
+            return term;
+
+    shape.range = term_combine_ranges(&shape, false);
+    if (kind != TERM_CONSTANT && interval_is_point(shape.range))
+        return term_constant(terms, shape.range.low);
+    for (size_t i = 0; i < count; i++) {
+        shape.depends |= operands[i]->depends;
+        if (operands[i]->depth >= shape.depth)
+            shape.depth = operands[i]->depth + 1;
+    }
+    if (symbol)
+        shape.depends |= symbol->open_if_fixed && !(shape.depends & ~SYMBOL_OPEN) ? SYMBOL_OPEN : symbol->kind;
+    // Walks over terms recurse. Conditions stay as they are, so that one always equals itself.
+    if (shape.depth > MAX_DEPTH && kind < TERM_AT_MOST_ZERO)
+        return term_fresh(terms, SYMBOL_UNKNOWN, shape.range, "an expression that is too deep");
+
+    Term *term = arena_copy(terms->arena, &shape, sizeof shape);
+    term->id = (uint32_t)terms->count++;
+    term->operands = count ? (Term **)arena_copy(terms->arena, (const void *)operands, count * sizeof(Term *)) : NULL;
+    if (coefficients)
+        term->coefficients = arena_copy(terms->arena, coefficients, count * sizeof(Wide));
+    insert(terms->buckets, terms->bucket_count, term);
+    if (terms->count > terms->bucket_count)
+        grow(terms);
+    return term;
+}
+
+Term *term_constant(Terms *terms, Wide value)
+{
+    return term_intern(terms, TERM_CONSTANT, value, NULL, NULL, NULL, 0);
+}
+
+Symbol *symbol_new(Terms *terms, SymbolKind kind, Interval range, const char *name)
+{
+    Symbol *symbol = ARENA_NEW(terms->arena, Symbol);
+    *symbol = (Symbol){.kind = kind, .range = range, .name = name};
+    return symbol;
+}
+
+Term *term_apply(Terms *terms, Symbol *symbol, Term *const *operands, size_t count)
+{
+    return term_intern(terms, TERM_SYMBOL, 0, symbol, operands, NULL, count);
+}
+
+Term *term_variable(Terms *terms, SymbolKind kind, Interval range, const char *name)
+{
+    return term_apply(terms, symbol_new(terms, kind, range, name), NULL, 0);
+}
+
+Term *term_fresh(Terms *terms, SymbolKind kind, Interval range, const char *name)
+{
+    return term_apply(terms, symbol_new(terms, kind, range, name), terms->context.items, terms->context.count);
+}

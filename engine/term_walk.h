@@ -1,0 +1,31 @@
+// Searching, rewriting and evaluating terms.
+#ifndef CUVET_ENGINE_TERM_WALK_H
+#define CUVET_ENGINE_TERM_WALK_H
+
+#include "engine/term.h"
+
+typedef struct {
+    Term *from, *to;
+} Binding;
+
+typedef LIST(Binding) Bindings;
+
+// Replaces all at once. Each `from` depends on some symbol.
+Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t count);
+Term *term_replace(Terms *terms, Term *term, Term *from, Term *to);
+bool term_mentions(Terms *terms, Term *term, Term *part);
+// Appends each distinct part of this kind that depends on one of the SymbolKinds `depends`, inner parts first.
+void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, TermList *out);
+// Whether `term` is start + step * variable, with neither part mentioning the variable.
+bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step);
+// The kind of a TERM_SYMBOL itself, whatever its operands are.
+SymbolKind term_symbol_kind(const Term *symbol);
+bool term_list_has(const TermList *list, const Term *term);
+
+// Gives the `from` terms the values of their constant `to`, until the next call. Others keep their whole range.
+void terms_assign(Terms *terms, const Binding *bindings, size_t count);
+void term_assign(Terms *terms, Term *symbol, Wide value);
+void term_assign_range(Terms *terms, Term *symbol, Interval range);
+Interval term_evaluate(Terms *terms, Term *term);
+
+#endif
