@@ -46,7 +46,7 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
     LIST_PUSH(arena, settings, arena_format(arena, "CUVET_PROBE_RULE=%s", finding->rule));
     add_setting(trial, &settings, "POISON", poison);
     add_setting(trial, &settings, "GUARD", guard_bytes(finding));
-    if (finding_number(finding, "neededBytes", 0) > 0)
+    if (finding_number(finding, "neededBytes", 0) > finding_number(finding, "askedBytes", 0))
         add_setting(trial, &settings, "NEEDED", finding_number(finding, "neededBytes", 0));
     LIST_PUSH(arena, settings, NULL);
     Process run = bench_run(trial->bench, trial->subject, trial->folder, (Strings){0}, settings.items);
