@@ -126,10 +126,10 @@ class BarrierWriter(Writer):
 
     def barrier(self, turn: str = "0") -> None:
         roll = self.random.random()
-        if roll < 0.12:
+        if roll < 0.08:
             return
         call = f"barrier({len(self.program.lines)}, {turn});"
-        guard = "" if roll > 0.22 else self.random.choice(
+        guard = "" if roll > 0.15 else self.random.choice(
             ["if (blockIdx.x == 0) ", "if (n > 8) ", "if (t < n) ", "if (t < n / 2) ", "if (t % 2 == 0) "])
         self.emit(guard + "__syncthreads();", guard + call)
 
@@ -191,7 +191,7 @@ def barrier_program(random: Random) -> Program:
     writer = BarrierWriter(random, program)
     if random.random() < 0.08:
         writer.leave_if("t >= n - 3")
-    if random.random() < 0.4:
+    if random.random() < 0.7:
         writer.open("for (int k = t; k < 2 * n; k += n)")
         writer.access("tile", "k", "WRITE")
         writer.close()

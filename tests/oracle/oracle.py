@@ -124,10 +124,9 @@ def is_true(case: Case, rule: str, line: int) -> bool:
             rule == "shared-uninit" and line in case.lines["unwritten"] | case.lines["maybe_unwritten"])
 
 
-def compare(case: Case, totals: Counter[str]) -> list[str]:
+def compare(case: Case, totals: Counter[str], show_misses: bool) -> list[str]:
     lines = case.lines
-    faulty = lines["outside"] | (set() if case.diverged else lines["racy"] | lines["unwritten"])
-    suspect = faulty | lines["maybe_unwritten"]
+    faulty = case.diverged or bool(lines["outside"] | lines["racy"] | lines["unwritten"])
     problems = [f"{rule} is false: {message}" for rule, line, message in case.findings if not is_true(case, rule, line)]
     reached = {row[0] for row in case.ranges}
     for line, statement in enumerate(case.program.lines):
@@ -135,30 +134,32 @@ def compare(case: Case, totals: Counter[str]) -> list[str]:
         if not statement.array or (verdict is None and line not in reached):
             continue
         totals[verdict or "uncounted"] += 1
-        if (verdict is None or (verdict == "proved" and line in faulty) or
-                (verdict == "faulty" and line not in suspect and not case.diverged)):
+        if verdict in (None, "proved" if line in lines["outside"] else "faulty"):
             problems.append(f"{verdict or 'not counted'}, wrongly: {statement.cuda.strip()}")
     totals["programs"] += 1
-    totals["faulty programs"] += bool(faulty) or case.diverged
-    totals["flagged"] += (bool(faulty) or case.diverged) and bool(case.findings)
+    totals["faulty programs"] += faulty
+    totals["flagged"] += faulty and bool(case.findings)
     totals["disagreements"] += bool(problems)
+    if show_misses and faulty and not case.findings:
+        kinds = [kind for kind, found in lines.items() if found] + ["diverged"] * case.diverged
+        problems.append(f"missed: {', '.join(kinds)}")
     return problems
 
 
-def check(kind: str, count: int, seed: int, cuvet: Path, folder: Path) -> Counter[str]:
+def check(kind: str, count: int, options: argparse.Namespace, folder: Path) -> Counter[str]:
     """Programs with undefined behaviour or too many steps are passed over, and do not count."""
     make = barrier_program if kind == "barriers" else bounds_program
     totals: Counter[str] = Counter()
     made = 0
     while totals["programs"] < count:
-        names = [f"{kind}_{seed}_{made + i}" for i in range(PROGRAMS_PER_FILE)]
+        names = [f"{kind}_{options.seed}_{made + i}" for i in range(PROGRAMS_PER_FILE)]
         cases = [Case(name, make(Random(name))) for name in names]
         made += len(cases)
         learn_truth(cases, folder)
         cases = [case for case in cases if case.defined][:count - totals["programs"]]
-        analyse(cases, folder, cuvet)
+        analyse(cases, folder, options.cuvet.resolve())
         for case in cases:
-            if problems := compare(case, totals):
+            if problems := compare(case, totals, options.misses):
                 print("\n".join([*(f"// {problem}" for problem in problems), *case.text, ""]), flush=True)
     accesses = sum(totals[verdict] for verdict in ("proved", "faulty", "undecided", "uncounted"))
     print(f"{kind}: {totals['programs']} programs, {totals['disagreements']} disagree; {accesses} accesses: "
@@ -173,6 +174,7 @@ def main() -> int:
     parser.add_argument("--bounds", type=int, default=2000, help="programs with index arithmetic, guards and loops")
     parser.add_argument("--barriers", type=int, default=1000, help="programs with shared memory and barriers")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--misses", action="store_true", help="also print the faulty programs without a finding")
     parser.add_argument("--min-decided", type=float, default=0.9, help="share of the bounds programs' accesses")
     parser.add_argument("--cuvet", type=Path, default=HERE.parents[1] / "build/bin/cuvet")
     options = parser.parse_args()
@@ -181,7 +183,7 @@ def main() -> int:
         for kind, count in (("bounds", options.bounds), ("barriers", options.barriers)):
             if count <= 0:
                 continue
-            totals = check(kind, count, options.seed, options.cuvet.resolve(), Path(folder))
+            totals = check(kind, count, options, Path(folder))
             decided = totals["proved"] + totals["faulty"]
             failed |= totals["disagreements"] > 0
             failed |= kind == "bounds" and decided < options.min_decided * (decided + totals["undecided"])
