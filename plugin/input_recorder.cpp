@@ -47,7 +47,8 @@ void InputRecorder::add_file(FileEntryRef file, bool is_system)
     if (!files.insert(&file.getFileEntry()).second)
         return;
     const std::string path = file.getName().str();
-    const std::optional<llvm::MemoryBufferRef> buffer = is_system ? std::nullopt : sources.getMemoryBufferForFileOrNone(file);
+    const std::optional<llvm::MemoryBufferRef> buffer =
+        is_system ? std::nullopt : sources.getMemoryBufferForFileOrNone(file);
     if (!buffer) {
         inputs.push_back({INPUT_SYSTEM, inputs_stamp_file(INPUT_SYSTEM, path.c_str()), path});
         return;

@@ -32,10 +32,10 @@ class InputRecorder : public clang::PPCallbacks
         std::string path;
     };
 
-    void InclusionDirective(clang::SourceLocation at, const clang::Token &directive, llvm::StringRef name, bool is_angled,
-                            clang::CharSourceRange range, clang::OptionalFileEntryRef file, llvm::StringRef folder,
-                            llvm::StringRef relative, const clang::Module *module, bool is_imported,
-                            clang::SrcMgr::CharacteristicKind kind) override;
+    void InclusionDirective(clang::SourceLocation at, const clang::Token &directive, llvm::StringRef name,
+                            bool is_angled, clang::CharSourceRange range, clang::OptionalFileEntryRef file,
+                            llvm::StringRef folder, llvm::StringRef relative, const clang::Module *module,
+                            bool is_imported, clang::SrcMgr::CharacteristicKind kind) override;
     void HasInclude(clang::SourceLocation at, llvm::StringRef name, bool is_angled, clang::OptionalFileEntryRef file,
                     clang::SrcMgr::CharacteristicKind kind) override;
     void add_file(clang::FileEntryRef file, bool is_system);

@@ -81,7 +81,8 @@ Node FunctionLowering::destroy(Node target, QualType type)
         bool does_something = false;
         const Node each = counted_loop(integer(SIZE, array->getSExtSize()), [&](Node index) {
             const QualType item = array->getElementType();
-            const Node one = destroy(element(target, index, module.size_bytes(item)), item);
+            const Node from_last = make(IR_SUB, SIZE, {integer(SIZE, array->getSExtSize() - 1), index});
+            const Node one = destroy(element(target, from_last, module.size_bytes(item)), item);
             does_something = one != nullptr;
             return sequence(one);
         });

@@ -38,8 +38,7 @@ class Cuda(ProjectTest):
     def lower(self, text, *flags) -> Form:
         self.text = text
         self.write("a.cu", text)
-        done = self.cuvet("check", "a.cu", "--rules", "unchecked-launch", "--root", ".", "--save-ir", "ir", "--", *flags,
-                          status=None)
+        done = self.cuvet("check", "a.cu", "--root", ".", "--save-ir", "ir", "--", *flags, status=None)
         self.said = done.stdout + done.stderr
         self.assertNotIn("not analysed", self.said)
         self.module = ir_machine.parse((self.folder / "ir" / "a.cu.sm_90.ir").read_text())
@@ -112,7 +111,8 @@ class Cuda(ProjectTest):
             void f(cudaLaunchConfig_t config) { k<8><<<1, 2, 4>>>(3); cudaLaunchKernelEx(&config, k<8>, 3); }""")
         self.assertEqual(self.body("k<8>").number, 16)
         launches = self.body("parent").find("launch") + self.body("f").find("launch")
-        self.assertEqual([(len(form.parts), form.parts[5].words) for form in launches], [(6, ["i64", "3"])] * 3)
+        self.assertEqual([(value.words[0], value.find("int")[0].number) for form in launches
+                          for value in form.parts[5:]], [("i64", 3)] * 3)
 
     def test_cooperative_groups(self):
         self.lower("""

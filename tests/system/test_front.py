@@ -1,0 +1,162 @@
+"""From files and builds to IR: compile databases, nvcc's dialect, the toolchain and the cache."""
+
+import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import BUILD, CLANG, CUDA, ProjectTest
+
+KERNEL = '#include "size.h"\n__global__ void k(int *p) { p[SIZE] = 0; }\n'
+# Stands in for Clang, and notes each file that it is asked to parse.
+SPY = f"""#!/bin/sh
+for word; do case $word in *.cu|*.cpp|*/nvcc_dialect.h) echo "${{word##*/}}" >> "${{0%/*}}/parsed";; esac; done
+exec {CLANG} "$@"
+"""
+
+
+class Builds(ProjectTest):
+    def database(self, *entries):
+        listed = [{"directory": str(self.folder / "build"), "file": file, "command": command}
+                  for file, command in entries]
+        self.write("build/compile_commands.json", json.dumps(listed))
+
+    def saved(self, *arguments, status=0):
+        self.done = self.cuvet("check", "--root", ".", "--save-ir", "ir", *arguments, status=status)
+        return {path.name: path.read_text() for path in (self.folder / "ir").rglob("*.ir")}
+
+    def test_flags_and_architectures_come_from_the_build(self):
+        self.write("my inc/size.h", "#define SIZE (BASE + __CUDA_ARCH__)\n")
+        self.write("a b.cu", KERNEL)
+        self.write("as_cuda.cpp", "__global__ void other() {}\n")
+        self.write("host.c", "int class(void) { return undeclared(); }\n")
+        self.write("build/includes.rsp", '-I"../my inc"\n')
+        self.database(
+            ("../a b.cu", "ccache nvcc --options-file includes.rsp -DBASE=1 -gencode arch=compute_75,code=sm_75 "
+                          "-gencode arch=compute_90,code=sm_90 -Xcompiler -fPIC,-mavx512f -rdc=true -c '../a b.cu'"),
+            ("../as_cuda.cpp", "nvcc -x cu --expt-relaxed-constexpr -c ../as_cuda.cpp"),
+            ("../host.c", "gcc -std=gnu99 -fconserve-stack -c ../host.c"),
+            ("/gone/tmpxft_01.cudafe1.cpp", "gcc -c /gone/tmpxft_01.cudafe1.cpp"),
+            ("../solver.f90", "gfortran -c ../solver.f90"))
+        saved = self.saved("-p", "build")
+        self.assertCountEqual(saved, ["a b.cu.sm_75.ir", "a b.cu.sm_90.ir", "as_cuda.cpp.sm_75.ir", "host.c.host.ir"])
+        self.assertIn("(int i32 751", saved["a b.cu.sm_75.ir"])
+        self.assertIn("(int i32 901", saved["a b.cu.sm_90.ir"])
+
+    def test_a_bad_entry_costs_one_file(self):
+        for name in "abc":
+            self.write(f"{name}.cu", "__global__ void k() {}\n")
+        self.database(("../a.cu", "nvcc -optf gone.rsp"), ("../b.cu", "nvcc -arch=sm_90"),
+                      ("../c.cu", "nvcc -arch=sm_999"), ("../d.cu", "nvcc"))
+        self.assertCountEqual(self.saved("-p", "build", status=2), ["b.cu.sm_90.ir"])
+        for cause in ("gone.rsp", "sm_999", "d.cu: error: not analysed: No such file"):
+            self.assertIn(cause, self.done.stdout + self.done.stderr)
+
+    def test_no_database_says_how_to_make_one(self):
+        self.assertIn("CMAKE_EXPORT_COMPILE_COMMANDS", self.cuvet("check", "-p", ".", status=2).stderr)
+
+    def test_nvccs_dialect(self):
+        self.write("launch.h", "#define LAUNCH(k) k << <1, 2 >> >(nullptr)\n")
+        self.write("a.cu", """
+            #include "launch.h"
+            #include <omp.h>
+            template <typename T> struct Box;
+            template <typename T> int operator<<(Box<T>, Box<T>);
+            template <typename T> struct Box { friend int operator<< <T>(Box, Box); };
+            int only_host();
+            __host__ __device__ int both() { return only_host(); }
+            __global__ void k(float *p) { __stcs(p, __ldcs(p) + both()); char c[] = {p[0]}; }
+            static_assert(__CUDACC_VER_MAJOR__ >= 12);
+            int f(float x) { LAUNCH(k); k<< <1, 1>>>(nullptr); return min(1, 2u) + isfinite(rsqrtf(x)) + time(0); }
+            """)
+        self.assertEqual(self.saved("a.cu", "--", "--use_fast_math")["a.cu.sm_90.ir"].count("(launch"), 2)
+
+    def test_a_missing_tool_is_named(self):
+        self.write("a.cu", "")
+        self.assertIn("no CUDA toolkit in '.'", self.cuvet("check", "a.cu", "--cuda-path", ".", status=2).stderr)
+        self.assertIn("'no-clang' is not a program", self.cuvet("check", "a.cu", "--clang", "no-clang", status=2).stderr)
+
+    def test_a_clang_that_dies_or_hangs_costs_one_file(self):
+        self.write("clang++", f'#!/bin/sh\ncase "$*" in *dies.cpp*) kill -SEGV $$;; *hangs.cpp*) sleep 60;; esac\n'
+                              f'exec {CLANG} "$@"\n').chmod(0o755)
+        files = [self.write(name, "int f() { return 0; }\n") for name in ("dies.cpp", "hangs.cpp", "fine.cpp")]
+        self.assertCountEqual(self.saved(*files, "--clang", "./clang++", "--timeout", "5", status=2), ["fine.cpp.host.ir"])
+
+
+class Caching(ProjectTest):
+    def setUp(self):
+        super().setUp()
+        self.write("spy/clang++", SPY).chmod(0o755)
+        self.write("second/size.h", "#define SIZE 1\n")
+        self.write("a.cu", KERNEL)
+        self.write("b.cu", "__global__ void other() {}\n")
+        self.entries = self.folder / "cache"
+
+    def check(self, *options, flags=(), **settings):
+        return self.cuvet("check", "a.cu", "b.cu", "--clang", "spy/clang++", "--cache-dir", "cache", *options,
+                          "--", "-Ifirst", "-Isecond", *flags, **settings)
+
+    def parsed(self, *options, **settings):
+        notes = self.write("spy/parsed", "")
+        self.output = self.check(*options, **settings).stdout
+        return sorted(notes.read_text().split())
+
+    def test_a_change_invalidates_exactly_what_it_should(self):
+        everything = ["a.cu", "b.cu", "nvcc_dialect.h"]
+        self.assertEqual(self.parsed(), everything)
+        self.assertEqual(self.parsed(), [])
+        self.write("second/size.h", "#define SIZE 1\n")
+        self.write("second/unrelated.h", "")
+        self.assertEqual(self.parsed(), [])
+
+        header = self.folder / "second/size.h"
+        before = header.stat()
+        self.write("second/size.h", "#define SIZE 2\n")
+        os.utime(header, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assertEqual(self.parsed(), ["a.cu"])
+        self.write("first/size.h", "#define SIZE 3\n")
+        self.assertEqual(self.parsed(), ["a.cu"])
+        self.assertEqual(self.parsed(flags=["-O3", "-lineinfo"]), [])
+        self.assertEqual(self.parsed(flags=["-DEXTRA"]), ["a.cu", "b.cu"])
+        self.assertEqual(self.parsed("--arch", "sm_90,sm_90a"), [])
+        self.write("spy/clang++", SPY + "# another build\n")
+        self.assertEqual(self.parsed(), everything)
+
+    def test_a_changed_toolkit_or_plugin_invalidates_everything(self):
+        toolkit = self.folder / "cuda"
+        shutil.copytree(CUDA.resolve() / "include", toolkit / "include", copy_function=os.symlink)
+        for name in ("bin", "lib64", "nvvm"):
+            (toolkit / name).symlink_to(CUDA / name)
+        for name in ("bin/cuvet", "lib/libcuvet.so"):
+            self.write(name, (BUILD / name).read_bytes()).chmod(0o755)
+        shutil.copytree(BUILD / "share/cuvet/prelude", self.folder / "share/cuvet/prelude")
+        self.cuvet = lambda *words: self.run_program(self.folder / "bin/cuvet", *words)
+        self.parsed("--cuda-path", toolkit)
+        for name in ("cuda/include/vector_types.h", "lib/libcuvet.so"):
+            content = (self.folder / name).read_bytes()
+            (self.folder / name).unlink()
+            self.write(name, content + b"\n")
+            self.assertEqual(self.parsed("--cuda-path", toolkit), ["a.cu", "b.cu", "nvcc_dialect.h"], name)
+
+    def test_a_missing_header_is_remembered_until_it_appears(self):
+        (self.folder / "second/size.h").unlink()
+        self.parsed(status=2)
+        first = self.output
+        self.assertEqual((self.parsed(status=2), self.output), ([], first))
+        self.write("size.h", "#define SIZE 1\n")
+        self.assertEqual(self.parsed(), ["a.cu"])
+
+    def test_sharing_damage_and_the_limit(self):
+        with ThreadPoolExecutor() as pool:
+            first, second = pool.map(lambda _: self.check().stdout, range(2))
+        self.assertEqual((self.parsed(), self.output, second), ([], first, first))
+        for entry in self.entries.iterdir():
+            content = bytearray(entry.read_bytes())
+            content[len(content) // 2] ^= 1
+            entry.write_bytes(content)
+        self.assertEqual((self.parsed(), self.output), (["a.cu", "b.cu", "nvcc_dialect.h"], first))
+
+        keep = self.write("cache/not-ours", bytes(2 << 20))
+        self.check(env={**self.environment, "CUVET_CACHE_MIB": "1"})
+        self.assertLessEqual(sum(entry.stat().st_size for entry in self.entries.iterdir() if entry != keep), 1 << 20)
+        self.assertTrue(keep.exists())
