@@ -36,6 +36,13 @@ static bool is_device_reference(QualType type)
     return plain_name(type->getAsCXXRecordDecl()) == "device_reference";
 }
 
+static bool is_copied_as_bytes(QualType element)
+{
+    const CXXRecordDecl *record = element->getAsCXXRecordDecl();
+    return !record || (!record->hasNonTrivialCopyConstructor() && !record->hasNonTrivialMoveConstructor() &&
+                       record->hasTrivialDestructor());
+}
+
 // A subscript before its conversion to size_t, which would turn -1 into a number that nobody wrote.
 static const Expr *written_index(const Expr *index)
 {
@@ -130,7 +137,7 @@ Node FunctionLowering::vector_fill(const Call &call, const VectorType &vector, N
         return sequence({});
 
     Nodes parts;
-    const bool is_plain = vector.element.isTriviallyCopyConstructibleType(context);
+    const bool is_plain = is_copied_as_bytes(vector.element);
     const auto assign = [&](Node count, Node source, QualType source_element) {
         if (is_plain && ASTContext::hasSameUnqualifiedType(source_element, vector.element))
             parts.push_back(vector_node(IR_VECTOR_ASSIGN, vector, {target, count, source}));
@@ -176,7 +183,7 @@ Node FunctionLowering::vector_resize(const VectorType &vector, Node target, Arra
     Nodes parts, operands{target, with_range(convert(value(given[0]), SIZE), given[0])};
     if (given.size() == 1 && vector.element.isTrivialType(context))
         operands.push_back(zero(new_slot(vector.element), vector.element));
-    else if (given.size() > 1 && vector.element.isTriviallyCopyConstructibleType(context) &&
+    else if (given.size() > 1 && is_copied_as_bytes(vector.element) &&
              ASTContext::hasSameUnqualifiedType(given[1]->getType(), vector.element))
         operands.push_back(address(given[1]));
     else if (given.size() > 1)
@@ -188,7 +195,7 @@ Node FunctionLowering::vector_resize(const VectorType &vector, Node target, Arra
 Node FunctionLowering::vector_append(const Call &call, const VectorType &vector, Node target)
 {
     Nodes parts;
-    const bool is_copy = call.arguments.size() == 1 && vector.element.isTriviallyCopyConstructibleType(context) &&
+    const bool is_copy = call.arguments.size() == 1 && is_copied_as_bytes(vector.element) &&
                          ASTContext::hasSameUnqualifiedType(call.arguments[0]->getType(), vector.element);
     // The arguments may point into the vector, so the element is made before the vector grows.
     const Node item = new_slot(vector.element);

@@ -29,6 +29,9 @@ bool is_allowed_by_nvcc(const Diagnostic &diagnostic)
         return diagnostic.getArgSInt(3) == static_cast<int>(CUDAFunctionTarget::HostDevice);
     case diag::err_cuda_device_exceptions:
     case diag::err_cuda_vla:
+    case diag::err_pragma_loop_precedes_nonloop:
+    case diag::err_pragma_loop_compatibility:
+    case diag::err_requires_positive_value:
     case diag::err_capture_bad_target:
     case diag::err_target_unsupported_type:
     case diag::err_va_arg_in_device:

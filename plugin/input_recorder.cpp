@@ -1,7 +1,7 @@
 #include "plugin/input_recorder.h"
 
-#include "plugin/chevrons.h"
 #include "plugin/library.h"
+#include "plugin/respell.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/HeaderSearchOptions.h>
@@ -11,8 +11,8 @@ using namespace clang;
 namespace cuvet
 {
 
-InputRecorder::InputRecorder(CompilerInstance &compiler, bool joins_chevrons)
-    : compiler(compiler), sources(compiler.getSourceManager()), joins_chevrons(joins_chevrons)
+InputRecorder::InputRecorder(CompilerInstance &compiler, bool respells)
+    : compiler(compiler), sources(compiler.getSourceManager()), respells(respells)
 {
     if (const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID()))
         add_file(*main, false);
@@ -57,8 +57,11 @@ void InputRecorder::add_file(FileEntryRef file, bool is_system)
     const StringRef text = buffer->getBuffer();
     const bool asks = mentions_any(text, {"__CUDA_ARCH", "NV_IF_", "NV_DISPATCH_TARGET", "PTX_ARCH"});
     inputs.push_back({asks ? INPUT_ARCHITECTURAL : INPUT_USER, inputs_stamp_bytes(text.data(), text.size()), path});
-    if (const std::optional<std::string> joined = joins_chevrons ? join_chevrons(text) : std::nullopt)
-        sources.overrideFileContents(file, llvm::MemoryBuffer::getMemBufferCopy(*joined, path));
+    if (!respells)
+        return;
+    const std::string mended = respell_for_clang(text);
+    if (mended != text)
+        sources.overrideFileContents(file, llvm::MemoryBuffer::getMemBufferCopy(mended, path));
 }
 
 // A header that appears earlier on the search path, or one that was missing, changes the parse too.

@@ -21,8 +21,8 @@ namespace cuvet
 class InputRecorder : public clang::PPCallbacks
 {
   public:
-    // With `joins_chevrons`, Clang is given each file of the user's as plugin/chevrons.h mends it.
-    InputRecorder(clang::CompilerInstance &compiler, bool joins_chevrons);
+    // With `respells`, Clang is given each file of the user's as plugin/respell.h mends it.
+    InputRecorder(clang::CompilerInstance &compiler, bool respells);
     void print(FILE *stream) const;
 
   private:
@@ -43,7 +43,7 @@ class InputRecorder : public clang::PPCallbacks
 
     clang::CompilerInstance &compiler;
     clang::SourceManager &sources;
-    const bool joins_chevrons;
+    const bool respells;
     llvm::DenseSet<const clang::FileEntry *> files;
     llvm::StringSet<> absent;
     std::vector<Input> inputs;

@@ -16,6 +16,8 @@
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
 #define __CUDACC_VER_BUILD__ 0
 
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
 #undef __managed__
 #define __managed__ __attribute__((device, annotate("cuvet_managed")))
 // The plugin's attribute also allows a variable with a constructor.
@@ -65,6 +67,8 @@ CUVET_HOST_MATH(cospi)
 CUVET_HOST_MATH(rsqrt)
 #endif
 #undef CUVET_HOST_MATH
+
+__device__ float __tanhf(float);
 
 // Loads and stores with a cache hint. An overload that Clang does declare is preferred to these.
 #define CUVET_HINTED_LOAD(name) template <typename T> __device__ T name(const T *);

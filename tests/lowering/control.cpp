@@ -8,6 +8,9 @@ struct Noisy {
     explicit operator bool() const { return id < 103; }
 };
 
+struct Fragment {
+    enum { count = 8 };
+};
 enum class Mode : unsigned char { Off, Slow = 3, Fast = 200 };
 
 static int classify(int n)
@@ -75,6 +78,8 @@ int (*const table[])(int) = {twice, classify};
 static void arithmetic(int minus_seven, unsigned big)
 {
     emit(minus_seven / 2), emit(minus_seven % 4), emit(minus_seven >> 1), emit(big + big), emit(minus_seven < big);
+    Fragment fragments[2];
+    emit(fragments[big % 2].count);
     char small = 100;
     small += 100, emit(small), emit(small++), emit(--small);
     unsigned short half = 3;

@@ -59,6 +59,7 @@ class Builds(ProjectTest):
         self.write("launch.h", "#define LAUNCH(k) k << <1, 2 >> >(nullptr)\n")
         self.write("a.cu", """
             #include "launch.h"
+            #include <cooperative_groups.h>
             #include <omp.h>
             template <typename T> struct Box;
             template <typename T> int operator<<(Box<T>, Box<T>);
@@ -67,6 +68,13 @@ class Builds(ProjectTest):
             __host__ __device__ int both() { return only_host(); }
             __global__ void k(float *p) { __stcs(p, __ldcs(p) + both()); char c[] = {p[0]}; }
             static_assert(__CUDACC_VER_MAJOR__ >= 12);
+            #ifdef __NVCC__
+            __device__ int lane() { int n; asm volatile("mov.u32 %0, %laneid;" : "=r"(n)); return n; }
+            #endif
+            __global__ void clustered(int *p) {
+                #pragma unroll
+                p[cooperative_groups::this_cluster().block_rank()] = lane();
+            }
             int f(float x) { LAUNCH(k); k<< <1, 1>>>(nullptr); return min(1, 2u) + isfinite(rsqrtf(x)) + time(0); }
             """)
         self.assertEqual(self.saved("a.cu", "--", "--use_fast_math")["a.cu.sm_90.ir"].count("(launch"), 2)
