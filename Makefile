@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 600
 ARCH ?= sm_90
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test bundle verify install deb fuzz lint clean
+.PHONY: all demo test bundle verify install deb fuzz lint bench clean
 .NOTPARALLEL:
 
 # $(call build,TESTS,GROUPS): installs the packages of GROUPS that are missing, and builds with or without the tests.
@@ -47,6 +47,11 @@ fuzz:
 lint:
 	$(call build,-DCUVET_TESTS=ON,build test lint)
 	scripts/lint "$(BUILD)"
+
+# PROJECTS names build folders with a compile database; BENCH_FLAGS takes what `bench/bench.py --help` lists.
+bench:
+	$(call build,,build test lint)
+	python3 -B bench/bench.py --build "$(BUILD)" $(BENCH_FLAGS) $(PROJECTS)
 
 clean:
 	rm -rf "$(BUILD)" "$(BUILD)-fuzz" "$(BUILD)-sanitize"

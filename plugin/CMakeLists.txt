@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/checks/CMakeLists.txt)
-    return()
-endif()
 # Only headers are needed: the compiler that loads the plugin provides Clang's and LLVM's symbols.
 find_path(CUVET_CLANG_INCLUDE clang/Frontend/FrontendPluginRegistry.h HINTS /usr/lib/llvm-22/include REQUIRED
           DOC "Clang 22's headers (libclang-22-dev and llvm-22-dev)")

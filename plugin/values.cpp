@@ -377,7 +377,8 @@ Node FunctionLowering::value(const Expr *written)
         return type.kind == IR_VOID ? sequence({}) : integer(type, 0);
     case Stmt::MemberExprClass:
         if (const auto *named = dyn_cast<EnumConstantDecl>(cast<MemberExpr>(expression)->getMemberDecl()))
-            return sequence({side_effects(cast<MemberExpr>(expression)->getBase()), constant(type, APValue(named->getInitVal()))});
+            return sequence(
+                {side_effects(cast<MemberExpr>(expression)->getBase()), constant(type, APValue(named->getInitVal()))});
         // C has members of a call's result that are not lvalues.
         if (isa<FieldDecl>(cast<MemberExpr>(expression)->getMemberDecl()))
             return read(type, member_address(cast<MemberExpr>(expression)));

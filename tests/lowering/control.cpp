@@ -3,9 +3,18 @@ extern "C" void emit(long value);
 
 struct Noisy {
     int id;
-    explicit Noisy(int id) : id(id) { emit(id); }
-    ~Noisy() { emit(-id); }
-    explicit operator bool() const { return id < 103; }
+    explicit Noisy(int id) : id(id)
+    {
+        emit(id);
+    }
+    ~Noisy()
+    {
+        emit(-id);
+    }
+    explicit operator bool() const
+    {
+        return id < 103;
+    }
 };
 
 struct Fragment {
@@ -67,10 +76,25 @@ static int counter()
     return ++calls + plain++;
 }
 
-static int twice(int n) { return 2 * n; }
-static int with_default(int a, int b = twice(4)) { return a - b; }
-template <int (*F)(int), int N> int repeat(int n) { if constexpr (N == 0) return n; else return repeat<F, N - 1>(F(n)); }
-template <typename... T> long sum(T... values) { return (values + ... + 0) + sizeof...(T); }
+static int twice(int n)
+{
+    return 2 * n;
+}
+static int with_default(int a, int b = twice(4))
+{
+    return a - b;
+}
+template <int (*F)(int), int N> int repeat(int n)
+{
+    if constexpr (N == 0)
+        return n;
+    else
+        return repeat<F, N - 1>(F(n));
+}
+template <typename... T> long sum(T... values)
+{
+    return (values + ... + 0) + sizeof...(T);
+}
 constexpr int squares[] = {0, 1, 4, 9};
 const long bytes = 3 * sizeof(double);
 int (*const table[])(int) = {twice, classify};
@@ -87,10 +111,14 @@ static void arithmetic(int minus_seven, unsigned big)
     float real = 2.5F;
     real++, emit(static_cast<long>(real * 2));
     int a = 1, b = 2, c = 0;
-    c = a = b += 3, emit(a + c), (a > 100 ? a : b) = 9, emit(b), ++++a, emit(a), emit(!a), emit(~a), emit(0 ?: a);
-    emit(({ int t = a; t * t; }));
+    c = a = b += 3, emit(a + c), (a > 100 ? a : b) = 9, emit(b), ++ ++a, emit(a), emit(!a), emit(~a), emit(0 ?: a);
+    emit(({
+        int t = a;
+        t *t;
+    }));
     int grid[3][4] = {{1, 2}, {3}}, *p = &grid[1][0];
-    emit(grid[0][1] + grid[2][3]), emit(*p), p += 2, *p-- = 7, emit(p[1]), emit(p - grid[0]), emit(1 [p]), emit(*(p - 1));
+    emit(grid[0][1] + grid[2][3]), emit(*p), p += 2, *p-- = 7, emit(p[1]), emit(p - grid[0]), emit(1 [p]),
+                                                     emit(*(p - 1));
     const char text[8] = "hi";
     emit(text[1] + text[5]), emit("xyz"[2]), emit(squares[a - 5] + bytes), emit(static_cast<int>(Mode::Fast));
 }

@@ -11,11 +11,18 @@ extern "C" void emit(long value);
 
 struct Buffer {
     int size;
-    Buffer(int rows, int columns) : size(rows * columns) {}
-    Buffer(Buffer &&other) noexcept : size(std::exchange(other.size, 0)) {}
+    Buffer(int rows, int columns) : size(rows * columns)
+    {
+    }
+    Buffer(Buffer &&other) noexcept : size(std::exchange(other.size, 0))
+    {
+    }
 };
 struct Releaser {
-    void operator()(int *p) const { emit(*p), delete p; }
+    void operator()(int *p) const
+    {
+        emit(*p), delete p;
+    }
 };
 
 static void show(const std::vector<int> &values)

@@ -4,38 +4,116 @@ extern "C" void emit(long value);
 
 struct Noisy {
     int id;
-    Noisy(int id = 1) : id(id) { emit(id); }
-    Noisy(const Noisy &other) : id(other.id + 100) { emit(id); }
-    Noisy &operator=(const Noisy &other) { id = other.id + 200; return *this; }
-    ~Noisy() { emit(-id); }
+    Noisy(int id = 1) : id(id)
+    {
+        emit(id);
+    }
+    Noisy(const Noisy &other) : id(other.id + 100)
+    {
+        emit(id);
+    }
+    Noisy &operator=(const Noisy &other)
+    {
+        id = other.id + 200;
+        return *this;
+    }
+    ~Noisy()
+    {
+        emit(-id);
+    }
 };
 
-struct Empty {};
-struct Left { long a = 3; char tail = 't'; };
-struct Right { int b; explicit Right(int b) : b(b) {} int doubled() const { return 2 * b; } };
+struct Empty {
+};
+struct Left {
+    long a = 3;
+    char tail = 't';
+};
+struct Right {
+    int b;
+    explicit Right(int b) : b(b)
+    {
+    }
+    int doubled() const
+    {
+        return 2 * b;
+    }
+};
 struct Both : Empty, Left, Right {
     Noisy first{7}, pair[2];
     int &alias;
-    explicit Both(int &n) : Right(n), alias(n) {}
-    Both(int &n, int extra) : Both(n) { a += extra; }
-    ~Both() { emit(a); }
+    explicit Both(int &n) : Right(n), alias(n)
+    {
+    }
+    Both(int &n, int extra) : Both(n)
+    {
+        a += extra;
+    }
+    ~Both()
+    {
+        emit(a);
+    }
 };
-struct Inherits : Right { using Right::Right; int own = b + 1; };
-struct Holder { Noisy items[2]; int plain[3]; };
-struct Point { int x, y = x + 1; };
-struct Shape { virtual int sides() const { return 0; } };
-struct Square final : Shape { int sides() const override { return 4; } };
-union Either { int number; char letters[4]; };
+struct Inherits : Right {
+    using Right::Right;
+    int own = b + 1;
+};
+struct Holder {
+    Noisy items[2];
+    int plain[3];
+};
+struct Point {
+    int x, y = x + 1;
+};
+struct Shape {
+    virtual int sides() const
+    {
+        return 0;
+    }
+};
+struct Square final : Shape {
+    int sides() const override
+    {
+        return 4;
+    }
+};
+union Either {
+    int number;
+    char letters[4];
+};
 struct Pooled {
     int n = 4;
-    static void *operator new(unsigned long size) { emit(size); return ::operator new(size); }
-    static void operator delete(void *p) { emit(0); ::operator delete(p); }
+    static void *operator new(unsigned long size)
+    {
+        emit(size);
+        return ::operator new(size);
+    }
+    static void operator delete(void *p)
+    {
+        emit(0);
+        ::operator delete(p);
+    }
 };
 
-static Noisy make(int id) { return Noisy(id); }
-static Noisy named(int id) { Noisy result(id); result.id++; return result; }
-static int take(Noisy by_value, const Noisy &by_reference) { return by_value.id++ + by_reference.id; }
-static Point shifted(Point p) { p.x += 10; return p; }
+static Noisy make(int id)
+{
+    return Noisy(id);
+}
+static Noisy named(int id)
+{
+    Noisy result(id);
+    result.id++;
+    return result;
+}
+static int take(Noisy by_value, const Noisy &by_reference)
+{
+    return by_value.id++ + by_reference.id;
+}
+static Point shifted(Point p)
+{
+    p.x += 10;
+    return p;
+}
 
 static void temporaries(bool yes)
 {
@@ -56,7 +134,9 @@ struct Captures {
         int by_reference = 1, array[2] = {8, 9};
         constexpr int constant = 40;
         const int &alias = n;
-        auto change = [&, n, array, made = n * 2](int step) mutable { by_reference += step + n++ + member + made + array[1] + constant + alias; };
+        auto change = [&, n, array, made = n * 2](int step) mutable {
+            by_reference += step + n++ + member + made + array[1] + constant + alias;
+        };
         change(1), change(2);
         auto copy = [*this, alias] { return member + alias; };
         member = 0;

@@ -82,13 +82,14 @@ class Builds(ProjectTest):
     def test_a_missing_tool_is_named(self):
         self.write("a.cu", "")
         self.assertIn("no CUDA toolkit in '.'", self.cuvet("check", "a.cu", "--cuda-path", ".", status=2).stderr)
-        self.assertIn("'no-clang' is not a program", self.cuvet("check", "a.cu", "--clang", "no-clang", status=2).stderr)
+        self.assertIn("'nothing' is not a program", self.cuvet("check", "a.cu", "--clang", "nothing", status=2).stderr)
 
     def test_a_clang_that_dies_or_hangs_costs_one_file(self):
         self.write("clang++", f'#!/bin/sh\ncase "$*" in *dies.cpp*) kill -SEGV $$;; *hangs.cpp*) sleep 60;; esac\n'
                               f'exec {CLANG} "$@"\n').chmod(0o755)
         files = [self.write(name, "int f() { return 0; }\n") for name in ("dies.cpp", "hangs.cpp", "fine.cpp")]
-        self.assertCountEqual(self.saved(*files, "--clang", "./clang++", "--timeout", "5", status=2), ["fine.cpp.host.ir"])
+        saved = self.saved(*files, "--clang", "./clang++", "--timeout", "5", status=2)
+        self.assertCountEqual(saved, ["fine.cpp.host.ir"])
 
 
 class Caching(ProjectTest):

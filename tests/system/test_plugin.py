@@ -88,7 +88,7 @@ class Plugin(ProjectTest):
 
     def test_a_wrong_argument_is_an_error_that_lists_the_right_ones(self):
         self.write("empty.cpp", "")
-        for argument, listed in (("sariff=x", "sarif=DIR"), ("enable=no-such", "global-bounds"), ("arch=sm_1", "sm_90")):
+        for argument, listed in (("sariff=x", "sarif=DIR"), ("enable=none", "global-bounds"), ("arch=sm_1", "sm_90")):
             self.assertRegex(self.compile("-fsyntax-only", arguments=[argument], file="empty.cpp", status=1),
                              f"error: cuvet: .*{listed}")
 

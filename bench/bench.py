@@ -1,0 +1,165 @@
+"""Measures what cuvet costs, and prints the table of docs/performance.md. Exits with 1 when a goal is missed."""
+
+import argparse
+import itertools
+import json
+import os
+import shlex
+import statistics
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from measure import Argv, Cost, least, measure
+from programs import program
+
+ROOT = Path(__file__).resolve().parents[1]
+ARCHITECTURE = "sm_90"
+
+
+@dataclass
+class Row:
+    what: str
+    against: str
+    goal: str
+    measured: str
+    holds: bool
+    results: str = ""
+
+    def __str__(self) -> str:
+        cells = [self.what, self.against, self.goal, self.measured, "yes" if self.holds else "NO", self.results]
+        return f"| {' | '.join(cells)} |"
+
+
+def faster(what: str, against: str, goal: int, ours: float, theirs: float, results: str) -> Row:
+    return Row(what, against, f"{goal}x faster", f"{theirs / ours:.1f}x ({ours:.3f} s, {theirs:.2f} s)",
+               theirs >= goal * ours, results)
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options = options
+        self.scratch = scratch
+        self.names = itertools.count()
+        self.flags = ["-std=c++17", f"--cuda-gpu-arch={ARCHITECTURE}", f"--cuda-path={options.cuda}",
+                      f"-isystem{options.cuda}/include/cccl", "-Wno-unknown-cuda-version", "-include", "new"]
+        every = sorted(options.programs.resolve().rglob("*.cu"))
+        self.files = every[::max(1, len(every) // options.sample)][:options.sample]
+
+    def check(self, *arguments: str | Path, cache: str = "cache") -> Cost:
+        return measure([self.options.build / "bin/cuvet", "check", "--arch", ARCHITECTURE, "--cuda-path",
+                        self.options.cuda, "--cache-dir", self.scratch / cache, *arguments], allowed=(0, 1, 2))
+
+    def check_anew(self, text: str) -> Cost:
+        """Under a new name each time, so that only the prelude comes from the cache."""
+        paths = [self.scratch / f"{next(self.names)}.cu" for _ in range(self.options.repeats)]
+        for path in paths:
+            path.write_text(text)
+        return least([self.check(path) for path in paths])
+
+    def repeat(self, *commands: Argv) -> list[Cost]:
+        """The commands take turns, so that a busy moment does not fall on one of them alone."""
+        rounds = [[measure(command, self.scratch) for command in commands] for _ in range(self.options.repeats)]
+        return [least(costs) for costs in zip(*rounds)]
+
+    def plugin(self) -> Iterator[Row]:
+        shares, growths, findings = [], [], 0
+        for file in self.files:
+            plain = [self.options.clang, *self.flags, "-O2", "-c", file, "-o", "out.o"]
+            without, loaded = self.repeat(plain, [*plain, f"-fplugin={self.options.build}/lib/libcuvet.so"])
+            shares.append(loaded.seconds / without.seconds - 1)
+            growths.append(loaded.mebibytes - without.mebibytes)
+            findings += loaded.output.count("warning: ") - without.output.count("warning: ")
+        median, worst, growth = statistics.median(shares), max(shares), max(growths)
+        yield Row("compile with the plugin", "the same -O2 compile without it", "+3% median, +15% worst, +60 MB",
+                  f"{median:+.1%}, {worst:+.1%}, {growth:+.0f} MB", median <= 0.03 and worst <= 0.15 and growth <= 60,
+                  f"{findings} findings in {len(self.files)} files")
+
+    def small(self) -> Iterator[Row]:
+        ours = statistics.median(self.check_anew(file.read_text()).seconds for file in self.files)
+        results = self.check(*self.files).results
+        device = [*self.flags, "--cuda-device-only"]
+        parse = statistics.median(self.repeat([self.options.clang, *device, "-fsyntax-only", file])[0].seconds
+                                  for file in self.files)
+        yield faster("cuvet check, median small file", "Clang's device-only parse", 2, ours, parse, results)
+        linter = [self.options.tidy, "--config={Checks: '-*,clang-analyzer-*,bugprone-*'}"]
+        tidy = statistics.median(measure([*linter, file, "--", *device]).seconds for file in self.files)
+        yield faster("the same", "clang-tidy", 5, ours, tidy, results)
+
+    def compile_only(self, entry: dict[str, Any]) -> list[str]:
+        """The entry's command for its own file alone, with the object and dependency list out of the project's way."""
+        words = iter(entry.get("arguments") or shlex.split(entry["command"]))
+        kept = []
+        for word in words:
+            if word in ("-o", "-MF", "-MT", "-gencode", "--generate-code", "-arch"):
+                next(words)
+            elif not word.endswith((".cu", ".cpp", ".cc", ".c", ".o")) and not word.startswith(
+                    ("-MD", "--generate-code=", "-gencode=", "-arch=")):
+                kept.append(word)
+        architecture = [f"-arch={ARCHITECTURE}"] if Path(kept[0]).name == "nvcc" else []
+        return [*kept, *architecture, "-c", entry["file"], "-o", str(self.scratch / "out.o")]
+
+    def project(self, name: str, entries: list[dict[str, Any]]) -> Iterator[Row]:
+        builds = [(entry, measure(self.compile_only(entry), entry["directory"], None)) for entry in entries]
+        built = [(entry, cost) for entry, cost in builds if cost.status == 0]
+        database = self.scratch / "compile_commands.json"
+        database.write_text(json.dumps([entry for entry, _ in built]))
+        cache = f"cache-{next(self.names)}"
+        first = self.check("-p", database, cache=cache)
+        again = least([self.check("-p", database, cache=cache) for _ in range(self.options.repeats)])
+        yield faster(f"first run, {name} ({len(built)} files)", "compiling them with nvcc", 3, first.seconds,
+                     sum(cost.seconds for _, cost in built), first.results)
+        yield faster("a rerun", "the first run", 30, again.seconds, first.seconds, again.results)
+
+    def projects(self) -> Iterator[Row]:
+        nvcc = str(self.options.cuda / "bin/nvcc")
+        yield from self.project(self.options.programs.name, [
+            {"directory": str(self.scratch), "file": str(file), "arguments": [nvcc, "-O2"]} for file in self.files])
+        for folder in self.options.projects:
+            entries = json.loads((folder / "compile_commands.json").read_text())
+            yield from self.project(folder.name, entries[::max(1, len(entries) // self.options.project_sample)])
+
+    def growth(self) -> Iterator[Row]:
+        for part in ("kernels", "launches", "statements"):
+            usual, large = (self.check_anew(program(**{part: count})) for count in (50, 500))
+            time, memory = large.seconds / usual.seconds, large.mebibytes / usual.mebibytes
+            yield Row(f"500 {part}", "50", "12x time and memory", f"{time:.1f}x, {memory:.1f}x",
+                      max(time, memory) <= 12, large.results)
+        few, many = (self.check_anew(program(statements=50, threads=threads)) for threads in (10**3, 10**9))
+        ratio = many.seconds / few.seconds
+        yield Row("a grid of 10^9 threads", "10^3", "the same time, within 20%", f"{ratio:.2f}x", ratio <= 1.2,
+                  many.results)
+
+
+def main() -> int:
+    parts = ("plugin", "small", "projects", "growth")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("projects", nargs="*", type=Path, help="build folders with a compile_commands.json")
+    parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=ROOT / "build", help="cuvet's own")
+    parser.add_argument("--programs", type=Path, default=ROOT / "testcases", help="a folder of small CUDA programs")
+    parser.add_argument("--sample", type=int, default=12, help="how many of them to take, evenly spaced")
+    parser.add_argument("--project-sample", type=int, default=10**6, help="about how many files of each project")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each short command; the least counts")
+    parser.add_argument("--only", action="append", choices=parts, help="measure these rows only")
+    parser.add_argument("--clang", default="clang++-22", help="the compiler")
+    parser.add_argument("--tidy", default="clang-tidy-22", help="the linter")
+    parser.add_argument("--cuda", type=Path, default=os.environ.get("CUDA_HOME", "/usr/local/cuda"), help="the toolkit")
+    options = parser.parse_args()
+
+    print("| What | Against | Goal | Measured | Holds | Results |\n|---|---|---|---|---|---|", flush=True)
+    all_hold = True
+    with tempfile.TemporaryDirectory(prefix="cuvet-bench-") as scratch:
+        bench = Bench(options, Path(scratch))
+        bench.check_anew(program())
+        for part in options.only or parts:
+            for row in getattr(bench, part)():
+                print(row, flush=True)
+                all_hold &= row.holds
+    return 0 if all_hold else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,49 @@
+"""Runs a command and says what it cost."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Argv = Sequence[str | Path]
+
+
+@dataclass
+class Cost:
+    """User and system time of a command and its children, and the memory of the largest of them."""
+    seconds: float
+    mebibytes: float
+    status: int
+    output: str
+
+    @property
+    def results(self) -> str:
+        """What `cuvet check` found and proved, so that speed is never read without them."""
+        summary = re.search(r"^cuvet: (\d+) finding.*accesses: (\d+) proved, (\d+) faulty, (\d+) undecided",
+                            self.output, re.MULTILINE)
+        if not summary:
+            raise RuntimeError(f"cuvet printed no summary:\n{self.output}")
+        findings, proved, faulty, undecided = map(int, summary.groups())
+        return f"{findings} findings, {proved} of {proved + faulty + undecided} accesses proved"
+
+
+def measure(argv: Argv, folder: Path | str | None = None, allowed: Sequence[int] | None = (0,)) -> Cost:
+    """Fails unless the exit status is `allowed`; None allows any."""
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(argv, cwd=folder, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        cost = Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, process.returncode,
+                    output.read().decode(errors="replace"))
+    if allowed is not None and cost.status not in allowed:
+        raise RuntimeError(f"{' '.join(map(str, argv))} exited with {cost.status}:\n{cost.output}")
+    return cost
+
+
+def least(costs: Sequence[Cost]) -> Cost:
+    """Noise only ever adds time."""
+    return min(costs, key=lambda cost: cost.seconds)
