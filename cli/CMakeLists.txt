@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/checks/CMakeLists.txt OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cache.c)
-    return()
-endif()
 find_package(Threads REQUIRED)
 cuvet_library(cli cuvet_checks cuvet_report cuvet_verify Threads::Threads)
 
