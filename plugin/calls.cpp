@@ -124,7 +124,7 @@ Node FunctionLowering::library_assignment(const Call &call)
     return sequence(parts);
 }
 
-// An argument, or the object, of a system function that has no body.
+// An argument, or the object, of a system function.
 Node FunctionLowering::library_argument(const Call &call, const Expr *expression, QualType parameter)
 {
     if (plain_name(call.callee).starts_with("cuda")) {
@@ -137,10 +137,13 @@ Node FunctionLowering::library_argument(const Call &call, const Expr *expression
         return erase(lowered,
                      parameter->isPointerType() && pointee->isPointerType() ? pointee->getPointeeType() : pointee);
     }
-    // The toolkit's value types, such as __half, read what they are given.
-    if (parameter->isReferenceType() && parameter->getPointeeType().isConstQualified() && expression->isGLValue() &&
-        library_of(call.callee).empty() && is_access(expression) && is_small_element(module, expression->getType()))
-        return copy(new_slot(expression->getType()), expression);
+    // These read what they are given: the toolkit's value types, such as __half, and the functions that pick a value.
+    const bool reads = library_of(call.callee).empty() || is_one_of(plain_name(call.callee), {"min", "max", "clamp"});
+    if (reads && parameter->isReferenceType() && parameter->getPointeeType().isConstQualified() &&
+        expression->isGLValue() && is_access(expression) && is_small_element(module, expression->getType())) {
+        const Node slot = new_slot(expression->getType());
+        return sequence({initialise(slot, expression->getType(), expression), slot});
+    }
     return argument(expression);
 }
 
@@ -164,18 +167,17 @@ Node FunctionLowering::callee_of(const Call &call)
 Node FunctionLowering::plain_call(const Call &call)
 {
     const FunctionDecl *callee = call.callee;
-    const bool is_hidden =
-        callee && !function.is_system && module.sources.is_system(callee) && !module.gets_body(callee, false);
+    const bool is_library = callee && !function.is_system && module.sources.is_system(callee);
     Nodes operands{callee_of(call)};
     if (call.result)
         operands.push_back(call.result);
-    if (call.object && is_hidden)
+    if (call.object && is_library)
         operands.push_back(library_argument(call, call.object,
                                             cast<CXXMethodDecl>(callee)->getFunctionObjectParameterReferenceType()));
     else if (call.object)
         operands.push_back(lower(call.object));
     for (const auto [position, given] : llvm::enumerate(call.arguments))
-        operands.push_back(is_hidden && position < callee->getNumParams()
+        operands.push_back(is_library && position < callee->getNumParams()
                                ? library_argument(call, given, callee->getParamDecl(position)->getType())
                                : argument(given));
     const Node node =
@@ -185,7 +187,7 @@ Node FunctionLowering::plain_call(const Call &call)
     // On the device these do not return either, but Clang's headers do not say so.
     if (callee->isNoReturn() || is_one_of(plain_name(callee), {"__assert_fail", "__assertfail", "__trap"}))
         return make(IR_SEQUENCE, node->type, {node, make(IR_HALT, NOTHING)});
-    return is_hidden && may_synchronise(callee) ? sequence({synchronising("library synchronisation"), node}) : node;
+    return is_library && may_synchronise(callee) ? sequence({synchronising("library synchronisation"), node}) : node;
 }
 
 } // namespace cuvet

@@ -63,11 +63,15 @@ bool is_worth_lowering(const FunctionDecl *function, bool from_library)
     const StringRef name = plain_name(method ? static_cast<const NamedDecl *>(method->getParent()) : function);
     if (library_of(function).empty())
         return name == "dim3" || name.starts_with("__cuda_builtin_") || name.starts_with("make_");
-    if (!is_standard(function))
+    const bool is_nvidias = is_one_of(library_of(function), {"cuda", "thrust"});
+    if (!is_standard(function) && !is_nvidias)
         return false;
     // The library's own helpers have reserved names.
     if (from_library && name.starts_with("_"))
         return true;
+    if (is_nvidias)
+        return is_one_of(name, {"min", "max", "clamp", "ceil_div", "round_up", "round_down", "move", "forward", "array",
+                                "span", "numeric_limits"});
     if (method)
         return is_value_class(method->getParent()) || (from_library && plain_name(method) == "construct");
     if (function->isOverloadedOperator())
@@ -83,7 +87,7 @@ bool is_worth_lowering(const FunctionDecl *function, bool from_library)
 bool is_never_followed(const FunctionDecl *function)
 {
     if (!is_standard(function))
-        return !is_worth_lowering(function, true);
+        return !is_worth_lowering(function, false);
     // The rest of std may lead to a constructor, or instantiate a lambda of the user's.
     const auto *method = dyn_cast<CXXMethodDecl>(function);
     const StringRef owner = method ? plain_name(method->getParent()) : "";

@@ -312,6 +312,11 @@ void ModuleLowering::lower_initialiser(const VarDecl *definition, IrGlobal *glob
         global->initialiser = function;
 }
 
+static bool has_launch(const Stmt *statement)
+{
+    return statement && (isa<CUDAKernelCallExpr>(statement) || llvm::any_of(statement->children(), has_launch));
+}
+
 void ModuleLowering::add_function_root(const FunctionDecl *declaration)
 {
     if (declaration->isDependentContext() || !declaration->isThisDeclarationADefinition() || declaration->isDeleted() ||
@@ -322,6 +327,9 @@ void ModuleLowering::add_function_root(const FunctionDecl *declaration)
                              (!declaration->isInlined() && !declaration->isTemplateInstantiation());
     if (is_exported || declaration->hasAttr<CUDAGlobalAttr>() || (method && method->isVirtual()))
         function(declaration, false);
+    else if (!declaration->isUsed() && context.getSourceManager().isInMainFile(declaration->getLocation()) &&
+             has_launch(declaration->getBody()))
+        unused_launchers.push_back(declaration);
 }
 
 void ModuleLowering::find_roots(const Decl *declaration)
@@ -356,6 +364,10 @@ const IrUnit *ModuleLowering::lower()
     const TranslationUnitDecl *top = context.getTranslationUnitDecl();
     for (const Decl *declaration : options.skips_precompiled ? top->noload_decls() : top->decls())
         find_roots(declaration);
+    // A file with no main may be a header-only library, whose launch wrappers are all inline.
+    if (!symbols.contains("main"))
+        for (const FunctionDecl *launcher : unused_launchers)
+            function(launcher, false);
     while (!pending_bodies.empty() || !pending_initialisers.empty()) {
         for (; !pending_bodies.empty(); pending_bodies.pop_front())
             lower_body(pending_bodies.front().first, pending_bodies.front().second);

@@ -81,6 +81,7 @@ class ModuleLowering
     llvm::DenseMap<const clang::VarDecl *, IrGlobal *> globals;
     llvm::DenseMap<const clang::VarDecl *, bool> sizeof_variables;
     llvm::DenseMap<void *, const char *> type_texts;
+    std::vector<const clang::FunctionDecl *> unused_launchers;
     std::deque<std::pair<const clang::FunctionDecl *, IrFunction *>> pending_bodies;
     std::deque<std::pair<const clang::VarDecl *, IrGlobal *>> pending_initialisers;
 };

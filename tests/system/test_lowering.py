@@ -137,6 +137,15 @@ class Cuda(ProjectTest):
         self.assertCountEqual(self.accesses("k"), [("copy", "h[0]"), ("copy", "h[1]"), ("copy", "v[0]"),
                                                    ("copy", "v[1]"), ("update", "v[2].y")])
 
+    def test_picking_a_value_reads_the_element(self):
+        self.lower("""
+            #include <algorithm>
+            #include <cuda/std/__algorithm/min.h>
+            __global__ void k(int *p) { p[0] = std::max(p[1], cuda::std::min(p[2], 1)); }
+            inline void unused_wrapper(int *p) { k<<<1, 1>>>(p); }""")
+        self.assertCountEqual(self.accesses("k"), [("store", "p[0]"), ("load", "p[1]"), ("load", "p[2]")])
+        self.assertEqual(len(self.body("unused_wrapper").find("launch")), 1)
+
     def test_thrust_vectors(self):
         self.lower("""
             #include <thrust/device_vector.h>
