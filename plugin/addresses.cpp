@@ -29,7 +29,8 @@ bool FunctionLowering::is_access(const Expr *lvalue)
         const FunctionDecl *callee = call->getDirectCallee();
         if (call->getBuiltinCallee())
             return call->getNumArgs() == 1 && is_access(call->getArg(0));
-        return call->isLValue() && (!callee || isa<CXXMethodDecl>(callee) || library_of(callee) != "std");
+        return call->isLValue() &&
+               (!callee || isa<CXXMethodDecl>(callee) || !is_one_of(library_of(callee), {"std", "cuda", "thrust"}));
     }
     return isa<ArraySubscriptExpr>(lvalue);
 }
