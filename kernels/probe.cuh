@@ -7,6 +7,7 @@
 #include "probe_arithmetic.cuh"
 #include "probe_barrier.cuh"
 #include "probe_heap.cuh"
+#include "probe_poison.cuh"
 #endif
 
 #endif

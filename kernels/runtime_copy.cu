@@ -1,5 +1,5 @@
 // Observes copies and fills: their real pointers and sizes against the real buffers.
-#include "probe_access.cuh"
+#include "probe_object.cuh"
 #include "runtime.cuh"
 
 #include <initializer_list>

@@ -1,5 +1,5 @@
 // The program's real allocations, on the device and on the host.
-#include "probe_access.cuh"
+#include "probe_object.cuh"
 #include "runtime.cuh"
 
 #include <pthread.h>

@@ -1,5 +1,7 @@
 #include "runtime-verify/probe.h"
 
+#include "runtime-verify/syntax.h"
+
 #include <string.h>
 
 static const char no_anchor[] = "the finding names no place for a probe";
@@ -14,63 +16,6 @@ static Arena *arena_of(const Probe *probe)
     return probe->patch.sources->arena;
 }
 
-static size_t find_token(Piece piece, const char *texts)
-{
-    for (size_t i = piece.first; piece.tokens && i <= piece.last; i++)
-        if (token_is_one_of(piece.tokens, i, texts))
-            return i;
-    return NO_TOKEN;
-}
-
-// The `<` of the template arguments that end at `index`, no earlier than `limit`.
-static size_t open_angle(const Tokens *tokens, size_t index, size_t limit)
-{
-    for (int depth = 0; index > limit; index--) {
-        depth += token_is(tokens, index, ">") - token_is(tokens, index, "<");
-        if (!depth)
-            return index;
-    }
-    return NO_TOKEN;
-}
-
-// The first token of the postfix expression that ends at `last`.
-static size_t postfix_start(const Tokens *tokens, size_t last, size_t limit)
-{
-    for (size_t at = last; at != NO_TOKEN && at >= limit;) {
-        bool bracket = token_is_one_of(tokens, at, ") ] "), subscript = token_is(tokens, at, "]");
-        size_t start = bracket ? token_partner(tokens, at) : at;
-        if (start == NO_TOKEN || start < limit || !(bracket || token_is_name(tokens, at)))
-            break;
-        if (start == limit)
-            return start;
-        size_t angle = bracket && token_is(tokens, start - 1, ">") ? open_angle(tokens, start - 1, limit) : NO_TOKEN;
-        if (angle != NO_TOKEN)
-            at = angle - 1;
-        else if (subscript || (bracket && token_is_name(tokens, start - 1)))
-            at = start - 1;
-        else if (!bracket && token_is_one_of(tokens, start - 1, ". -> :: "))
-            at = start - 2;
-        else
-            return start;
-    }
-    return NO_TOKEN;
-}
-
-// What the index is applied to: `tile[i]` for the j of `tile[i][j]`, `s.mean` in `&s.mean[i]`.
-static Piece subscripted(Piece whole, Piece index)
-{
-    const Tokens *tokens = whole.tokens;
-    if (whole.in_macro)
-        return (Piece){0};
-    size_t bracket = piece_holds(whole, index) && token_is(tokens, index.first - 1, "[") ? index.first - 1
-                     : token_is(tokens, whole.last, "]") ? token_partner(tokens, whole.last)
-                                                         : NO_TOKEN;
-    if (bracket == NO_TOKEN || bracket <= whole.first)
-        return (Piece){0};
-    size_t first = postfix_start(tokens, bracket - 1, whole.first);
-    return first == NO_TOKEN ? (Piece){0} : (Piece){tokens, first, bracket - 1, false};
-}
-
 // Hands the access's address to a method of cuvet::Access. An atomic's address is its `pointer`.
 static const char *observe_access(Probe *probe, const char *observer)
 {
@@ -78,11 +23,11 @@ static const char *observe_access(Probe *probe, const char *observer)
     if (!access.tokens)
         return no_anchor;
     bool by_pointer = piece_holds(access, pointer) && pointer.first > access.first;
-    Piece whole = by_pointer ? pointer : access, base = subscripted(whole, anchor(probe, "index"));
+    Piece whole = by_pointer ? pointer : access, base = syntax_subscripted(whole, anchor(probe, "index"));
     const char *before = arena_format(arena_of(probe), "(%s({ cuvet::Access cuvet_access; cuvet_access.%s(%s(",
                                       by_pointer ? "" : "*", observer, by_pointer ? "" : "&");
     patch_wrap(&probe->patch, whole, before, ")); }))");
-    for (; base.tokens; base = subscripted(base, (Piece){0}))
+    for (; base.tokens; base = syntax_subscripted(base, (Piece){0}))
         patch_wrap(&probe->patch, base, "cuvet_access.base(", ")");
     return NULL;
 }
@@ -104,7 +49,7 @@ static const char *arm(Probe *probe, const char *role)
 static const char *observe_call(Probe *probe)
 {
     Piece call = anchor(probe, "call"), pointer = anchor(probe, "pointer"), size = anchor(probe, "size");
-    size_t bracket = find_token(call, "( ");
+    size_t bracket = piece_find(call, "( ");
     const char *name = bracket == NO_TOKEN ? "" : token_text(arena_of(probe), call.tokens, bracket - 1);
     if (call.in_macro || !piece_holds(call, pointer) || !strncmp(name, "cuda", strlen("cuda")))
         return arm(probe, "call");
@@ -120,7 +65,7 @@ static const char *observe_call(Probe *probe)
 // False when the piece holds no plain `malloc` or `new`.
 static bool redirect_allocation(Probe *probe, Piece call, const char *purpose)
 {
-    size_t at = call.in_macro ? NO_TOKEN : find_token(call, "malloc new ");
+    size_t at = call.in_macro ? NO_TOKEN : piece_find(call, "malloc new ");
     if (at == NO_TOKEN)
         return false;
     if (token_is(call.tokens, at, "malloc"))
@@ -132,38 +77,6 @@ static bool redirect_allocation(Probe *probe, Piece call, const char *purpose)
         patch_insert_after(&probe->patch, call.tokens, at,
                            arena_format(arena_of(probe), " (cuvet::New<cuvet::%s>{})", purpose));
     return true;
-}
-
-typedef struct {
-    const Tokens *tokens; // NULL when the piece is no declarator
-    size_t name, next;    // `next` follows the name and its array bounds
-    size_t semicolon;
-    size_t scope; // the bracket around it, or NO_TOKEN
-    bool is_shared, is_local;
-} Declaration;
-
-static Declaration declaration_of(Piece piece)
-{
-    const Tokens *tokens = piece.tokens;
-    if (!tokens || piece.in_macro)
-        return (Declaration){0};
-    size_t next = find_token(piece, "[ = ( { ");
-    Declaration found = {.name = (next == NO_TOKEN ? piece.last + 1 : next) - 1, .is_local = true};
-    for (found.next = found.name + 1; token_is(tokens, found.next, "[");) {
-        size_t close = token_partner(tokens, found.next);
-        found.next = close == NO_TOKEN ? close : close + 1;
-    }
-    found.semicolon = token_find_end(tokens, found.name, "; ");
-    found.scope = token_enclosing(tokens, found.name);
-    for (size_t i = found.name; i != NO_TOKEN && !token_is_one_of(tokens, i, "; { } "); i--) {
-        found.is_shared |= token_is(tokens, i, "__shared__");
-        found.is_local &= !token_is_one_of(tokens, i, "extern __device__ __constant__ __managed__ constexpr ");
-        found.is_local &= found.is_shared || !token_is(tokens, i, "static");
-    }
-    found.is_local &= found.scope != NO_TOKEN;
-    if (token_is_name(tokens, found.name) && token_is(tokens, found.semicolon, ";"))
-        found.tokens = tokens;
-    return found;
 }
 
 // Then the array's type gives its extent, and guard zones would only add to the kernel's shared memory.
@@ -194,7 +107,7 @@ static void announce_object(Probe *probe, bool on_device)
     Piece object = anchor(probe, "object");
     if (probe->plain || (on_device && redirect_allocation(probe, object, "HEAP_EXTENT")))
         return;
-    Declaration array = declaration_of(object);
+    Declaration array = syntax_declaration(object);
     if (!array.tokens || token_is(array.tokens, array.next, "("))
         return;
     if (on_device && array.is_local && !is_subscripted_by_name(probe, array))
@@ -244,7 +157,7 @@ static const char *place_race(Probe *probe)
 // A variable with an initialiser is left alone: poison after it would make the very fault that is looked for.
 static const char *place_unset(Probe *probe)
 {
-    Declaration variable = declaration_of(anchor(probe, "variable"));
+    Declaration variable = syntax_declaration(anchor(probe, "variable"));
     const Tokens *tokens = variable.tokens;
     if (!tokens || token_is_one_of(tokens, variable.next, "( "))
         return "the variable's declaration cannot take a poison";
@@ -259,20 +172,6 @@ static const char *place_unset(Probe *probe)
     return observe_access(probe, "position");
 }
 
-// The operand of a `free` or `delete` at this token. A declaration of either has none.
-static Piece released_at(const Tokens *tokens, size_t at)
-{
-    bool declared = token_is_one_of(tokens, at - 1, "void operator define . -> = ");
-    size_t first = at + 1, end = NO_TOKEN;
-    if (!declared && token_is(tokens, at, "free") && token_is(tokens, first, "(")) {
-        end = token_find_end(tokens, ++first, ", ");
-    } else if (!declared && token_is(tokens, at, "delete")) {
-        first += token_is(tokens, first, "[") ? 2 : 0;
-        end = token_find_end(tokens, first, "; , ");
-    }
-    return end == NO_TOKEN || end == first ? (Piece){0} : (Piece){tokens, first, end - 1, false};
-}
-
 static const char *observe_heap(Probe *probe, const char *purpose)
 {
     Piece call = anchor(probe, "call");
@@ -285,7 +184,7 @@ static const char *observe_heap(Probe *probe, const char *purpose)
         const char *suffix = strrchr(files->items[i], '.');
         const Tokens *tokens = suffix && !strcmp(suffix, ".c") ? NULL : patch_tokens(&probe->patch, files->items[i]);
         for (size_t at = 0; tokens && at < tokens->list.count; at++) {
-            Piece operand = released_at(tokens, at);
+            Piece operand = syntax_released(tokens, at);
             if (operand.tokens)
                 patch_wrap(&probe->patch, operand, " cuvet::released(", ")");
         }
@@ -332,7 +231,7 @@ static const char *place_overflow(Probe *probe)
     const char *before =
         arena_format(arena_of(probe), "({ cuvet::Arithmetic cuvet_sum; cuvet_sum.result('%c', ", *operation);
     patch_wrap(&probe->patch, whole, before, "); })");
-    bool assigns = find_token((Piece){whole.tokens, left.last + 1, right.first - 1, false}, "= ") != NO_TOKEN;
+    bool assigns = piece_find((Piece){whole.tokens, left.last + 1, right.first - 1, false}, "= ") != NO_TOKEN;
     patch_wrap(&probe->patch, left, assigns ? "cuvet_sum.target(" : "cuvet_sum.left(", ")");
     patch_wrap(&probe->patch, right, "cuvet_sum.right(", ")");
     return NULL;

@@ -93,10 +93,30 @@ static Piece carry_index(const Alignment *both, Piece piece)
     return close == NO_TOKEN || close == open + 1 ? (Piece){0} : (Piece){both->new, open + 1, close - 1, false};
 }
 
+// Where the twin has the piece's very tokens, if it has them once. The alignment loses a statement that was moved.
+static Piece only_copy(const Alignment *both, Piece piece)
+{
+    Piece found = {0};
+    size_t count = piece.last - piece.first + 1;
+    for (size_t start = 0; start + count <= both->new->list.count; start++) {
+        size_t matched = 0;
+        while (matched < count && same(both, piece.first + matched, start + matched))
+            matched++;
+        if (matched == count && found.tokens)
+            return (Piece){0};
+        if (matched == count)
+            found = (Piece){both->new, start, start + count - 1, piece.in_macro};
+    }
+    return found;
+}
+
 static Piece carry(const Alignment *both, Piece piece, const char *role)
 {
     if (!strcmp(role, "index"))
         return carry_index(both, piece);
+    Piece copy = !strcmp(role, "call") || !strcmp(role, "launch") ? only_copy(both, piece) : (Piece){0};
+    if (copy.tokens)
+        return copy;
     size_t first = piece.first, last = piece.last;
     while (first <= last && both->forward[first] == NO_TOKEN)
         first++;

@@ -90,6 +90,7 @@ TEST(anchors_follow_a_repair)
         {"{ int a = r * w + x; }", "{ long a = cast<long>(r) * w + x; }", "arithmetic", "r * w", "cast<long>(r) * w"},
         {"{ int a = r * w; }", "{ long a = (long)r * w; }", "left", "r", "(long)r"},
         {"{ if (c) { f(); sync(); } g(); }", "{ if (c) { f(); } sync(); g(); }", "barrier", "sync()", "sync()"},
+        {"{ drop(d, s); copy(h, d, s); }", "{ copy(h, d, s); drop(d, s); }", "call", "drop(d, s)", "drop(d, s)"},
         {"{ set(p, sizeof(p)); }", "{ set(p, n * sizeof(int)); }", "size", "sizeof(p)", "n * sizeof(int)"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
