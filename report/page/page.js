@@ -125,7 +125,7 @@ function marginFor(accesses = []) {
   const worst = ["faulty", "undecided", "proved"].find((verdict) => accesses.some((one) => one.verdict === verdict));
   const margin = make("span", `margin ${worst ?? ""}`, MARKS[worst]);
   if (worst) {
-    margin.title = accesses.map(({ verdict, reason }) => (reason ? `${verdict}: ${reason}` : verdict)).join("\n");
+    margin.title = accesses.map(({ verdict, reason }) => `bounds ${verdict}${reason ? `: ${reason}` : ""}`).join("\n");
     margin.setAttribute("role", "img");
     margin.setAttribute("aria-label", margin.title);
   }
@@ -166,7 +166,10 @@ function excerpts(remarks) {
     previous = remark.at;
   }
   return cards.map(({ uri, runs }) =>
-    codeCard(uri, runs.flatMap((run, index) => [index > 0 && make("div", "gap", "⋯"), ...excerptRows(uri, run)])),
+    codeCard(
+      uri,
+      runs.flatMap((run, index) => [index > 0 && make("div", "gap", "⋯"), ...excerptRows(uri, run)]),
+    ),
   );
 }
 
@@ -192,16 +195,23 @@ function fixCard({ artifactLocation: { uri }, replacements }) {
     if (hunks.length && edit.startLine <= hunks.at(-1).at(-1).endLine) hunks.at(-1).push(edit);
     else hunks.push([edit]);
   }
-  return codeCard(uri, hunks.flatMap((hunk, index) => [index > 0 && make("div", "gap", "⋯"), ...hunkRows(lines, hunk)]));
+  return codeCard(
+    uri,
+    hunks.flatMap((hunk, index) => [index > 0 && make("div", "gap", "⋯"), ...hunkRows(lines, hunk)]),
+  );
 }
 
 function hunkRows(lines, edits) {
   const first = edits[0].startLine;
   const before = lines.slice(first - 1, edits.at(-1).endLine);
-  const offset = (line, column) => before.slice(0, line - first).reduce((sum, text) => sum + text.length + 1, column - 1);
+  const offset = (line, column) =>
+    before.slice(0, line - first).reduce((sum, text) => sum + text.length + 1, column - 1);
   let text = before.join("\n");
   for (const edit of edits.toReversed())
-    text = text.slice(0, offset(edit.startLine, edit.startColumn)) + edit.text + text.slice(offset(edit.endLine, edit.endColumn));
+    text =
+      text.slice(0, offset(edit.startLine, edit.startColumn)) +
+      edit.text +
+      text.slice(offset(edit.endLine, edit.endColumn));
   const after = text.split(/\r\n|\r|\n/);
   const row = (tone, number, sign, line) => codeRow(tone, number, make("span", "margin", sign), colour(line));
   const added = (line) => row("added", "", "+", line);
@@ -287,7 +297,10 @@ function drawRace({ label, spans }) {
     const track = make("div", "track tall thread", bar("", place(span.from), place(span.to)), clash);
     return lane(span.label, track, byteRange(span), "error");
   });
-  return { rows, caption: `Hatched: the bytes of ${label ?? "shared memory"} that both touch, with no barrier between.` };
+  return {
+    rows,
+    caption: `Hatched: the bytes of ${label ? `'${label}'` : "shared memory"} that both touch, with no barrier between.`,
+  };
 }
 
 function figure(picture) {
@@ -303,7 +316,10 @@ function witnessCard({ witness: { facts, inputs, launch }, architecture }) {
   const triple = (values) => `(${values.join(", ")})`;
   const pairs = inputs.map(({ name, value }) => [name, value]);
   if (launch) {
-    pairs.push(["launch", `${launch.kernel}<<<${triple(launch.grid)}, ${triple(launch.block)}, ${launch.sharedBytes}>>>`]);
+    pairs.push([
+      "launch",
+      `${launch.kernel}<<<${triple(launch.grid)}, ${triple(launch.block)}, ${launch.sharedBytes}>>>`,
+    ]);
     pairs.push(["thread", `${triple(launch.threadIndex)} of block ${triple(launch.blockIndex)}`]);
     for (const { name, kind, value } of launch.arguments) {
       if (kind === "integer") pairs.push([name, value]);
@@ -311,7 +327,11 @@ function witnessCard({ witness: { facts, inputs, launch }, architecture }) {
     }
   }
   pairs.push(...Object.entries(facts), ["architecture", architecture]);
-  return make("dl", "card facts", pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]));
+  return make(
+    "dl",
+    "card facts",
+    pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]),
+  );
 }
 
 function verdictCallout({ verdict, evidence, device, driver, toolkit, reproducer }) {
@@ -336,12 +356,21 @@ function findingDetail(finding) {
   const rule = run.tool.driver.rules[result.ruleIndex];
   const place = make("button", "place", `${pathOf(at.uri)}:${at.startLine}:${at.startColumn}`);
   place.onclick = () => showFileAt(at);
-  const related = (result.relatedLocations ?? []).map((location) => ({ ...noteOf(location), tone: "plain", badge: "→" }));
+  const related = (result.relatedLocations ?? []).map((location) => ({
+    ...noteOf(location),
+    tone: "plain",
+    badge: "→",
+  }));
   const section = (title, parts) => (parts.length ? [make("h3", "", title), ...parts] : []);
   return [
-    make("div", "chips", chip(finding.level, finding.level), chip("plain", finding.rule),
+    make(
+      "div",
+      "chips",
+      chip(finding.level, finding.level),
+      chip("plain", finding.rule),
       finding.states.map((state) => chip(state in VERDICTS ? state : "note", state)),
-      make("span", "soft", GRADES[finding.grade])),
+      make("span", "soft", GRADES[finding.grade]),
+    ),
     make("h2", "", finding.message),
     make("div", "soft", place, finding.function && ` in ${finding.function}`),
     finding.verification && verdictCallout(finding.verification),
@@ -363,14 +392,26 @@ function countAccesses(uri) {
 }
 
 const describeAccesses = (totals) =>
-  Object.keys(MARKS).map((verdict) => `${amount(totals[verdict])} ${verdict}`).join(" · ");
+  Object.keys(MARKS)
+    .map((verdict) => `${amount(totals[verdict])} ${verdict}`)
+    .join(" · ");
 
 function fileDetail({ uri }) {
   const remarks = [
     ...(accessesByFile.get(uri) ?? [])
       .filter((access) => access.verdict === "undecided")
-      .map(({ line, reason }) => ({ at: { startLine: line }, text: `undecided: ${reason}`, tone: "undecided", badge: "?" })),
-    ...(findingsByFile.get(uri) ?? []).map(({ at, message, rule, level }) => ({ at, text: `${message} [${rule}]`, tone: level, badge: "!" })),
+      .map(({ line, reason }) => ({
+        at: { startLine: line },
+        text: `undecided: ${reason}`,
+        tone: "undecided",
+        badge: "?",
+      })),
+    ...(findingsByFile.get(uri) ?? []).map(({ at, message, rule, level }) => ({
+      at,
+      text: `${message} [${rule}]`,
+      tone: level,
+      badge: "!",
+    })),
   ];
   const byLine = groupBy(remarks, (remark) => remark.at.startLine);
   const chunks = [];
@@ -379,7 +420,9 @@ function fileDetail({ uri }) {
     chunks.at(-1).append(...sourceRows(uri, index + 1, byLine.get(index + 1)));
   });
   const totals = countAccesses(uri);
-  const key = Object.entries(MARKS).map(([verdict, mark]) => chip(verdict, `${mark} ${amount(totals[verdict])} ${verdict}`));
+  const key = Object.entries(MARKS).map(([verdict, mark]) =>
+    chip(verdict, `${mark} ${amount(totals[verdict])} ${verdict}`),
+  );
   return [make("h2", "", pathOf(uri)), make("p", "chips", key), codeCard(uri, chunks)];
 }
 
@@ -404,7 +447,14 @@ function select(entry) {
     const isFiltered = (state.view === "sources" ? files : findings).length > 0;
     const title = isFiltered ? "Nothing matches the filters" : state.view === "sources" ? "No sources" : "No findings";
     const rest = run.invocations[0].executionSuccessful ? "" : " Not every file was analysed.";
-    showDetail([make("div", "empty", make("h2", "", title), make("p", "soft", `Accesses: ${describeAccesses(run.properties.accesses)}.${rest}`))]);
+    showDetail([
+      make(
+        "div",
+        "empty",
+        make("h2", "", title),
+        make("p", "soft", `Accesses: ${describeAccesses(run.properties.accesses)}.${rest}`),
+      ),
+    ]);
     return;
   }
   entry.element.setAttribute("aria-selected", "true");
@@ -416,7 +466,13 @@ function select(entry) {
 
 function entryElement(entry, title, aside, text) {
   const dot = entry.level && make("span", `dot ${entry.isOpen ? entry.level : "plain"}`);
-  const heading = make("div", "entry-title", dot, make("span", "", title), make("span", "soft", aside));
+  const heading = make(
+    "div",
+    "entry-title",
+    dot,
+    make("span", "tail", make("bdi", "", title)),
+    make("span", "soft", aside),
+  );
   entry.element = make("div", "entry", heading, make("div", "entry-text", text));
   entry.element.id = `entry-${entry.id}`;
   entry.element.setAttribute("role", "option");
@@ -426,7 +482,13 @@ function entryElement(entry, title, aside, text) {
 }
 
 function groupElement(name, members, toElement) {
-  const heading = make("div", "group-name", make("span", "", name), make("span", "soft", amount(members.length)));
+  const heading = make(
+    "div",
+    "group-name",
+    make("span", "tail", make("bdi", "", name)),
+    make("span", "soft", amount(members.length)),
+  );
+  heading.title = name;
   const group = make("div", "", heading, members.map(toElement));
   group.setAttribute("role", "group");
   group.setAttribute("aria-label", name);
@@ -435,7 +497,12 @@ function groupElement(name, members, toElement) {
 
 function fileElement(file) {
   const count = findingsByFile.get(file.uri)?.length;
-  return entryElement(file, pathOf(file.uri), count ? plural(count, "finding") : "", describeAccesses(countAccesses(file.uri)));
+  return entryElement(
+    file,
+    pathOf(file.uri),
+    count ? plural(count, "finding") : "",
+    describeAccesses(countAccesses(file.uri)),
+  );
 }
 
 function findingElement(finding) {
@@ -449,7 +516,8 @@ function listGroups() {
   if (state.view === "sources") return [["Files", files.filter((file) => mentions(pathOf(file.uri).toLowerCase()))]];
   const passes = (id, values) => !byId(id).value || values.includes(byId(id).value);
   const matching = findings.filter(
-    (one) => passes("rule", [one.rule]) && passes("level", [one.level]) && passes("state", one.states) && mentions(one.words),
+    (one) =>
+      passes("rule", [one.rule]) && passes("level", [one.level]) && passes("state", one.states) && mentions(one.words),
   );
   const groups = groupBy(matching, (finding) => (state.view === "rule" ? finding.rule : pathOf(finding.at.uri)));
   return [...groups].sort(([left], [right]) => (left < right ? -1 : 1));
@@ -460,10 +528,17 @@ function refresh(wantedId = state.selected?.id) {
   const groups = listGroups();
   state.entries = groups.flatMap(([, members]) => members);
   const toElement = showsSources ? fileElement : findingElement;
-  byId("list").replaceChildren(make("div", "", groups.map(([name, members]) => groupElement(name, members, toElement))));
+  byId("list").replaceChildren(
+    make(
+      "div",
+      "",
+      groups.map(([name, members]) => groupElement(name, members, toElement)),
+    ),
+  );
   const total = showsSources ? plural(files.length, "file") : plural(findings.length, "finding");
   byId("count").textContent = `${amount(state.entries.length)} of ${total}`;
-  for (const tab of document.querySelectorAll("[data-view]")) tab.setAttribute("aria-pressed", tab.dataset.view === state.view);
+  for (const tab of document.querySelectorAll("[data-view]"))
+    tab.setAttribute("aria-pressed", tab.dataset.view === state.view);
   for (const filter of document.querySelectorAll("select")) filter.disabled = showsSources || filter.length === 1;
   select(state.entries.find((entry) => entry.id === wantedId) ?? state.entries[0]);
 }
@@ -471,20 +546,32 @@ function refresh(wantedId = state.selected?.id) {
 // The frame, and its keys.
 
 function showTotals() {
-  const open = groupBy(findings.filter((finding) => finding.isOpen), (finding) => finding.level);
+  const open = groupBy(
+    findings.filter((finding) => finding.isOpen),
+    (finding) => finding.level,
+  );
   const old = findings.filter((finding) => finding.result.baselineState === "unchanged").length;
   const { suppressed, accesses, files: analysed } = run.properties;
-  const rest = [`${plural(analysed.length, "file")} analysed`, old && `${amount(old)} in the baseline`, suppressed && `${amount(suppressed)} suppressed`];
+  const rest = [
+    `${plural(analysed.length, "file")} analysed`,
+    old && `${amount(old)} in the baseline`,
+    suppressed && `${amount(suppressed)} suppressed`,
+  ];
   byId("totals").append(
     ...LEVELS.filter((level) => open.has(level)).map((level) => chip(level, plural(open.get(level).length, level))),
     make("span", "soft", rest.filter(Boolean).join(" · ")),
   );
-  const parts = Object.keys(MARKS).filter((verdict) => accesses[verdict]).map((verdict) => {
-    const part = make("span", verdict);
-    part.style.flexGrow = accesses[verdict];
-    return part;
-  });
-  byId("coverage").append(make("span", "soft", `Kernel accesses: ${describeAccesses(accesses)}`), make("div", "meter", parts));
+  const parts = Object.keys(MARKS)
+    .filter((verdict) => accesses[verdict])
+    .map((verdict) => {
+      const part = make("span", verdict);
+      part.style.flexGrow = accesses[verdict];
+      return part;
+    });
+  byId("coverage").append(
+    make("span", "soft", `Kernel accesses: ${describeAccesses(accesses)}`),
+    make("div", "meter", parts),
+  );
 }
 
 function showProblems() {
@@ -498,7 +585,10 @@ function showProblems() {
     const at = locations && placeOf(locations[0]);
     return make("li", "", at && `${pathOf(at.uri)}${at.startLine ? `:${at.startLine}` : ""}: `, messageText(message));
   };
-  for (const [id, notes] of groupBy(run.invocations[0].toolExecutionNotifications ?? [], (note) => note.descriptor.id)) {
+  for (const [id, notes] of groupBy(
+    run.invocations[0].toolExecutionNotifications ?? [],
+    (note) => note.descriptor.id,
+  )) {
     const summary = make("summary", "", make("b", "", titles[id]), amount(notes.length));
     byId("problems").append(make("details", `callout ${notes[0].level}`, summary, make("ul", "", notes.map(describe))));
   }
@@ -556,7 +646,8 @@ function start() {
     level: LEVELS.filter((level) => findings.some((finding) => finding.level === level)),
     state: findings.flatMap((finding) => finding.states).sort(),
   };
-  for (const [id, values] of Object.entries(choices)) for (const value of new Set(values)) byId(id).add(new Option(value));
+  for (const [id, values] of Object.entries(choices))
+    for (const value of new Set(values)) byId(id).add(new Option(value));
   if (choices.state.includes("new")) byId("state").value = "new";
   for (const tab of document.querySelectorAll("[data-view]"))
     tab.onclick = () => {

@@ -44,6 +44,7 @@ class Story(ProjectTest):
         kernel, host = UNSET.split("int main")
         self.write("a.cu", UNSET)
         self.cuvet("check", "a.cu", "--sarif", "old.sarif", status=1)
+        host = host.replace("    mark<<<", "    copy<<<1, 64>>>(flags);\n    mark<<<")
         self.write("a.cu", kernel.replace("mark", "copy") + kernel + "int main" + host)
         self.write("b.cu", UNSET)
         self.cuvet("check", "a.cu", "b.cu", "--baseline", "old.sarif", "--sarif", "new.sarif", status=1)
