@@ -114,7 +114,7 @@ static bool read_setting(Arena *arena, const char *key, json_t *value, Config *c
 {
     if (strcmp(key, "version") == 0)
         return json_integer_value(value) == CONFIG_VERSION ||
-               error_set(error, "'version' must be %d for this cuvet", CONFIG_VERSION);
+               error_set(error, "'version' must be the number %d for this cuvet", CONFIG_VERSION);
     if (strcmp(key, "rules") == 0)
         return read_rules(value, config, error);
     if (strcmp(key, "architectures") == 0)

@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from harness import BUILD, CUDA, ROOT, ProjectTest, places
+from harness import BUILD, CLANG, CLANG_FLAGS, CUDA, ROOT, ProjectTest, places
 from programs import SIZEOF, TWO_FILES
 
 PROJECT = """\
@@ -52,6 +52,16 @@ class Installed(ProjectTest):
         self.run_program("dpkg-deb", "--extract", package, "unpacked")
         self.configure(f"-DCMAKE_PREFIX_PATH={self.folder}/unpacked/usr", options="WARN_ONLY",
                        generator="Unix Makefiles")
+        self.assertEqual(self.build(succeeds=True), FAULT)
+
+    def test_a_clang_project_with_a_baseline(self):
+        prefix = self.install_and_move()
+        for name, text in TWO_FILES.items():
+            self.write(f"my project/{name}", text)
+        self.cuvet("check", *TWO_FILES, "--sarif", "old.sarif", status=1, cwd=self.folder / "my project")
+        self.configure(f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CUDA_COMPILER={CLANG}",
+                       f"-DCUDAToolkit_ROOT={CUDA}", f"-DCMAKE_CUDA_FLAGS={' '.join(CLANG_FLAGS)} --offload-arch=sm_80",
+                       options="BASELINE old.sarif")
         self.assertEqual(self.build(succeeds=True), FAULT)
 
     @unittest.skipUnless(os.environ.get("CUVET_SLOW_TESTS"), "builds cuvet a second time; set CUVET_SLOW_TESTS=1")

@@ -155,7 +155,7 @@ TEST(a_wrong_configuration_names_its_fault)
     static const char *const cases[][2] = {
         {"", "line 1"},
         {"[]", "'version' is missing"},
-        {"{\"version\": 2}", "'version' must be 1"},
+        {"{\"version\": 2}", "'version' must be the number 1"},
         {"{\"version\": 1, \"exlude\": []}", "unknown key 'exlude'"},
         {"{\"version\": 1, \"version\": 1}", "duplicate"},
         {"{\"version\": 1,\n\"rules\": {},\n}", "line 3"},
