@@ -138,7 +138,7 @@ static void add_earlier_launches(Pass *pass, const Launch *launch, const Witness
 
 static int64_t whole_bytes(double bytes)
 {
-    return bytes < 0x1p62 ? (int64_t)bytes : INT64_MAX / 2;
+    return bytes < 0x1p62 ? (int64_t)(bytes + 0.5) : INT64_MAX / 2;
 }
 
 static void propose_limit(Pass *pass, const Launch *launch, int64_t mebibytes)

@@ -15,7 +15,7 @@ static bool matches(const char *pattern, const char *name)
 
 static const ApiModel *find_row(const char *name)
 {
-    const ApiModel *const tables[] = {api_memory, api_runtime, api_device, api_library};
+    const ApiModel *const tables[] = {api_memory, api_runtime, api_device, api_library, api_string};
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const ApiModel *row = tables[i]; row->name; row++)
             if (matches(row->name, name))

@@ -46,7 +46,7 @@ struct ApiModel {
 #define API_ROW(name, run, code) {name, run, {0}, SPACE_UNKNOWN, code}
 
 // Each ends with a row that has no name. The first row that matches counts.
-extern const ApiModel api_memory[], api_runtime[], api_device[], api_library[];
+extern const ApiModel api_memory[], api_runtime[], api_device[], api_library[], api_string[];
 
 // NULL when there is no model.
 const ApiModel *api_find(const char *name);

@@ -59,18 +59,6 @@ static Value parse_number(Machine *machine, const ApiCall *call)
     return value_of(machine, operator_fit(machine, number, call->node->type));
 }
 
-// A string made from an argument remembers it, for std::stoi.
-static Value construct_string(Machine *machine, const ApiCall *call)
-{
-    const Object *text = call->count > 1 ? pointer_object(machine, call->arguments[1]) : NULL;
-    const IrFunction *function = call->routine->function;
-    if (!text || !text->storage->argument || !function->parameter_count)
-        return call_unseen(machine, call->node, call->routine, call->arguments, call->count);
-    memory_forget_at(machine, call->arguments[0], term_constant(machine->terms, function->slots[0].element_bytes));
-    memory_store(machine, call->arguments[0], TYPE_POINTER, call->arguments[1]);
-    return call->arguments[0];
-}
-
 // The type that a conversion such as "%lu" stores; TYPE_NONE for one that is not a whole number. NULL at the end.
 static const char *next_conversion(const char *format, IrType *type)
 {
@@ -131,7 +119,6 @@ const ApiModel api_library[] = {
     API_ROW("std::stol", parse_number, FROM_STRING_OBJECT),
     API_ROW("std::stoll", parse_number, FROM_STRING_OBJECT),
     API_ROW("std::stoul*", parse_number, FROM_STRING_OBJECT),
-    API_ROW("std::basic_string::basic_string", construct_string, 0),
     API_ROW("scanf", scan, 0),
     API_ROW("fscanf", scan, 1),
     API_ROW("sscanf", scan, 1),

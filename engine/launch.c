@@ -143,6 +143,7 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     launch->is_complete = kernel->function->body;
     Event *event = machine_emit(machine, EVENT_LAUNCH, node);
     event->launch = launch;
+    LIST_PUSH(&machine->arena, machine->launches, launch);
     launch->path = event->path;
 
     const State host = state_fork(machine);

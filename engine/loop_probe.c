@@ -174,7 +174,7 @@ static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_
 
 static bool probe_once(Machine *machine, Loop *loop)
 {
-    const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
+    const size_t first_event = machine->events.count, first_jump = machine->jumps.count, first_launch = machine->launches.count;
     const size_t data_loads = machine->data_loads, volatile_loads = machine->volatile_loads, first_journal = machine->journal.count;
     machine->state = loop->entry;
     state_fork(machine);
@@ -187,11 +187,10 @@ static bool probe_once(Machine *machine, Loop *loop)
     loop->has_jumps = machine->jumps.count > first_jump;
     loop->loads_data = machine->data_loads > data_loads;
     loop->spins = machine->volatile_loads > volatile_loads;
-    for (size_t i = first_event; i < machine->events.count; i++)
-        if (machine->events.items[i].kind == EVENT_LAUNCH) {
-            loop->launches = true;
-            loop->launch_varies |= varies(machine, loop, machine->events.items[i].launch);
-        }
+    for (size_t i = first_launch; i < machine->launches.count; i++) {
+        loop->launches = true;
+        loop->launch_varies |= varies(machine, loop, machine->launches.items[i]);
+    }
     const bool again = read_results(machine, loop, first_write, first_step);
     machine->events.count = first_event;
     machine->jumps.count = first_jump;

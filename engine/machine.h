@@ -80,6 +80,7 @@ typedef struct Machine {
     Thread *thread; // NULL on the host
     LIST(Jump) jumps;
     LIST(Event) events;
+    LIST(const Launch *) launches; // those of probes too
     TermList iterations;
 
     LIST(Object *) objects;

@@ -143,8 +143,9 @@ static void simplify_model(Solver *solver, const Query *query, Term *formula, Bi
     static const int round_numbers[] = {1000, 100, 10000};
     Terms *terms = solver->terms;
     Bindings fixed = {0};
+    Term *const original = formula;
     for (size_t kind = 0; kind < COUNT(order); kind++) {
-        const TermList symbols = symbols_of(terms, formula, order[kind]);
+        const TermList symbols = symbols_of(terms, original, order[kind]);
         for (size_t i = symbols.count; i--;) {
             Term *symbol = symbols.items[i];
             const bool is_size = order[kind] & (SYMBOL_INPUT | SYMBOL_OPEN) && symbol != query->argument_count;

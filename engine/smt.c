@@ -7,7 +7,7 @@
 #include <z3.h>
 
 // The resource limit decides answers. The time-out is only a net under work that Z3 forgets to count.
-enum { TIMEOUT_MS = 5000, MAX_ATOMS = 600, MAX_CONGRUENT_ATOMS = 60 };
+enum { SIMPLEX = 2, TIMEOUT_MS = 5000, MAX_ATOMS = 600, MAX_CONGRUENT_ATOMS = 60 };
 
 typedef struct {
     Term *term;
@@ -194,6 +194,8 @@ static Z3_solver make_solver(Z3_context z3)
     Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "timeout"), TIMEOUT_MS);
     // Z3 would take over the compiler's handler for an interrupt.
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+    // The simplex solver proves less about products than the default, but its time follows the resource count.
+    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "arith.solver"), SIMPLEX);
     Z3_solver_set_params(z3, solver, parameters);
     Z3_params_dec_ref(z3, parameters);
     return solver;

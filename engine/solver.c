@@ -2,7 +2,7 @@
 
 #include "engine/budget.h"
 
-enum { GUESSES = 24 };
+enum { GUESSES = 24, MAX_CASES = 32 };
 enum { UNTRIED, REFUTED, BEYOND_LINEAR, BEYOND_SMT };
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
@@ -166,11 +166,41 @@ static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
     return answer;
 }
 
+// A symbol with few values that takes part in a product, a division or a choice; NULL when there is none.
+static Term *small_symbol(Terms *terms, Term *condition)
+{
+    static const TermKind awkward[] = {TERM_PRODUCT, TERM_CHOICE, TERM_BITWISE};
+    for (size_t kind = 0; kind < COUNT(awkward); kind++) {
+        TermList atoms = {0}, symbols = {0};
+        term_collect(terms, condition, awkward[kind], SYMBOL_ITERATION | SYMBOL_OPEN, &atoms);
+        for (size_t i = 0; i < atoms.count; i++)
+            term_collect(terms, atoms.items[i], TERM_SYMBOL, SYMBOL_ITERATION | SYMBOL_OPEN, &symbols);
+        for (size_t i = 0; i < symbols.count; i++)
+            if (symbols.items[i]->range.high - symbols.items[i]->range.low < MAX_CASES)
+                return symbols.items[i];
+    }
+    return NULL;
+}
+
+static bool refutes_by_cases(Solver *solver, Term *condition)
+{
+    Terms *terms = solver->terms;
+    Term *symbol = small_symbol(terms, condition);
+    for (Wide value = symbol ? symbol->range.high : 0; symbol && value >= symbol->range.low; value--)
+        if (!solver_refutes(solver, terms->one, term_replace(terms, condition, symbol, term_constant(terms, value))))
+            return false;
+    return symbol;
+}
+
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition)
 {
     Term *whole = ask_linear(solver, context, condition);
     Bindings model = {0};
-    return term_is_false(whole) || (whole->refutation != BEYOND_SMT && ask_smt(solver, whole, &model) == ANSWER_NO);
+    if (term_is_false(whole) || whole->refutation == BEYOND_SMT)
+        return term_is_false(whole);
+    if (refutes_by_cases(solver, whole))
+        whole->refutation = REFUTED;
+    return whole->refutation == REFUTED || ask_smt(solver, whole, &model) == ANSWER_NO;
 }
 
 Answer solver_find(Solver *solver, Term *condition, Bindings *model)

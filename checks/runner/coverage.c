@@ -60,7 +60,11 @@ void coverage_judge(Pass *pass, const Event *event)
         add(pass, event->site.at, ACCESS_FAULTY, NULL);
         return;
     }
+    if (map_get(&pass->unproved, event->site.node))
+        return;
     const char *reason = doubt_about(pass, event);
+    if (reason && event->site.node->at.file)
+        map_put(&pass->arena, &pass->unproved, event->site.node, pass);
     add(pass, event->site.at, reason ? ACCESS_UNDECIDED : ACCESS_PROVED, reason);
 }
 

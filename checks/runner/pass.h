@@ -27,6 +27,7 @@ struct Pass {
     size_t first_finding;
     LIST(Claim) claims;
     LIST(AccessResult) accesses;
+    Map unproved; // the nodes in users' code that no further proof can help
 
     // For one trace.
     const Trace *trace;
