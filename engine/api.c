@@ -50,9 +50,14 @@ const IrNode *api_argument_node(const ApiCall *call, size_t index)
     return index < call->count ? call->node->operands[index + 1] : NULL;
 }
 
+bool api_returns_aggregate(const ApiCall *call)
+{
+    return call->count && call->node->type.kind == IR_POINTER && routine_returns_aggregate(call->routine);
+}
+
 Value api_success(Machine *machine, const ApiCall *call)
 {
-    if (call->node->type.kind == IR_VOID && call->count)
+    if (api_returns_aggregate(call))
         return call->arguments[0];
     return type_is_integer(call->node->type) ? value_nothing(machine) : value_unknown(machine, call->node->type, SYMBOL_OPEN, "a CUDA call's result");
 }

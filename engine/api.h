@@ -54,6 +54,8 @@ Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Val
 // A missing argument is unknown, and has no node.
 Value api_argument(Machine *machine, const ApiCall *call, size_t index);
 const IrNode *api_argument_node(const ApiCall *call, size_t index);
+// Then the first argument is the address for the result.
+bool api_returns_aggregate(const ApiCall *call);
 // The result of a CUDA call that succeeds.
 Value api_success(Machine *machine, const ApiCall *call);
 // An unknown result that is the same for the same arguments.

@@ -9,6 +9,14 @@
 
 enum { VOTE_COUNT = 1, OVERWRITES = 1, MAX_BLOCK_THREADS = 1024 };
 
+static Value unmodelled(Machine *machine, const ApiCall *call)
+{
+    if (!api_returns_aggregate(call))
+        return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a library function's result");
+    memory_forget_at(machine, call->arguments[0], term_constant(machine->terms, call->routine->function->slots[0].size_bytes));
+    return call->arguments[0];
+}
+
 // The result of a barrier that votes is the same in every thread of the block.
 static Value barrier(Machine *machine, const ApiCall *call)
 {
@@ -41,17 +49,12 @@ static Value warp_operation(Machine *machine, const ApiCall *call)
 static Value shuffle(Machine *machine, const ApiCall *call)
 {
     const Value value = api_argument(machine, call, (size_t)call->model->code);
-    if (call->node->type.kind == IR_VOID || !term_is_false(value.object))
-        return warp_operation(machine, &(ApiCall){call->node, call->routine, &(ApiModel){0}, call->arguments, call->count});
     sync_warp(machine, call->node);
+    if (call->node->type.kind == IR_POINTER || !term_is_false(value.object))
+        return unmodelled(machine, call);
     if (!(value.bits->depends & SYMBOL_THREAD))
         return value;
     return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range, "a value from other threads of the warp"));
-}
-
-static Value lane_mask(Machine *machine, const ApiCall *call)
-{
-    return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a value that differs between threads");
 }
 
 static int64_t element_bytes(const ApiCall *call)
@@ -62,8 +65,7 @@ static int64_t element_bytes(const ApiCall *call)
 
 static Value atomic(Machine *machine, const ApiCall *call)
 {
-    // One on a half or vector type returns an aggregate, whose address comes first.
-    const size_t first = call->node->type.kind == IR_VOID && call->count > 2;
+    const size_t first = api_returns_aggregate(call);
     const Value pointer = api_argument(machine, call, first);
     const IrFunction *function = call->routine->function;
     const int64_t bytes = first < function->parameter_count && function->slots[first].element_bytes > 0 ? function->slots[first].element_bytes : 1;
@@ -72,12 +74,12 @@ static Value atomic(Machine *machine, const ApiCall *call)
     for (size_t i = first + 1; i < call->count; i++)
         object_escape(machine, pointer_object(machine, call->arguments[i]));
     machine->volatile_loads++;
-    return first ? call->arguments[0] : value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
+    return first ? unmodelled(machine, call) : value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
 }
 
 static Value cached_load(Machine *machine, const ApiCall *call)
 {
-    const bool is_aggregate = call->node->type.kind == IR_VOID;
+    const bool is_aggregate = api_returns_aggregate(call);
     const IrFunction *function = call->routine->function;
     const Value pointer = api_argument(machine, call, is_aggregate);
     const int64_t bytes = is_aggregate && function->parameter_count > 1 ? function->slots[1].element_bytes : element_bytes(call);
@@ -96,11 +98,6 @@ static Value cached_store(Machine *machine, const ApiCall *call)
     return value_nothing(machine);
 }
 
-static Value no_effect(Machine *machine, const ApiCall *call)
-{
-    return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a library function's result");
-}
-
 // The argument in the type of the result, as overloads for mixed types convert it.
 static Value operand(Machine *machine, const ApiCall *call, size_t index)
 {
@@ -112,16 +109,6 @@ static Value operand(Machine *machine, const ApiCall *call, size_t index)
 static bool is_scalar(const ApiCall *call)
 {
     return call->node->type.kind != IR_VOID && call->node->type.kind != IR_POINTER && call->node->type.size_bytes <= 8;
-}
-
-static Value unmodelled(Machine *machine, const ApiCall *call)
-{
-    if (call->node->type.kind == IR_VOID && call->count) {
-        const IrFunction *function = call->routine->function;
-        memory_forget_at(machine, call->arguments[0], term_constant(machine->terms, function->parameter_count ? function->slots[0].element_bytes : 0));
-        return call->arguments[0];
-    }
-    return no_effect(machine, call);
 }
 
 static Value extreme(Machine *machine, const ApiCall *call)
@@ -220,7 +207,7 @@ const ApiModel api_device[] = {
     API_ROW("__shfl_down_sync", shuffle, 1),
     API_ROW("__shfl_xor_sync", shuffle, 1),
     API_ROW("__shfl*", shuffle, 0),
-    API_ROW("__activemask", lane_mask, 0),
+    API_ROW("__activemask", unmodelled, 0),
     API_ROW("atomicExch*", atomic, OVERWRITES),
     API_ROW("atomic*", atomic, 0),
     API_ROW("__ldg", cached_load, 0),
@@ -233,8 +220,8 @@ const ApiModel api_device[] = {
     API_ROW("__stcs", cached_store, 0),
     API_ROW("__stwb", cached_store, 0),
     API_ROW("__stwt", cached_store, 0),
-    API_ROW("__threadfence*", no_effect, 0),
-    API_ROW("__nanosleep", no_effect, 0),
+    API_ROW("__threadfence*", unmodelled, 0),
+    API_ROW("__nanosleep", unmodelled, 0),
     API_ROW("min", extreme, 0),
     API_ROW("umin", extreme, 0),
     API_ROW("llmin", extreme, 0),

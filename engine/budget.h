@@ -13,7 +13,10 @@ enum {
     BUDGET_POINTER_TARGETS = 32, // objects that one pointer may point to
     BUDGET_UNROLLED = 64,        // iterations of one loop
     BUDGET_UNROLLED_NEST = 2048, // iterations of loops inside one another
-    BUDGET_LINEAR_WORK = 60000000,
+    BUDGET_HELPER_STEPS = 30000, // for one call of a host function that uses no CUDA
+    BUDGET_LINEAR_WORK = 60000000, // rows combined, for one entry
+    BUDGET_LINEAR_QUERY_WORK = 30000,
+    BUDGET_GLANCE_WORK = 1500,
     BUDGET_SMT_WORK = 12000000, // Z3's resource count, for one entry
     BUDGET_SMT_QUERY_WORK = 150000,
     BUDGET_SMT_QUERIES = 3000,

@@ -36,12 +36,18 @@ Value call_slot(Machine *machine, size_t index, bool renew)
     return frame->slots[index] = value_address(machine, object);
 }
 
-void call_abandon(Machine *machine, const IrNode *node)
+void call_abandon(Machine *machine, const IrNode *node, const char *why)
 {
-    machine_cut(machine, node, spent);
-    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
-        routine_skip(frame->routine, spent);
     machine->state.path = NULL;
+    // The helper's caller sees to that.
+    if (machine->helper_deadline != SIZE_MAX) {
+        machine->helper_deadline = 0;
+        return;
+    }
+    why = why && !machine_is_spent(machine) ? why : spent;
+    machine_cut(machine, node, why);
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
+        routine_skip(frame->routine, why);
 }
 
 static void bind_parameters(Machine *machine, const IrFunction *function, const Value *arguments, size_t count)
@@ -136,8 +142,6 @@ static void forget_arguments(Machine *machine, const IrNode *node, const IrFunct
 static Value unseen_result(Machine *machine, const IrNode *node, const Value *arguments, size_t count)
 {
     Terms *terms = machine->terms;
-    if (node->type.kind == IR_VOID)
-        return count ? arguments[0] : value_nothing(machine);
     const size_t depth = terms->context.count;
     for (size_t i = 0; i < count; i++)
         if (arguments[i].bits->depends & (SYMBOL_INPUT | SYMBOL_OPEN))
@@ -179,7 +183,8 @@ Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const 
         forget_globals(machine, !function || function->body || function->is_internal);
     if (synchronises)
         sync_opaque(machine, node, true);
-    return unseen_result(machine, node, arguments, count);
+    const bool has_result_slot = routine && count && node->type.kind == IR_POINTER && routine_returns_aggregate(routine);
+    return has_result_slot ? arguments[0] : unseen_result(machine, node, arguments, count);
 }
 
 static bool is_too_deep(const Machine *machine, const Routine *routine)
@@ -190,25 +195,60 @@ static bool is_too_deep(const Machine *machine, const Routine *routine)
     return activations >= BUDGET_RECURSION || machine->call_depth >= BUDGET_CALL_DEPTH;
 }
 
+static void forget_named_globals(Machine *machine, Routine *routine, size_t visit)
+{
+    if (routine->visit == visit)
+        return;
+    routine->visit = visit;
+    machine->steps++;
+    for (size_t i = 0; i < routine->variables.count; i++)
+        if (routine->variables.items[i]->global->storage == IR_IN_HOST)
+            memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, routine->variables.items[i])), NULL, false);
+    for (size_t i = 0; i < routine->callees.count; i++)
+        forget_named_globals(machine, routine->callees.items[i], visit);
+}
+
+// Host code that uses no CUDA matters only for the sizes that it may work out, and that is never much work. One that
+// takes long is the program's own computation, and only its effects are forgotten.
+static Value call_helper(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
+{
+    if (!routine->is_heavy && !is_too_deep(machine, routine)) {
+        const State before = state_fork(machine);
+        const size_t outer_deadline = machine->helper_deadline, first_step = machine->steps, first_event = machine->events.count;
+        machine->helper_deadline = first_step + BUDGET_HELPER_STEPS;
+        const Value result = call_routine(machine, node, routine, arguments, count);
+        routine->is_heavy = !machine->helper_deadline;
+        machine->helper_deadline = outer_deadline;
+        if (!routine->is_heavy)
+            return result;
+        if (outer_deadline != SIZE_MAX && outer_deadline)
+            machine->helper_deadline += machine->steps - first_step;
+        machine->state = before;
+        machine->events.count = first_event;
+        state_fork(machine);
+    }
+    forget_arguments(machine, node, routine->function, arguments, count);
+    forget_named_globals(machine, routine, ++machine->program->visits);
+    return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "the result of a long computation");
+}
+
 static Value call_target(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
     if (routine && routine->model)
         return api_call(machine, node, routine, arguments, count);
-    if (routine && routine->function->body) {
-        if (!is_too_deep(machine, routine)) {
-            const Value result = call_routine(machine, node, routine, arguments, count);
-            return node->type.kind == IR_VOID && count ? arguments[0] : result;
-        }
-        if (machine->thread || routine->uses_cuda)
-            machine_cut(machine, node, too_deep);
+    // Calling a kernel without a launch fails, and runs nothing.
+    if (routine && routine->function->is_kernel)
+        return value_nothing(machine);
+    if (!routine || !routine->function->body)
+        return call_unseen(machine, node, routine, arguments, count);
+    const bool is_helper = !machine->thread && !routine->uses_cuda && !routine->calls_indirectly;
+    if (!is_helper && is_too_deep(machine, routine)) {
+        machine_cut(machine, node, too_deep);
         routine_skip(routine, too_deep);
-        if (!routine->uses_cuda && !machine->thread) {
-            forget_arguments(machine, node, routine->function, arguments, count);
-            forget_globals(machine, true);
-            return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "the result of a recursive call");
-        }
+        return call_unseen(machine, node, routine, arguments, count);
     }
-    return call_unseen(machine, node, routine, arguments, count);
+    const Value result = (is_helper ? call_helper : call_routine)(machine, node, routine, arguments, count);
+    return node->type.kind == IR_POINTER && count && routine_returns_aggregate(routine) ? arguments[0] : result;
 }
 
 static Value *eval_operands(Machine *machine, const IrNode *node, Value *few, size_t room)
@@ -227,7 +267,7 @@ Value eval_call(Machine *machine, const IrNode *node)
     if (!machine_is_live(machine))
         return result;
     if (machine_is_spent(machine)) {
-        call_abandon(machine, node);
+        call_abandon(machine, node, NULL);
         return result;
     }
     const Object *callee = pointer_object(machine, values[0]);

@@ -12,7 +12,7 @@ Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const
 Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
 // The address of a slot of the current frame; with `renew`, of a new life of it.
 Value call_slot(Machine *machine, size_t index, bool renew);
-// Gives up the current entry at `node`, because a budget is spent.
-void call_abandon(Machine *machine, const IrNode *node);
+// Gives up the current path at `node`. `why` is NULL when the steps are spent.
+void call_abandon(Machine *machine, const IrNode *node, const char *why);
 
 #endif

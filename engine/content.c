@@ -346,6 +346,6 @@ Value content_load(Machine *machine, Content *content, Term *offset, IrType type
         return content->value;
     Load query = {.type = type};
     const Value value = load(machine, &query, content, offset);
-    machine->steps += query.fixed_steps / 16 + query.open_steps;
+    machine->steps += term_is_constant(offset) ? query.fixed_steps / 16 + 8 * query.open_steps : 8 * query.fixed_steps;
     return value;
 }

@@ -84,6 +84,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .from_main = entry == engine->program.main,
                        .has_defaults = with_defaults,
                        .unrolled = 1,
+.helper_deadline = SIZE_MAX,
                        .step_limit = engine->steps < BUDGET_PROGRAM_STEPS ? BUDGET_ENTRY_STEPS : 0};
     terms_init(&terms, &machine.arena);
     solver_init(&solver, &terms, &engine->smt);

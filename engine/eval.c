@@ -194,7 +194,7 @@ static Value eval_sequence(Machine *machine, const IrNode *node)
     Value value = value_nothing(machine);
     for (size_t i = 0; i < node->count && machine_is_live(machine); i++) {
         if (machine_is_spent(machine)) {
-            call_abandon(machine, node->operands[i]);
+            call_abandon(machine, node->operands[i], NULL);
             break;
         }
         if (i + 1 < node->count || node->flags & IR_STATEMENT)

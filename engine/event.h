@@ -106,6 +106,7 @@ typedef struct Launch {
     Value grid[3], block[3], shared_bytes;
     const IrNode *kernel_node, *grid_node, *block_node, *shared_node;
     Term *thread[3], *block_index[3];
+    Term *accepted; // the host's path, and that the shape is legal
     Term *ends; // the thread reaches the end of the kernel
     size_t outer_iterations; // how many of its events' iterations are the host's
     Term *in_grid; // the shape is legal, and the thread is part of it

@@ -63,6 +63,10 @@ static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
         legal = term_all(terms, (Term *[]){legal, term_lt(terms, launch->thread[axis], block), term_lt(terms, launch->block_index[axis], grid)}, 3);
     }
     launch->in_grid = term_and(terms, legal, term_le(terms, threads, term_constant(terms, most_threads)));
+    launch->accepted = launch->path;
+    for (size_t i = 0; i < term_conjunct_count(launch->in_grid); i++)
+        if (!(term_conjunct(launch->in_grid, i)->depends & (SYMBOL_THREAD | SYMBOL_BLOCK)))
+            launch->accepted = term_and(terms, launch->accepted, term_conjunct(launch->in_grid, i));
 }
 
 static Value *pass_arguments(Machine *machine, const Launch *launch)
@@ -127,6 +131,26 @@ static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distr
     return found;
 }
 
+// A probe only wants to know what changes. Where that can only be what the arguments point to, it need not look.
+static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch *launch)
+{
+    if (!machine->probing || kernel->has_hidden_effects || machine->constants_hold_pointers)
+        return false;
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        Targets targets;
+        pointer_targets(machine, launch->arguments.items[i].value, &targets);
+        for (size_t j = 0; j < targets.count; j++)
+            if (targets.items[j].object && targets.items[j].object->storage->links.count)
+                return false;
+    }
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        if (!argument->parameter->read_only && !argument->parameter->by_address)
+            memory_forget_at(machine, (Value){machine->terms->zero, argument->value.object, &no_marks}, NULL);
+    }
+    return true;
+}
+
 static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
 {
     Object *object = object_of_routine(machine, kernel);
@@ -145,6 +169,8 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     event->launch = launch;
     LIST_PUSH(&machine->arena, machine->launches, launch);
     launch->path = event->path;
+    if (skip_in_probe(machine, kernel, launch))
+        return;
 
     const State host = state_fork(machine);
     const size_t first_event = machine->events.count, first_write = machine->journal.count, unrolled = machine->unrolled;

@@ -4,7 +4,7 @@
 #include "engine/rows.h"
 #include "engine/term_shape.h"
 
-enum { MAX_ASSERTED = 200, MAX_SPLITS = 62, MAX_PENDING = 96, MAX_WORK = 60000, MAX_LEMMAS = 40 };
+enum { MAX_ASSERTED = 200, MAX_SPLITS = 62, MAX_PENDING = 96, MAX_LEMMAS = 40 };
 
 typedef struct {
     Term *condition;
@@ -244,10 +244,10 @@ static bool split(Linear *linear, size_t depth, size_t pending, uint64_t *reason
     return true;
 }
 
-bool linear_refute(Linear *linear, Term *const *conditions, size_t count)
+bool linear_refute(Linear *linear, Term *const *conditions, size_t count, size_t effort)
 {
     linear->level = (Level){0};
-    linear->work_limit = linear->scratch.work + MAX_WORK;
+    linear->work_limit = linear->scratch.work + effort;
     for (size_t i = 0; i < count; i++)
         assume(linear, conditions[i], 0);
     uint64_t reasons;

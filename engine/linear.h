@@ -9,7 +9,7 @@ typedef struct Linear Linear;
 // Lives in the arena of `terms`.
 Linear *linear_new(Terms *terms);
 // True when the conditions cannot all hold. False proves nothing. Cases of earlier conditions are split first.
-bool linear_refute(Linear *linear, Term *const *conditions, size_t count);
+bool linear_refute(Linear *linear, Term *const *conditions, size_t count, size_t effort);
 // The effort of all calls so far.
 size_t linear_work(const Linear *linear);
 

@@ -81,7 +81,7 @@ static size_t count_trips(Machine *machine, const Loop *loop, size_t most)
     for (size_t trips = 0; trips <= most && open_trips <= MAX_OPEN_TRIPS; trips++) {
         Term *count = term_constant(terms, trips);
         Term *goes_on = term_replace(terms, term_substitute(terms, loop->goes_on, now.items, now.count), loop->iteration, count);
-        if (term_is_false(goes_on))
+        if (term_is_false(goes_on) || (goes_on->depends == SYMBOL_INPUT && machine_proves(machine, term_not(terms, goes_on))))
             return trips;
         open_trips += !term_is_true(goes_on);
         for (size_t i = 0, at = 0; i < loop->cells.count; i++) {
@@ -251,7 +251,7 @@ static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
     *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count};
     loop->iteration = term_variable(machine->terms, SYMBOL_ITERATION, (Interval){0, LOOP_MAX_ITERATIONS}, NULL);
     if (machine->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
-        call_abandon(machine, node);
+        call_abandon(machine, node, "the budget for summarising nested loops was spent");
         return false;
     }
     loop_find_exact_forms(machine, loop);

@@ -6,8 +6,11 @@
 
 enum { MAX_PROBES = 8, MAX_SCALARS_PER_OBJECT = 32, MAX_CELLS = 512 };
 
-static bool is_outside(const Loop *loop, const Object *object)
+// Memory behind an unknown pointer that differs from round to round is as good as new in each.
+static bool is_outside(Machine *machine, const Loop *loop, const Object *object)
 {
+    if (object->space == SPACE_UNKNOWN && term_mentions(machine->terms, object->exists, loop->iteration))
+        return false;
     return object->id < loop->first_object || object->storage->is_ancient;
 }
 
@@ -124,7 +127,7 @@ static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
     Term *guess = NULL;
     if (partner)
         guess = term_choice(terms, term_mod(terms, loop->iteration, term_constant(terms, 2)), partner->entry.object, cell->entry.object);
-    else if (term_is_false(cell->next.object) || (target && is_outside(loop, target) && target->space != SPACE_UNKNOWN))
+    else if (term_is_false(cell->next.object) || (target && is_outside(machine, loop, target) && target->space != SPACE_UNKNOWN))
         guess = term_choice(terms, loop->iteration, cell->next.object, cell->entry.object);
     if (guess && guess == cell->head.object)
         return false;
@@ -166,7 +169,7 @@ static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_
             again |= guess_objects(machine, loop, &loop->cells.items[i]);
     for (size_t i = first_write; i < machine->journal.count; i++) {
         const Write write = machine->journal.items[i];
-        if (is_outside(loop, write.object) && add_write(machine, loop, write))
+        if (is_outside(machine, loop, write.object) && add_write(machine, loop, write))
             again |= write.type.kind != IR_VOID || write.object->storage->last_read >= first_step;
     }
     return again;

@@ -3,6 +3,8 @@
 #include "engine/budget.h"
 #include "engine/state.h"
 
+enum { STEPS_PER_PROOF = 100 };
+
 Site machine_site(const Machine *machine, const IrNode *node)
 {
     const Call *call = machine->frame ? machine->frame->call : NULL;
@@ -33,12 +35,13 @@ bool machine_proves(Machine *machine, Term *condition)
 {
     if (term_is_constant(condition))
         return term_is_true(condition);
-    return solver_refutes(machine->solver, state_condition(machine), term_not(machine->terms, condition));
+    machine->steps += STEPS_PER_PROOF;
+    return solver_refutes_at_a_glance(machine->solver, state_condition(machine), term_not(machine->terms, condition));
 }
 
 bool machine_is_spent(const Machine *machine)
 {
-    return machine->steps > machine->step_limit || machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
+    return machine->steps > machine->step_limit || machine->steps > machine->helper_deadline || machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
            machine->objects.count > BUDGET_OBJECTS / 2;
 }
 

@@ -107,6 +107,8 @@ typedef struct Machine {
     Map indices[2][3];     // threadIdx and blockIdx by their range, so that equal launches ask equal questions
 
     size_t steps, step_limit;
+    size_t helper_deadline; // SIZE_MAX outside a helper
+    bool constants_hold_pointers;
     LIST(Cut) cuts;
 } Machine;
 

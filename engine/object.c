@@ -97,6 +97,7 @@ void object_link(Machine *machine, Object *holder, Interval bytes, Value value)
         Object *target = targets.items[i].object;
         if (!target)
             continue;
+        machine->constants_hold_pointers |= holder->space == SPACE_CONSTANT;
         // Other threads and later kernels can find it there.
         if (holder->has_escaped || !object_is_private(machine, holder))
             object_escape(machine, target);

@@ -74,12 +74,34 @@ static void declare_globals(Program *program, Unit *unit, Names *external)
     }
 }
 
+// Sets the flag at this offset of Routine, in the routine and in all that call it.
+static void mark_upwards(Routine *routine, size_t flag_offset)
+{
+    bool *flag = (bool *)((char *)routine + flag_offset);
+    if (*flag)
+        return;
+    *flag = true;
+    for (size_t i = 0; i < routine->callers.count; i++)
+        mark_upwards(routine->callers.items[i], flag_offset);
+}
+
+static bool has_indirect_call(const IrNode *node)
+{
+    for (size_t i = 0; i < node->count; i++)
+        if (has_indirect_call(node->operands[i]))
+            return true;
+    return (node->op == IR_CALL || node->op == IR_LAUNCH) && node->operands[0]->op != IR_FUNCTION && node->operands[0]->op != IR_UNKNOWN;
+}
+
 static void resolve(Program *program, Routine *routine, const IrNode *node, bool is_called)
 {
     if (node->op == IR_GLOBAL || node->op == IR_FUNCTION) {
         Names *names = node->op == IR_GLOBAL ? &routine->unit->variables : &routine->unit->routines;
         map_put(&program->arena, &program->meanings, node, names_find(names, node->text));
     }
+    Variable *variable = node->op == IR_GLOBAL ? program_variable(program, node) : NULL;
+    if (variable && !variable->global->is_const && !(routine->variables.count && routine->variables.items[routine->variables.count - 1] == variable))
+        LIST_PUSH(&program->arena, routine->variables, variable);
     Routine *callee = node->op == IR_FUNCTION ? program_routine(program, node) : NULL;
     if (callee) {
         callee->is_address_taken |= !is_called;
@@ -90,15 +112,6 @@ static void resolve(Program *program, Routine *routine, const IrNode *node, bool
     }
     for (size_t i = 0; i < node->count; i++)
         resolve(program, routine, node->operands[i], i == 0 && (node->op == IR_CALL || node->op == IR_LAUNCH));
-}
-
-static void mark_uses_cuda(Routine *routine)
-{
-    if (routine->uses_cuda)
-        return;
-    routine->uses_cuda = true;
-    for (size_t i = 0; i < routine->callers.count; i++)
-        mark_uses_cuda(routine->callers.items[i]);
 }
 
 static void mark_in_kernel(Routine *routine)
@@ -116,7 +129,16 @@ static void classify(Program *program, Routine *routine)
     if (function->is_kernel)
         mark_in_kernel(routine);
     if (function->is_kernel || (routine->model && !strncmp(function->name, "cuda", 4)))
-        mark_uses_cuda(routine);
+        mark_upwards(routine, offsetof(Routine, uses_cuda));
+    if (routine->model ? routine->model->roles[0] == ARG_BYTES : !function->body && !function->is_system)
+        mark_upwards(routine, offsetof(Routine, has_hidden_effects));
+    for (size_t i = 0; i < routine->variables.count; i++) {
+        const IrStorage storage = routine->variables.items[i]->global->storage;
+        if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED)
+            mark_upwards(routine, offsetof(Routine, has_hidden_effects));
+    }
+    if (function->body && has_indirect_call(function->body))
+        mark_upwards(routine, offsetof(Routine, calls_indirectly));
     program->sets_attributes |= !strcmp(function->name, "cudaFuncSetAttribute");
     if (function->body && !strcmp(function->name, "main"))
         program->main = routine;
@@ -179,6 +201,12 @@ Routine *program_routine(const Program *program, const IrNode *function)
 Variable *program_variable(const Program *program, const IrNode *global)
 {
     return map_get(&program->meanings, global);
+}
+
+bool routine_returns_aggregate(const Routine *routine)
+{
+    const IrFunction *function = routine->function;
+    return function->parameter_count && function->slots[0].by_address && !function->slots[0].name && !function->is_kernel;
 }
 
 const char *routine_file(const Routine *routine)

@@ -13,6 +13,11 @@ typedef struct Routine {
     const struct ApiModel *model;
     LIST(struct Routine *) callees; // every function that its body names
     LIST(struct Routine *) callers;
+    LIST(struct Variable *) variables; // that its body names
+    size_t visit;
+    bool is_heavy; // a helper that ran out of steps
+    bool has_hidden_effects; // on the device, it can change more than its arguments point to
+    bool calls_indirectly; // it or a callee calls or launches through a pointer
     bool is_address_taken;
     bool uses_cuda; // it or a callee launches, or calls the CUDA runtime
     bool in_kernel; // a kernel, or reached from one
@@ -20,7 +25,7 @@ typedef struct Routine {
     const char *skipped; // why some way of running it was not followed
 } Routine;
 
-typedef struct {
+typedef struct Variable {
     const IrGlobal *global;
     Unit *unit;
     Routine *initialiser;
@@ -33,6 +38,7 @@ typedef struct {
     LIST(Variable *) variables;
     Routine *main;
     bool sets_attributes; // some code calls cudaFuncSetAttribute
+    size_t visits;
     Map meanings;         // of FUNCTION and GLOBAL nodes
 } Program;
 
@@ -41,6 +47,8 @@ void program_release(Program *program);
 // NULL when the module does not list the symbol.
 Routine *program_routine(const Program *program, const IrNode *function);
 Variable *program_variable(const Program *program, const IrNode *global);
+// Whether its first parameter is the address of its result.
+bool routine_returns_aggregate(const Routine *routine);
 const char *routine_file(const Routine *routine);
 // Marks the routine, or those that `code` names, and all that they reach. `reason` must outlive the program.
 void routine_skip(Routine *routine, const char *reason);

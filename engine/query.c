@@ -10,6 +10,7 @@ enum { LEAST_ORDINARY = 16, MOST_ORDINARY = 1 << 16, MOST_CHECKED = 1 << 30, MAX
 // A query without what a witness may not rest on.
 typedef struct {
     Term *device; // the fault, and the thread's way to it
+    Term *way;    // that way alone
     Term *host;   // the conditions on the host that bear on those
     Term *rest;   // the host's other conditions, as far as they are about known symbols
 } Parts;
@@ -22,6 +23,7 @@ static Term *whole(Terms *terms, const Parts *parts)
 static Parts substitute(Terms *terms, const Parts *parts, const Bindings *bindings)
 {
     return (Parts){term_substitute(terms, parts->device, bindings->items, bindings->count),
+                   term_substitute(terms, parts->way, bindings->items, bindings->count),
                    term_substitute(terms, parts->host, bindings->items, bindings->count),
                    term_substitute(terms, parts->rest, bindings->items, bindings->count)};
 }
@@ -47,6 +49,7 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     if (term_is_false(fault))
         return false;
     Term *in_kernel = query_whatever(terms, conjuncts_outside(terms, query->path, query->host_path, SYMBOL_ANY), hidden_in_path);
+    parts->way = in_kernel;
     parts->device = term_and(terms, fault, in_kernel);
     Term *facts = solver_facts(solver, parts->device);
     for (size_t i = 0; i < term_conjunct_count(facts); i++) {
@@ -140,7 +143,7 @@ static bool fix_symbol(Solver *solver, Term **formula, Term *symbol, Wide value,
 static void simplify_model(Solver *solver, const Query *query, Term *formula, Bindings *model)
 {
     static const SymbolKind order[] = {SYMBOL_INPUT, SYMBOL_OPEN, SYMBOL_BLOCK, SYMBOL_ITERATION, SYMBOL_THREAD};
-    static const int round_numbers[] = {1000, 100, 10000};
+    static const int round_numbers[] = {1000, 100, 1024};
     Terms *terms = solver->terms;
     Bindings fixed = {0};
     Term *const original = formula;
@@ -179,12 +182,29 @@ static bool smallest_sample(Solver *solver, const Query *query, const Parts *par
     Terms *terms = solver->terms;
     Term *accepted = term_and(terms, parts->host, parts->rest);
     Bindings model = {0};
+    for (size_t i = 0; i < open->count; i++)
+        if (open->items[i]->range.high > 1 && term_mentions(terms, parts->device, open->items[i]))
+            accepted = term_and(terms, accepted, term_lt(terms, terms->zero, open->items[i]));
     if (solver_find(solver, accepted, &model) != ANSWER_YES)
         return false;
     simplify_model(solver, query, accepted, &model);
     for (size_t i = 0; i < open->count; i++)
         bind(terms, sample, open->items[i], term_mentions(terms, accepted, open->items[i]) ? witness_value(terms, &(Witness){.values = model}, open->items[i]) : 1);
     return true;
+}
+
+// Zero is what an offset or a flag often is. For a size it is no sample, since nothing then runs.
+static bool passes_with_zeros(Solver *solver, const Parts *parts, const TermList *open)
+{
+    for (size_t zero = 0; zero <= open->count; zero++) {
+        Bindings sample = {0};
+        for (size_t i = 0; i < open->count; i++)
+            bind(solver->terms, &sample, open->items[i], i != zero && zero < open->count);
+        const Parts fixed = substitute(solver->terms, parts, &sample);
+        if (!solver_refutes(solver, fixed.host, fixed.way) && try_sample(solver, parts, &sample) == SAMPLE_PASSES)
+            return true;
+    }
+    return false;
 }
 
 // Code that is not in view may keep any contract, so a fault counts only if every sample of what it could pass fails:
@@ -206,10 +226,8 @@ static bool fails_for_every_caller(Solver *solver, const Query *query, const Par
         if (result == SAMPLE_FAILS && round < COUNT(alike))
             *chosen = sample;
     }
-    Bindings zeros = {0}, smallest = {0};
-    for (size_t i = 0; i < open->count; i++)
-        bind(solver->terms, &zeros, open->items[i], open->items[i]->range.high > 1);
-    if (try_sample(solver, parts, &zeros) == SAMPLE_PASSES || !smallest_sample(solver, query, parts, open, &smallest) ||
+    Bindings smallest = {0};
+    if (passes_with_zeros(solver, parts, open) || !smallest_sample(solver, query, parts, open, &smallest) ||
         try_sample(solver, parts, &smallest) != SAMPLE_FAILS)
         return false;
     if (!chosen->count)
@@ -222,7 +240,8 @@ static bool find_witness(Solver *solver, const Query *query, const Parts *parts,
     Term *formula = whole(solver->terms, parts);
     if (solver_find(solver, formula, &witness->values) != ANSWER_YES)
         return false;
-    simplify_model(solver, query, formula, &witness->values);
+    if (!query->is_repeat)
+        simplify_model(solver, query, formula, &witness->values);
     for (size_t i = 0; i < given->count; i++)
         LIST_PUSH(solver->terms->arena, witness->values, given->items[i]);
     return true;

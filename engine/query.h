@@ -18,6 +18,7 @@ typedef struct {
     Term *fault;
     unsigned flags;       // AskFlag
     bool wants_latent;    // else a latent fault is undecided
+    bool is_repeat; // nobody will read the witness, so any will do
     Term *argument_count; // argc, or NULL
 } Query;
 

@@ -7,7 +7,8 @@
 
 // Dropping a row only weakens a system, so whatever does not fit is dropped.
 typedef struct {
-    Row *rows;
+    RowScratch *scratch;
+    const Row **rows;
     size_t count;
     bool refuted;
     uint64_t reasons;
@@ -55,21 +56,24 @@ static void tighten(System *system, Row *row)
     }
 }
 
-static void keep(System *system, const Row *row)
+// Returns whether the system has taken the row.
+static bool keep(System *system, const Row *row)
 {
     for (size_t i = 0; i < system->count && !row->is_equation; i++) {
-        Row *other = &system->rows[i];
+        const Row *other = system->rows[i];
         const int direction = other->is_equation ? 0 : parallel(row, other);
         if (direction > 0) {
-            if (row->constant > other->constant || (row->constant == other->constant && row->reasons < other->reasons))
-                *other = *row;
-            return;
+            const bool is_better = row->constant > other->constant || (row->constant == other->constant && row->reasons < other->reasons);
+            system->rows[i] = is_better ? row : other;
+            return is_better;
         }
         if (direction < 0 && row->constant + other->constant > 0)
             refute(system, row->reasons | other->reasons);
     }
-    if (row->columns && system->count < ROWS_MAX)
-        system->rows[system->count++] = *row;
+    if (!row->columns || system->count == ROWS_MAX)
+        return false;
+    system->rows[system->count++] = row;
+    return true;
 }
 
 static int64_t coefficient(const Row *row, uint64_t column)
@@ -80,23 +84,28 @@ static int64_t coefficient(const Row *row, uint64_t column)
 // Adds a multiple of `b` to a positive multiple of `a` so that the column cancels.
 static void combine(System *system, const Row *a, const Row *b, uint64_t cancelled)
 {
-    const Wide common = wide_gcd(a->coefficients[cancelled], b->coefficients[cancelled]);
-    const Wide sign = b->coefficients[cancelled] < 0 ? -1 : 1;
+    const int64_t common = (int64_t)wide_gcd(a->coefficients[cancelled], b->coefficients[cancelled]);
+    const int64_t sign = b->coefficients[cancelled] < 0 ? -1 : 1;
     const Wide times_a = sign * b->coefficients[cancelled] / common, times_b = -sign * a->coefficients[cancelled] / common;
     const Wide from_a = wide_mul(a->constant, times_a), from_b = wide_mul(b->constant, times_b);
-    if (wide_abs(from_a) > MAX_ROW_CONSTANT || wide_abs(from_b) > MAX_ROW_CONSTANT)
+    if (wide_abs(from_a) > MAX_ROW_CONSTANT || wide_abs(from_b) > MAX_ROW_CONSTANT || system->scratch->used == ROWS_DERIVED)
         return;
-    Row row = {.constant = from_a + from_b, .reasons = a->reasons | b->reasons, .is_equation = a->is_equation};
+    Row *row = &system->scratch->pool[system->scratch->used];
+    row->constant = from_a + from_b;
+    row->columns = 0;
+    row->reasons = a->reasons | b->reasons;
+    row->is_equation = a->is_equation;
+    system->scratch->work += 2 + system->count / 16;
     EACH_COLUMN(column, a->columns | b->columns)
     {
         const Wide value = coefficient(a, column) * times_a + coefficient(b, column) * times_b;
         if (wide_abs(value) > INT64_MAX / 2)
             return;
-        row.coefficients[column] = (int64_t)value;
-        row.columns |= (uint64_t)(value != 0) << column;
+        row->coefficients[column] = (int64_t)value;
+        row->columns |= (uint64_t)(value != 0) << column;
     }
-    tighten(system, &row);
-    keep(system, &row);
+    tighten(system, row);
+    system->scratch->used += keep(system, row);
 }
 
 // Substitutes one equation into the other rows, through its smallest coefficient.
@@ -105,7 +114,7 @@ static bool use_equation(const System *from, System *to)
     const Row *equation = NULL;
     uint64_t pivot = 0;
     for (size_t i = 0; i < from->count; i++) {
-        const Row *row = &from->rows[i];
+        const Row *row = from->rows[i];
         EACH_COLUMN(column, row->is_equation ? row->columns : 0)
         {
             if (!equation || wide_abs(row->coefficients[column]) < wide_abs(equation->coefficients[pivot])) {
@@ -115,11 +124,11 @@ static bool use_equation(const System *from, System *to)
         }
     }
     for (size_t i = 0; equation && i < from->count; i++)
-        if (!coefficient(&from->rows[i], pivot))
+        if (!coefficient(from->rows[i], pivot))
             to->rows[to->count++] = from->rows[i];
     for (size_t i = 0; equation && i < from->count; i++)
-        if (&from->rows[i] != equation && coefficient(&from->rows[i], pivot))
-            combine(to, &from->rows[i], equation, pivot);
+        if (from->rows[i] != equation && coefficient(from->rows[i], pivot))
+            combine(to, from->rows[i], equation, pivot);
     return equation;
 }
 
@@ -130,10 +139,10 @@ static uint64_t cheapest_column(const System *system)
     bool scaled[ROW_COLUMNS][2] = {0};
     uint64_t used = 0, best = 0;
     for (size_t i = 0; i < system->count; i++) {
-        used |= system->rows[i].columns;
-        EACH_COLUMN(column, system->rows[i].columns)
+        used |= system->rows[i]->columns;
+        EACH_COLUMN(column, system->rows[i]->columns)
         {
-            const int64_t value = system->rows[i].coefficients[column];
+            const int64_t value = system->rows[i]->coefficients[column];
             counts[column][value > 0]++;
             scaled[column][value > 0] |= value > 1 || value < -1;
         }
@@ -151,37 +160,34 @@ static uint64_t cheapest_column(const System *system)
     return best;
 }
 
-static void eliminate(const System *from, System *to, size_t *work)
+static void eliminate(const System *from, System *to)
 {
     const uint64_t column = cheapest_column(from);
     for (size_t i = 0; i < from->count; i++)
-        if (!coefficient(&from->rows[i], column))
+        if (!coefficient(from->rows[i], column))
             to->rows[to->count++] = from->rows[i];
     for (size_t i = 0; i < from->count; i++) {
-        if (coefficient(&from->rows[i], column) <= 0)
+        if (coefficient(from->rows[i], column) <= 0)
             continue;
         for (size_t j = 0; j < from->count && to->count < ROWS_MAX && !to->refuted; j++)
-            if (coefficient(&from->rows[j], column) < 0) {
-                combine(to, &from->rows[i], &from->rows[j], column);
-                *work += 1 + to->count / 16;
-            }
+            if (coefficient(from->rows[j], column) < 0)
+                combine(to, from->rows[i], from->rows[j], column);
     }
 }
 
 bool rows_refute(const Row *rows, size_t count, RowScratch *scratch, uint64_t *reasons)
 {
-    enum { MAX_WORK = 20000 };
+    enum { MAX_WORK = 4000 };
     const size_t work_limit = scratch->work + MAX_WORK;
-    System system = {.rows = scratch->rows[0]};
-    for (size_t i = 0; i < count; i++) {
-        Row row = rows[i];
-        tighten(&system, &row);
-        keep(&system, &row);
-    }
+    System system = {.scratch = scratch, .rows = scratch->rows[0]};
+    scratch->used = 0;
+    scratch->work += count;
+    for (size_t i = 0; i < count; i++)
+        keep(&system, &rows[i]);
     for (size_t round = 1; system.count && !system.refuted && scratch->work < work_limit; round++) {
-        System next = {.rows = scratch->rows[round % 2]};
+        System next = {.scratch = scratch, .rows = scratch->rows[round % 2]};
         if (!use_equation(&system, &next))
-            eliminate(&system, &next, &scratch->work);
+            eliminate(&system, &next);
         scratch->work += 1 + system.count / 4;
         system = next;
     }

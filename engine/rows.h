@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { ROW_COLUMNS = 40, ROWS_MAX = 320 };
+enum { ROW_COLUMNS = 40, ROWS_MAX = 256, ROWS_DERIVED = 1536 };
 
 // constant + coefficients[i] * x[i] is at most zero, or is zero.
 typedef struct {
@@ -18,11 +18,13 @@ typedef struct {
 } Row;
 
 typedef struct {
-    Row rows[2][ROWS_MAX];
+    Row pool[ROWS_DERIVED];
+    const Row *rows[2][ROWS_MAX];
+    size_t used;
     size_t work; // grows with the effort spent
 } RowScratch;
 
-// True when no integers satisfy the rows; then `reasons` are those of the rows that were needed. False proves nothing.
+// The coefficients of each row have no common divisor. True when no integers satisfy the rows; then `reasons` are those of the rows that were needed. False proves nothing.
 bool rows_refute(const Row *rows, size_t count, RowScratch *scratch, uint64_t *reasons);
 
 #endif

@@ -3,7 +3,7 @@
 #include "engine/budget.h"
 
 enum { GUESSES = 24, MAX_CASES = 32 };
-enum { UNTRIED, REFUTED, BEYOND_LINEAR, BEYOND_SMT };
+typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
 {
@@ -87,7 +87,7 @@ Term *solver_facts(Solver *solver, Term *condition)
 }
 
 // The part of the question that matters, which also serves as the key under which its answer is remembered.
-static Term *ask_linear(Solver *solver, Term *context, Term *condition)
+static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutation level)
 {
     Terms *terms = solver->terms;
     if (term_is_false(condition) || term_is_false(context))
@@ -101,13 +101,13 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition)
     Term *facts = solver_facts(solver, whole);
     LIST_PUSH(&scratch, parts, facts);
     whole = term_and(terms, whole, facts);
-    if (whole->refutation == UNTRIED && !term_is_constant(whole)) {
+    if (whole->refutation < level && !term_is_constant(whole)) {
         if (!solver->linear)
             solver->linear = linear_new(terms);
         if (linear_work(solver->linear) > BUDGET_LINEAR_WORK)
             solver->exhausted = true;
         else
-            whole->refutation = linear_refute(solver->linear, parts.items, parts.count) ? REFUTED : BEYOND_LINEAR;
+            whole->refutation = linear_refute(solver->linear, parts.items, parts.count, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK) ? REFUTED : level;
     }
     arena_release(&scratch);
     return whole->refutation == REFUTED ? terms->zero : whole;
@@ -115,7 +115,12 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition)
 
 bool solver_refutes(Solver *solver, Term *context, Term *condition)
 {
-    return term_is_false(ask_linear(solver, context, condition));
+    return term_is_false(ask_linear(solver, context, condition, BEYOND_LINEAR));
+}
+
+bool solver_refutes_at_a_glance(Solver *solver, Term *context, Term *condition)
+{
+    return term_is_false(ask_linear(solver, context, condition, BEYOND_GLANCE));
 }
 
 static bool satisfies(Terms *terms, Term *condition, const Bindings *model)
@@ -194,7 +199,7 @@ static bool refutes_by_cases(Solver *solver, Term *condition)
 
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition)
 {
-    Term *whole = ask_linear(solver, context, condition);
+    Term *whole = ask_linear(solver, context, condition, BEYOND_LINEAR);
     Bindings model = {0};
     if (term_is_false(whole) || whole->refutation == BEYOND_SMT)
         return term_is_false(whole);

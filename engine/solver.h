@@ -18,6 +18,8 @@ typedef struct {
 void solver_init(Solver *solver, Terms *terms, Smt *smt);
 // Whether `condition` is impossible given `context`, by cheap means alone. False proves nothing.
 bool solver_refutes(Solver *solver, Term *context, Term *condition);
+// The same, with the little effort that a simplification is worth.
+bool solver_refutes_at_a_glance(Solver *solver, Term *context, Term *condition);
 // The same, with Z3 as the last resort.
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition);
 // Looks for values under which `condition` holds; a yes has been checked by evaluation.

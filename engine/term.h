@@ -79,6 +79,7 @@ typedef struct {
     size_t bucket_count, count;
     uint32_t stamp, value_stamp;
     Term *zero, *one;
+    Term *small[256]; // constants from 0
     TermList context;
 } Terms;
 

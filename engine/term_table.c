@@ -151,14 +151,18 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
     if (coefficients)
         term->coefficients = arena_copy(terms->arena, coefficients, count * sizeof(Wide));
     insert(terms->buckets, terms->bucket_count, term);
-    if (terms->count > terms->bucket_count)
+    if (2 * terms->count > terms->bucket_count)
         grow(terms);
     return term;
 }
 
 Term *term_constant(Terms *terms, Wide value)
 {
-    return term_intern(terms, TERM_CONSTANT, value, NULL, NULL, NULL, 0);
+    if (value < 0 || value >= (Wide)COUNT(terms->small))
+        return term_intern(terms, TERM_CONSTANT, value, NULL, NULL, NULL, 0);
+    if (!terms->small[value])
+        terms->small[value] = term_intern(terms, TERM_CONSTANT, value, NULL, NULL, NULL, 0);
+    return terms->small[value];
 }
 
 Symbol *symbol_new(Terms *terms, SymbolKind kind, Interval range, const char *name)

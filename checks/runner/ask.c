@@ -21,10 +21,11 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
     if (term_is_false(fault))
         return NULL;
     const Query query = {.path = event->path,
-                         .host_path = event->on_device ? event->launch->path : event->path,
+                         .host_path = event->on_device ? event->launch->accepted : event->path,
                          .fault = fault,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
+.is_repeat = pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id))),
                          .argument_count = pass->trace->argument_count};
     const Witness witness = query_ask(pass->solver, &query);
     if (witness.outcome < OUTCOME_LATENT)
