@@ -10,7 +10,7 @@ import unittest
 import jsonschema
 
 from harness import CUVET, ROOT, ProjectTest, places
-from programs import CLEAN, SIZEOF, TAIL, TWO_FILES
+from samples import CLEAN, SIZEOF, TAIL, TWO_FILES
 
 SCHEMA = ROOT / os.environ.get("CUVET_SARIF_SCHEMA", "../shared/sarif/sarif-schema-2.1.0.json")
 

@@ -4,7 +4,7 @@ import os
 import unittest
 
 from harness import BUILD, CLANG, CLANG_FLAGS, CUDA, ROOT, ProjectTest, places
-from programs import SIZEOF, TWO_FILES
+from samples import SIZEOF, TWO_FILES
 
 PROJECT = """\
 cmake_minimum_required(VERSION 3.25)

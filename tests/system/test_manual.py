@@ -5,7 +5,7 @@ import os
 import re
 
 from harness import CUVET, ROOT, ProjectTest
-from programs import TAIL
+from samples import TAIL
 
 
 def snippets(page, language):

@@ -3,7 +3,7 @@
 import shutil
 
 from harness import CLANG, CLANG_FLAGS, PLUGIN, ProjectTest, places
-from programs import SIZEOF, TAIL, TWO_FILES
+from samples import SIZEOF, TAIL, TWO_FILES
 
 FILES = {**TWO_FILES, "a.cu": SIZEOF + "// cuvet-ignore(shared-race): stale\n",
          "b.cu": TAIL.replace("/ n;", "/ n; // cuvet-ignore(global-bounds): known")}

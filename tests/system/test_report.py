@@ -8,7 +8,7 @@ from pathlib import Path
 
 from browser import CHROMIUM, Browser
 from harness import ProjectTest
-from programs import CLEAN, SIZEOF, TAIL, UNSET
+from samples import CLEAN, SIZEOF, TAIL, UNSET
 
 SELECTED = '[aria-selected="true"] .entry-title'
 

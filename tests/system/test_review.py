@@ -5,7 +5,7 @@ import os
 import shutil
 
 from harness import CUVET, ROOT, ProjectTest, places
-from programs import CLEAN, SIZEOF, TAIL, UNSET
+from samples import CLEAN, SIZEOF, TAIL, UNSET
 
 
 class Story(ProjectTest):
