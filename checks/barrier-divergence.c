@@ -86,7 +86,7 @@ static bool check_barrier(Pass *pass, const Event *barrier)
         if (term_is_false(fault) || term_list_has(&tried, fault))
             continue;
         LIST_PUSH(terms->arena, tried, fault);
-        const Witness *witness = pass_witness(pass, barrier, fault, ASK_DATA_PATH | ASK_DATA_FAULT);
+        const Witness *witness = pass_witness(pass, barrier, fault, ASK_ANY_DATA);
         if (witness) {
             report(pass, barrier, later, witness);
             return true;

@@ -35,6 +35,10 @@ const Trace *pass_trace(const Pass *pass);
 const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags);
 // Whether cheap reasoning shows that `condition` never holds at the event.
 bool pass_excludes(Pass *pass, const Event *event, Term *condition);
+// The same, for anywhere.
+bool pass_is_impossible(Pass *pass, Term *condition);
+// Grows with the work of all questions so far, alike on every machine.
+size_t pass_effort(const Pass *pass);
 // Saturates at the limits of int64_t.
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
 // Says that a rule gave up at the event because it would cost too much.

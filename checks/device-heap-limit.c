@@ -198,7 +198,7 @@ static void after_launch(Pass *pass, const Event *event)
     const Witness *witness = NULL;
     for (size_t i = 0; i < uses.count && !witness; i++) {
         first = uses.items[i].event;
-        witness = first->kind == EVENT_ALLOCATION ? pass_witness(pass, first, terms->one, ASK_DATA_PATH) : NULL;
+        witness = first->kind == EVENT_ALLOCATION ? pass_witness(pass, first, terms->one, ASK_ANY_DATA) : NULL;
     }
     Demand demand = {0};
     if (!witness || witness->outcome == OUTCOME_LATENT)
@@ -208,7 +208,7 @@ static void after_launch(Pass *pass, const Event *event)
     const bool is_small = is_estimated && 2 * demand.most <= (double)limit;
     if (demand.least <= (double)limit && !launch->late_heap_limit.node && (is_set || is_small))
         return;
-    const Witness *at_largest = demand.largest && demand.largest != first ? pass_witness(pass, demand.largest, terms->one, ASK_DATA_PATH) : NULL;
+    const Witness *at_largest = demand.largest && demand.largest != first ? pass_witness(pass, demand.largest, terms->one, ASK_ANY_DATA) : NULL;
     report(pass, at_largest ? demand.largest : first, at_largest ? at_largest : witness, &demand, limit);
 }
 

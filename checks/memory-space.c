@@ -9,7 +9,7 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
 {
     const Region *region = &event->region;
     const Object *object = region->object;
-    const Witness *witness = pass_witness(pass, event, term_truth(pass_terms(pass), event->kind == EVENT_RELEASE ? object->exists : region->bytes), ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, term_truth(pass_terms(pass), event->kind == EVENT_RELEASE ? object->exists : region->bytes), ASK_ANY_DATA);
     if (!witness)
         return;
     const char *what = object->is_shadow ? "the host's stand-in for a device variable" : object->space == SPACE_HOST ? "in pageable host memory" : "in device memory";

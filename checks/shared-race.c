@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { MAX_PAIRS = 4000, MAX_ACCESSES = 2000, FIRST_WITHOUT_LOCKSTEP = 70 };
+enum { MAX_PAIRS = 20000, MAX_EFFORT = 2000000, MAX_ACCESSES = 2000, FIRST_WITHOUT_LOCKSTEP = 70 };
+
+static const char spent[] = "the budget for finding races in one launch was spent";
 
 // An access as some thread makes it.
 typedef struct {
@@ -178,9 +180,11 @@ static bool check_pair(Pass *pass, const View *a, const View *b)
 {
     Terms *terms = pass_terms(pass);
     Term *collide = term_and(terms, term_eq(terms, a->phase, b->phase), overlap(terms, a, b));
-    if (term_is_false(collide))
+    // Most pairs never meet, whatever their paths; that question is small, and the same for many of them.
+    Term *rank = thread_rank(pass, a->event->launch);
+    if (term_is_false(collide) || pass_is_impossible(pass, term_and(terms, collide, term_ne(terms, rank, other_thread(pass, a->event->launch, NULL, rank)))))
         return false;
-    Term *fault = term_all(terms, (Term *[]){collide, b->path, unordered(pass, a, b), matters(pass, a, b)}, 4);
+    Term *fault = term_all(terms, (Term *[]){collide, query_whatever_bounds(terms, b->path), unordered(pass, a, b), matters(pass, a, b)}, 4);
     const unsigned flags = allow_data(terms, a, b, &fault);
     const Witness *witness = pass_witness(pass, a->event, fault, flags);
     if (witness)
@@ -221,14 +225,17 @@ static void after_launch(Pass *pass, const Event *event)
             !pass_has_reported(pass, subject_of(ABOUT_EXTENT, access->region.object)))
             LIST_PUSH(pass_terms(pass)->arena, views, view_of(pass, access, true, false));
     }
-    size_t pairs = views.count == MAX_ACCESSES ? MAX_PAIRS / 2 : 0;
+    const size_t effort_limit = pass_effort(pass) + MAX_EFFORT;
+    if (views.count == MAX_ACCESSES)
+        pass_give_up(pass, event, spent);
+    size_t pairs = 0;
     for (size_t j = 0; j < views.count; j++)
         for (size_t i = j + 1; i--;) {
             const Event *first = views.items[i].event, *second = views.items[j].event;
             if (!can_conflict(first, second))
                 continue;
-            if (++pairs > MAX_PAIRS) {
-                pass_give_up(pass, event, "the budget of access pairs for finding races was spent");
+            if (++pairs > MAX_PAIRS || pass_effort(pass) > effort_limit) {
+                pass_give_up(pass, event, spent);
                 return;
             }
             const View own = view_of(pass, first, false, false), in_step = view_of(pass, second, true, true);

@@ -15,7 +15,7 @@ static void on_use(Pass *pass, const Event *event)
     const Marks *marks = event->region.marks;
     if (!marks->unset || !marks->variable || (!event->on_device && event->side == SIDE_HOST))
         return;
-    const Witness *witness = pass_witness(pass, event, marks->unset, ASK_DATA_PATH | ASK_DATA_FAULT);
+    const Witness *witness = pass_witness(pass, event, marks->unset, ASK_ANY_DATA);
     if (!witness)
         return;
     const char *name = unset_name(marks), *who = event->api ? event->api : describe_thread(pass, witness, event);

@@ -131,6 +131,7 @@ static Term *find_property(Machine *machine, const char *name, Wide attribute, s
         {"maxThreadsPerMultiProcessor", 39, gpu->processor_threads},
         {"major", 75, gpu->capability / CAPABILITY_BASE},
         {"minor", 76, gpu->capability % CAPABILITY_BASE},
+        {"pageableMemoryAccess", 88, 0},
         {"sharedMemPerBlockOptin", 97, gpu->opt_in_shared_bytes},
     };
     for (size_t i = 0; i < COUNT(rows); i++)

@@ -7,19 +7,18 @@ enum {
     BUDGET_RECURSION = 2,         // activations of one function
     BUDGET_LOOP_DEPTH = 32,       // summarised loops inside one another
     BUDGET_ENTRY_STEPS = 3000000, // IR nodes run from one entry
-    BUDGET_PROGRAM_STEPS = 60000000,
+    BUDGET_FILE_STEPS = 12000000, // from all entries of one file
     BUDGET_ENTRY_MEGABYTES = 768,
     BUDGET_OBJECTS = 1 << 20,
     BUDGET_POINTER_TARGETS = 32, // objects that one pointer may point to
     BUDGET_UNROLLED = 64,        // iterations of one loop
     BUDGET_UNROLLED_NEST = 2048, // iterations of loops inside one another
     BUDGET_HELPER_STEPS = 30000, // for one call of a host function that uses no CUDA
-    BUDGET_LINEAR_WORK = 60000000, // rows combined, for one entry
+    BUDGET_ENTRY_EFFORT = 30000000, // see solver_effort
+    BUDGET_PROOF_EFFORT = 8000000, // more, for proofs that change no finding
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
-    BUDGET_SMT_WORK = 12000000, // Z3's resource count, for one entry
-    BUDGET_SMT_QUERY_WORK = 150000,
-    BUDGET_SMT_QUERIES = 3000,
+    BUDGET_SMT_QUERY_WORK = 60000, // Z3's resource count
 };
 
 #endif

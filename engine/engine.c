@@ -14,7 +14,6 @@ typedef struct {
     const Gpu *gpu;
     const EngineSink *sink;
     Smt smt;
-    size_t steps;
 } Engine;
 
 bool engine_has_model(const char *name)
@@ -85,7 +84,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .has_defaults = with_defaults,
                        .unrolled = 1,
 .helper_deadline = SIZE_MAX,
-                       .step_limit = engine->steps < BUDGET_PROGRAM_STEPS ? BUDGET_ENTRY_STEPS : 0};
+                       .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0};
     terms_init(&terms, &machine.arena);
     solver_init(&solver, &terms, &engine->smt);
     state_start(&machine);
@@ -106,7 +105,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
         sink->on_cut(sink->context, machine.cuts.items[i].at.file ? machine.cuts.items[i].at : entry->function->at, machine.cuts.items[i].what);
     if (solver.exhausted)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
-    engine->steps += machine.steps;
+    *routine_file_steps(entry) += machine.steps;
     arena_release(&machine.arena);
     return machine.read_environment;
 }

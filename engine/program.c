@@ -11,6 +11,7 @@ typedef struct hsearch_data Names;
 struct Unit {
     const IrModule *module;
     Names routines, variables;
+    size_t steps;
 };
 
 static void names_create(Names *names, size_t count)
@@ -207,6 +208,11 @@ bool routine_returns_aggregate(const Routine *routine)
 {
     const IrFunction *function = routine->function;
     return function->parameter_count && function->slots[0].by_address && !function->slots[0].name && !function->is_kernel;
+}
+
+size_t *routine_file_steps(const Routine *routine)
+{
+    return &routine->unit->steps;
 }
 
 const char *routine_file(const Routine *routine)

@@ -49,6 +49,8 @@ Routine *program_routine(const Program *program, const IrNode *function);
 Variable *program_variable(const Program *program, const IrNode *global);
 // Whether its first parameter is the address of its result.
 bool routine_returns_aggregate(const Routine *routine);
+// The steps that the entries of the routine's file have taken.
+size_t *routine_file_steps(const Routine *routine);
 const char *routine_file(const Routine *routine);
 // Marks the routine, or those that `code` names, and all that they reach. `reason` must outlive the program.
 void routine_skip(Routine *routine, const char *reason);

@@ -49,6 +49,8 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     if (term_is_false(fault))
         return false;
     Term *in_kernel = query_whatever(terms, conjuncts_outside(terms, query->path, query->host_path, SYMBOL_ANY), hidden_in_path);
+    if (!(query->flags & ASK_DATA_BOUNDS))
+        in_kernel = query_whatever_bounds(terms, in_kernel);
     parts->way = in_kernel;
     parts->device = term_and(terms, fault, in_kernel);
     Term *facts = solver_facts(solver, parts->device);
@@ -59,7 +61,7 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     if (term_is_false(parts->device))
         return false;
     Term *bearing = solver_slice(solver, query->host_path, parts->device, true);
-    parts->host = query_whatever(terms, bearing, hidden_in_path);
+    parts->host = query_whatever(terms, bearing, query->flags & ASK_DATA_BOUNDS ? hidden_in_path : SYMBOL_UNKNOWN | SYMBOL_DATA);
     parts->rest = conjuncts_outside(terms, query->host_path, bearing, KNOWN_SYMBOLS);
     return !term_is_false(parts->host);
 }
@@ -250,7 +252,7 @@ static bool find_witness(Solver *solver, const Query *query, const Parts *parts,
 static bool find_ordinary(Solver *solver, const Query *query, Parts parts, Bindings given, Witness *witness)
 {
     Terms *terms = solver->terms;
-    if (parts.device->depends & SYMBOL_INPUT && query->flags & ASK_LIMIT)
+    if ((parts.device->depends & SYMBOL_INPUT || query->fault->depends & SYMBOL_OPEN) && query->flags & ASK_LIMIT)
         return false;
     if ((parts.device->depends | parts.host->depends) & SYMBOL_INPUT)
         parts.host = term_and(terms, parts.host, ordinary_inputs(solver, query, &parts));

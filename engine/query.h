@@ -10,6 +10,8 @@ typedef enum {
     ASK_PLAIN = 0,
     ASK_DATA_PATH = 1 << 0,  // a witness may choose the data that the path tests
     ASK_DATA_FAULT = 1 << 1, // and the data that the fault itself depends on
+    ASK_DATA_BOUNDS = 1 << 3, // and data that the path compares with an index, such as a loop's bound
+    ASK_ANY_DATA = ASK_DATA_PATH | ASK_DATA_FAULT | ASK_DATA_BOUNDS,
     ASK_LIMIT = 1 << 2,      // the fault is a size past a limit, so an input that causes it is an extreme one
 } AskFlag;
 
@@ -33,5 +35,7 @@ Witness query_ask(Solver *solver, const Query *query);
 Wide witness_value(Terms *terms, const Witness *witness, Term *term);
 // The strongest condition at hand that implies `condition` and is free of the SymbolKinds `hidden`.
 Term *query_whatever(Terms *terms, Term *condition, unsigned hidden);
+// The same for data, in those conjuncts that compare data with an index. Such data is a count, which has a contract.
+Term *query_whatever_bounds(Terms *terms, Term *path);
 
 #endif

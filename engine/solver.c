@@ -7,7 +7,19 @@ typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refu
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
 {
-    *solver = (Solver){.terms = terms, .smt = smt, .smt_work_limit = smt->work + BUDGET_SMT_WORK};
+    *solver = (Solver){.terms = terms, .smt = smt, .first_smt_work = smt->work, .effort_limit = BUDGET_ENTRY_EFFORT};
+}
+
+size_t solver_effort(const Solver *solver)
+{
+    enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
+    return (solver->linear ? linear_work(solver->linear) : 0) + (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
+}
+
+void solver_allow_proofs(Solver *solver)
+{
+    solver->only_proves = true;
+    solver->effort_limit = solver_effort(solver) + BUDGET_PROOF_EFFORT;
 }
 
 typedef struct {
@@ -104,8 +116,8 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutati
     if (whole->refutation < level && !term_is_constant(whole)) {
         if (!solver->linear)
             solver->linear = linear_new(terms);
-        if (linear_work(solver->linear) > BUDGET_LINEAR_WORK)
-            solver->exhausted = true;
+        if (solver_effort(solver) > solver->effort_limit)
+            solver->exhausted |= !solver->only_proves;
         else
             whole->refutation = linear_refute(solver->linear, parts.items, parts.count, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK) ? REFUTED : level;
     }
@@ -162,10 +174,11 @@ static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
 {
     if (guess(solver->terms, condition, model))
         return ANSWER_YES;
-    if (solver->smt->work > solver->smt_work_limit || ++solver->smt_queries > BUDGET_SMT_QUERIES) {
-        solver->exhausted = true;
+    if (solver_effort(solver) > solver->effort_limit) {
+        solver->exhausted |= !solver->only_proves;
         return ANSWER_UNKNOWN;
     }
+    solver->smt_queries++;
     const Answer answer = smt_solve(solver->smt, solver->terms, condition, model);
     condition->refutation = answer == ANSWER_NO ? REFUTED : BEYOND_SMT;
     return answer;

@@ -9,8 +9,10 @@ typedef struct {
     Terms *terms;
     Linear *linear;
     Smt *smt;
-    uint64_t smt_work_limit;
+    uint64_t first_smt_work;
     size_t smt_queries;
+    size_t effort_limit;
+    bool only_proves;
     bool exhausted; // the budget is spent, and answers are "unknown"
 } Solver;
 
@@ -27,6 +29,10 @@ Answer solver_find(Solver *solver, Term *condition, Bindings *model);
 // The conjuncts of `context` that share a symbol with `seed`, directly or through one another. With `loosely`, an
 // iteration count that is only an operand of another symbol links nothing.
 Term *solver_slice(Solver *solver, Term *context, Term *seed, bool loosely);
+// The work so far, in units of about a tenth of a microsecond.
+size_t solver_effort(const Solver *solver);
+// Starts a budget of its own for what follows, which only seeks proofs; `exhausted` no longer changes.
+void solver_allow_proofs(Solver *solver);
 // What is known of the symbols in `condition`.
 Term *solver_facts(Solver *solver, Term *condition);
 

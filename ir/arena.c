@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 64 * 1024 };
+enum { CHUNK_BYTES = 64 * 1024, LARGE_CHUNK_BYTES = 4 * 1024 * 1024 };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -30,8 +30,9 @@ void *arena_alloc(Arena *arena, size_t size_bytes)
     if (size_bytes > CHUNK_BYTES / 4)
         return add_chunk(arena, size_bytes);
     if (size_bytes > arena->left_bytes) {
-        arena->next = add_chunk(arena, CHUNK_BYTES);
-        arena->left_bytes = CHUNK_BYTES;
+        // Large chunks come zeroed from the system, and cost nothing until they are used.
+        arena->left_bytes = arena->total_bytes < LARGE_CHUNK_BYTES / 4 ? CHUNK_BYTES : LARGE_CHUNK_BYTES;
+        arena->next = add_chunk(arena, arena->left_bytes);
     }
     void *memory = arena->next;
     arena->next += size_bytes;

@@ -39,6 +39,16 @@ bool pass_excludes(Pass *pass, const Event *event, Term *condition)
     return solver_refutes(pass->solver, event->path, condition);
 }
 
+bool pass_is_impossible(Pass *pass, Term *condition)
+{
+    return solver_refutes_at_a_glance(pass->solver, pass_terms(pass)->one, condition);
+}
+
+size_t pass_effort(const Pass *pass)
+{
+    return solver_effort(pass->solver);
+}
+
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term)
 {
     return (int64_t)wide_max(wide_min(witness_value(pass_terms(pass), witness, term), INT64_MAX), INT64_MIN);

@@ -14,7 +14,7 @@ static void add(Pass *pass, Range at, AccessVerdict verdict, const char *reason)
 static const char *blame(Pass *pass, const Event *event, Term *fault)
 {
     static const SymbolKind kinds[] = {SYMBOL_DATA, SYMBOL_UNKNOWN, SYMBOL_OPEN};
-    if (pass->solver->exhausted)
+    if (solver_effort(pass->solver) > pass->solver->effort_limit)
         return "the solver's budget was spent";
     for (size_t i = 0; i < COUNT(kinds); i++) {
         TermList symbols = {0};
@@ -54,7 +54,7 @@ static const char *doubt_about(Pass *pass, const Event *event)
     return solver_refutes_hard(pass->solver, event->path, escapes) ? NULL : blame(pass, event, escapes);
 }
 
-void coverage_judge(Pass *pass, const Event *event)
+static void judge_event(Pass *pass, const Event *event)
 {
     if (pass_is_faulty(pass, event)) {
         add(pass, event->site.at, ACCESS_FAULTY, NULL);
@@ -66,6 +66,14 @@ void coverage_judge(Pass *pass, const Event *event)
     if (reason && event->site.node->at.file)
         map_put(&pass->arena, &pass->unproved, event->site.node, pass);
     add(pass, event->site.at, reason ? ACCESS_UNDECIDED : ACCESS_PROVED, reason);
+}
+
+void coverage_judge(Pass *pass)
+{
+    solver_allow_proofs(pass->solver);
+    for (size_t i = 0; i < pass->trace->count; i++)
+        if (pass->trace->events[i].kind == EVENT_ACCESS && pass->trace->events[i].on_device)
+            judge_event(pass, &pass->trace->events[i]);
 }
 
 static void add_accesses(Pass *pass, const IrNode *node, const char *skipped)

@@ -102,14 +102,14 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
         if (event->kind != EVENT_LAUNCH)
             continue;
         const Launch *launch = event->launch;
-        for (size_t j = 0; j < launch->event_count; j++) {
+        for (size_t j = 0; j < launch->event_count; j++)
             dispatch(pass, &launch->events[j], false);
-            if (pass->options->count_accesses && launch->events[j].kind == EVENT_ACCESS)
-                coverage_judge(pass, &launch->events[j]);
-        }
         dispatch(pass, event, true);
         i += launch->event_count;
     }
+    // Proofs come last, so that counting them cannot change a finding.
+    if (pass->options->count_accesses)
+        coverage_judge(pass);
 }
 
 static void on_cut(void *context, Range at, const char *what)
