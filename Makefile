@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 600
 ARCH ?= sm_90
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test bundle verify install deb fuzz lint bench clean
+.PHONY: all demo test bundle verify install deb fuzz format lint bench clean
 .NOTPARALLEL:
 
 # $(call build,TESTS,GROUPS): installs the packages of GROUPS that are missing, and builds with or without the tests.
@@ -43,6 +43,9 @@ deb: all
 fuzz:
 	@scripts/setup build fuzz
 	scripts/fuzz "$(BUILD)-fuzz" $(FUZZ_SECONDS) $(FUZZERS)
+
+format:
+	git ls-files -z '*.c' '*.cpp' '*.h' ':!testcases' ':!tests/data' | xargs -0 clang-format-22 -i
 
 lint:
 	$(call build,-DCUVET_TESTS=ON,build test lint)

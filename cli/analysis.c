@@ -6,7 +6,6 @@
 #include "report/review.h"
 #include "support/file.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,7 +136,7 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
         const Unit *unit = &units->items[i];
         if (unit->problem)
             record_problem(analysis, unit, log);
-        const char *digest = arena_format(arena, "%016" PRIx64 "%016" PRIx64, unit->digest.high, unit->digest.low);
+        const char *digest = digest_text(arena, unit->digest);
         if (unit->ir)
             LIST_PUSH(
                 arena, lowered,

@@ -25,6 +25,11 @@ void digest_add(Digest *digest, const void *data, size_t size_bytes)
     *digest = (Digest){whole.low64, whole.high64};
 }
 
+const char *digest_text(Arena *arena, Digest digest)
+{
+    return arena_format(arena, "%016" PRIx64 "%016" PRIx64, digest.high, digest.low);
+}
+
 void digest_add_text(Digest *digest, const char *text)
 {
     digest_add(digest, text ? text : "", text ? strlen(text) + 1 : 0);
@@ -60,7 +65,7 @@ Cache cache_open(Arena *arena, const char *folder)
 static const char *entry_path(const Cache *cache, Arena *arena, Digest key)
 {
     digest_add(&key, &cache->build, sizeof cache->build);
-    return arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 ENTRY_SUFFIX, cache->folder, key.high, key.low);
+    return arena_format(arena, "%s/%s" ENTRY_SUFFIX, cache->folder, digest_text(arena, key));
 }
 
 // An entry is its data, then this.

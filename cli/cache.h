@@ -14,6 +14,7 @@ typedef struct {
 
 void digest_add(Digest *digest, const void *data, size_t size_bytes);
 void digest_add_text(Digest *digest, const char *text); // may be NULL
+const char *digest_text(Arena *arena, Digest digest);
 
 typedef struct {
     const char *folder; // NULL when nothing is kept

@@ -6,7 +6,6 @@
 #include "report/sarif.h"
 #include "support/process.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,11 +52,6 @@ static void key_add_unit(Key *key, const SavedUnit *unit)
     digest_add_text(&key->digest, unit->digest);
     digest_add_text(&key->digest, unit->architecture);
     digest_add_text(&key->digest, unit->target);
-}
-
-static const char *key_text(Arena *arena, Key key)
-{
-    return arena_format(arena, "%016" PRIx64 "%016" PRIx64, key.digest.high, key.digest.low);
 }
 
 // The parts share the log's arena, which is handed over for the time of the reading.
@@ -155,7 +149,7 @@ static const char *find_earlier_result(Batch *batch, Key key)
     const Log *earlier = batch->options->earlier;
     if (key.is_partial)
         return NULL;
-    const char *name = key_text(&batch->scratch, key);
+    const char *name = digest_text(&batch->scratch, key.digest);
     for (size_t i = 0; earlier && i < earlier->programs.count; i++)
         if (strcmp(earlier->programs.items[i].key, name) == 0)
             return earlier->programs.items[i].sarif;
@@ -169,7 +163,8 @@ static bool accept_result(Batch *batch, const Job *job, const char *sarif, Moves
         return false;
     Arena *arena = &batch->log.results.arena;
     if (batch->options->save_programs && !job->key.is_partial)
-        LIST_PUSH(arena, batch->log.programs, (SavedProgram){key_text(arena, job->key), arena_string(arena, sarif)});
+        LIST_PUSH(arena, batch->log.programs,
+                  (SavedProgram){digest_text(arena, job->key.digest), arena_string(arena, sarif)});
     return true;
 }
 

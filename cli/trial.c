@@ -13,7 +13,11 @@ bool trial_write_copies(Arena *arena, Patch patch, const char *folder, Moves *co
             continue;
         size_t size_bytes;
         const char *bytes = patch_file_bytes(arena, patch, file, &size_bytes);
-        const char *copy = arena_format(arena, "%s/%zu-%s", folder, copies->count, path_name(file->path));
+        // The name is part of Clang's flags, and so tells the cache one trial from the next.
+        Digest digest = {0};
+        digest_add_text(&digest, file->path);
+        digest_add(&digest, bytes, size_bytes);
+        const char *copy = path_join(arena, folder, digest_text(arena, digest));
         if (!file_write(copy, bytes, size_bytes, error))
             return false;
         LIST_PUSH(arena, *copies, (Move){file->path, copy});

@@ -19,6 +19,18 @@ add_executable(unrelated EXCLUDE_FROM_ALL unrelated.cu)
 FAULT = [("global-bounds", "step.cu", 3)]
 
 
+class SetUp(ProjectTest):
+    def test_missing_packages_are_named_before_and_after_a_failed_install(self):
+        stand_ins = {"dpkg-query": 'case "$*" in *libz3-dev) exit 1;; *) printf installed;; esac',
+                     "apt-get": 'echo "apt-get $*"; exit 1', "sudo": 'exec "$@"'}
+        for name, script in stand_ins.items():
+            self.write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+        done = self.run_program(ROOT / "scripts/setup", "build", status=1,
+                                env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"})
+        self.assertRegex(done.stdout, r"(?s)^Installing with apt-get: libz3-dev\n.*apt-get install .* libz3-dev\n$")
+        self.assertTrue(done.stderr.endswith(":\n    libz3-dev\n"), done.stderr)
+
+
 class Installed(ProjectTest):
     def configure(self, *definitions, get_cuvet="find_package(cuvet 0.1 REQUIRED)", options="", generator="Ninja"):
         project = PROJECT.format(get_cuvet=get_cuvet, options=options)

@@ -105,6 +105,12 @@ class Fix(ProjectTest):
         self.assertEqual(header.read_text().count("if ("), 1)
         self.cuvet("check", "a.cu", "b.cu", "--", "-Iinclude")
 
+    def test_several_fixes_in_one_file(self):
+        reset = SIZEOF.replace("int main()", "int reset()")
+        source = self.write("a.cu", reset + TAIL.replace("    float *data;", "    reset();\n    float *data;"))
+        self.assertIn("2 fixed, 0 left", self.cuvet("fix", "--write", source).stderr)
+        self.cuvet("check", source)
+
     def test_intent_is_never_guessed(self):
         source = self.write("a.cu", UNSET)
         done = self.cuvet("fix", "--write", "a.cu", status=1)
