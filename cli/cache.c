@@ -108,7 +108,7 @@ void cache_put(const Cache *cache, Digest key, const void *data, size_t size_byt
 }
 
 typedef struct {
-    const char *name;
+    const char *path;
     int64_t size_bytes;
     int64_t used_nanoseconds;
 } Entry;
@@ -127,18 +127,19 @@ void cache_trim(const Cache *cache)
     Arena scratch = {0};
     LIST(Entry) entries = {0};
     struct stat status;
-    for (const struct dirent *item; (item = readdir(folder));)
-        if (strstr(item->d_name, ENTRY_SUFFIX) && fstatat(dirfd(folder), item->d_name, &status, 0) == 0)
+    for (const struct dirent *item; (item = readdir(folder));) {
+        const char *path = path_join(&scratch, cache->folder, item->d_name);
+        if (strstr(item->d_name, ENTRY_SUFFIX) && stat(path, &status) == 0)
             LIST_PUSH(&scratch, entries,
-                      (Entry){arena_string(&scratch, item->d_name), status.st_size,
-                              (status.st_mtim.tv_sec * 1000000000) + status.st_mtim.tv_nsec});
+                      (Entry){path, status.st_size, (status.st_mtim.tv_sec * 1000000000) + status.st_mtim.tv_nsec});
+    }
     if (entries.count)
         qsort(entries.items, entries.count, sizeof(Entry), newest_first);
     int64_t total_bytes = 0;
     for (size_t i = 0; i < entries.count; i++) {
         total_bytes += entries.items[i].size_bytes;
         if (total_bytes > cache->limit_bytes)
-            (void)unlinkat(dirfd(folder), entries.items[i].name, 0);
+            (void)unlink(entries.items[i].path);
     }
     (void)closedir(folder);
     arena_release(&scratch);

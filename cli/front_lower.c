@@ -245,9 +245,9 @@ void front_lower(Arena *arena, Units *units, const FrontOptions *options)
     for (size_t i = 0; i < units->count; i++) {
         Task *task = &tasks[i];
         task->unit = &units->items[i];
-        for (size_t k = i; k-- && strcmp(units->items[k].file, task->unit->file) == 0;)
-            if (differs_only_in_architecture(tasks[k].unit, task->unit))
-                task->first = &tasks[k];
+        for (size_t k = i; k > 0 && strcmp(units->items[k - 1].file, task->unit->file) == 0; k--)
+            if (differs_only_in_architecture(&units->items[k - 1], task->unit))
+                task->first = &tasks[k - 1];
         Tasks *round = task->first ? &others : &firsts;
         LIST_PUSH(arena, *round, task);
     }

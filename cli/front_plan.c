@@ -68,12 +68,17 @@ static void add_flags(Arena *arena, Unit *unit, Words flags)
             LIST_PUSH(arena, unit->flags, flags.items[i]);
 }
 
+static void add_unit(Planner *planner, Unit unit)
+{
+    LIST_PUSH(planner->arena, planner->units, unit);
+}
+
 static void add_units(Planner *planner, Unit unit, const Translation *command, const char *default_architecture)
 {
     add_flags(planner->arena, &unit, command->flags);
     add_flags(planner->arena, &unit, planner->extra.flags);
     if (strcmp(unit.language, "cuda") != 0) {
-        LIST_PUSH(planner->arena, planner->units, unit);
+        add_unit(planner, unit);
         return;
     }
     Words architectures = planner->request->architectures;
@@ -84,7 +89,7 @@ static void add_units(Planner *planner, Unit unit, const Translation *command, c
     for (size_t i = 0; i < architectures.count; i++) {
         const char *name = architectures.items[i];
         unit.architecture = strcmp(name, "native") == 0 ? native_architecture(planner) : name;
-        LIST_PUSH(planner->arena, planner->units, unit);
+        add_unit(planner, unit);
     }
 }
 
@@ -126,6 +131,14 @@ static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wante
     add_units(planner, unit, &command, NVCC_ARCHITECTURE);
 }
 
+static bool has_file(Units units, const char *file)
+{
+    for (size_t i = 0; units.items && i < units.count; i++)
+        if (strcmp(units.items[i].file, file) == 0)
+            return true;
+    return false;
+}
+
 static bool plan_build(Planner *planner, Error *error)
 {
     const FrontRequest *request = planner->request;
@@ -139,14 +152,9 @@ static bool plan_build(Planner *planner, Error *error)
     for (size_t i = 0; i < database.count; i++)
         plan_entry(planner, &database.items[i], wanted);
 
-    for (size_t i = 0; i < wanted.count; i++) {
-        bool is_planned = false;
-        for (size_t k = 0; k < planner->units.count && !is_planned; k++)
-            is_planned = strcmp(planner->units.items[k].file, wanted.items[i]) == 0;
-        if (!is_planned)
-            LIST_PUSH(planner->arena, planner->units,
-                      (Unit){.file = wanted.items[i], .problem = "it is not in the compile database"});
-    }
+    for (size_t i = 0; i < wanted.count; i++)
+        if (!has_file(planner->units, wanted.items[i]))
+            add_unit(planner, (Unit){.file = wanted.items[i], .problem = "it is not in the compile database"});
     return planner->units.count ||
            error_set(error, "the compile database of '%s' has no CUDA, C++ or C file", request->build);
 }

@@ -181,38 +181,6 @@ Node FunctionLowering::address(const Expr *expression)
     return opaque(expression);
 }
 
-// The variable that `lvalue` names, or of which it is a member.
-static const VarDecl *named_variable(const Expr *lvalue)
-{
-    if (const auto *reference = dyn_cast<DeclRefExpr>(lvalue))
-        return dyn_cast<VarDecl>(reference->getDecl());
-    const auto *selection = dyn_cast<MemberExpr>(lvalue);
-    if (!selection)
-        return nullptr;
-    const auto *variable = dyn_cast<VarDecl>(selection->getMemberDecl());
-    return variable ? variable : named_variable(selection->getBase()->IgnoreParens());
-}
-
-// The value of a named constant; NULL for any other lvalue.
-Node FunctionLowering::load_constant(const Expr *lvalue)
-{
-    const VarDecl *variable = named_variable(lvalue);
-    if (!variable || isa<ParmVarDecl>(variable) || !variable->getType().isConstQualified() ||
-        variable->getType().isVolatileQualified() || !variable->getAnyInitializer())
-        return nullptr;
-    // The host can overwrite even a const __constant__ variable.
-    const auto *in_constant = variable->getAttr<CUDAConstantAttr>();
-    if (in_constant && !in_constant->isImplicit())
-        return nullptr;
-    const Expr *initialiser = variable->getAnyInitializer();
-    if (!isa<DeclRefExpr>(lvalue) || !module.has_sizeof(lvalue))
-        return fold(lvalue);
-    if (variables.contains(variable) || !variable->isUsableInConstantExpressions(context))
-        return nullptr;
-    return module.sources.is_system(variable) || variable->isTemplated() ? fold(lvalue)
-                                                                         : with_range(value(initialiser), lvalue);
-}
-
 Node FunctionLowering::load(const Expr *lvalue)
 {
     lvalue = unwrap(lvalue);

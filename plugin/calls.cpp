@@ -35,8 +35,8 @@ Node FunctionLowering::call(const CallExpr *expression, Node result)
         return plain_call(call);
 
     const bool may_be_constant = call.callee->isConstexpr() || call.callee->getBuiltinID();
-    if (may_be_constant && expression->isPRValue() && !module.has_sizeof(expression))
-        if (const Node known = fold(expression))
+    if (may_be_constant && expression->isPRValue())
+        if (const Node known = result ? fold_object(result, expression) : fold(expression))
             return known;
     if (method && call.object && method->isTrivial() &&
         (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator()))
@@ -61,8 +61,24 @@ Node FunctionLowering::library_call(const Call &call)
     return nullptr;
 }
 
+// The type that a typeid names, when the compiler knows it; null for any other expression.
+static QualType identified_type(const Expr *expression, const ASTContext &context)
+{
+    const auto *identity = dyn_cast<CXXTypeidExpr>(expression->IgnoreParenImpCasts());
+    if (!identity || identity->isPotentiallyEvaluated())
+        return {};
+    return identity->isTypeOperand() ? identity->getTypeOperand(context) : identity->getExprOperand()->getType();
+}
+
 Node FunctionLowering::builtin_call(const Call &call)
 {
+    const OverloadedOperatorKind kind = call.callee->getOverloadedOperator();
+    if (call.object && (kind == OO_EqualEqual || kind == OO_ExclaimEqual)) {
+        const QualType left = identified_type(call.object, context),
+                       right = identified_type(call.arguments[0], context);
+        if (!left.isNull() && !right.isNull())
+            return integer(BOOLEAN, ASTContext::hasSameUnqualifiedType(left, right) == (kind == OO_EqualEqual));
+    }
     switch (call.callee->getBuiltinID()) {
     case Builtin::BImove:
     case Builtin::BImove_if_noexcept:

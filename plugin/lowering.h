@@ -59,7 +59,6 @@ class FunctionLowering
     IrNode *make(IrOp op, IrType type, llvm::ArrayRef<Node> operands = {}, int64_t number = 0,
                  const char *text = nullptr);
     Node integer(IrType type, int64_t number);
-    Node constant(IrType type, const clang::APValue &value);
     Node unknown(IrType type);
     Node sequence(llvm::ArrayRef<Node> nodes);
     Node convert(Node value, IrType type);
@@ -115,7 +114,6 @@ class FunctionLowering
     Node cast_to_relative(Node pointer, const clang::CastExpr *cast);
     Node step_pointer(Node pointer, const clang::Expr *written, Node index, int direction);
     Node touch(IrNode *operation, const clang::Expr *lvalue);
-    Node load_constant(const clang::Expr *lvalue);
     Node load(const clang::Expr *lvalue);
     Node assignment(const clang::Expr *expression, Node target);
     static const clang::Expr *assigned_lvalue(const clang::Expr *expression);
@@ -128,8 +126,6 @@ class FunctionLowering
     Node discard(const clang::Expr *expression);
     Node side_effects(const clang::Expr *expression);
     Node decay(const clang::Expr *array);
-    Node fold(const clang::Expr *expression);
-    Node fold_operation(const clang::Expr *expression, Node lowered);
     Node cast_value(const clang::CastExpr *cast);
     Node unary(const clang::UnaryOperator *expression);
     Node binary(const clang::BinaryOperator *expression);
@@ -142,6 +138,15 @@ class FunctionLowering
     Node bound_value(const clang::OpaqueValueExpr *opaque);
     static bool has_plain_operands(const clang::Stmt *operand);
     Node opaque(const clang::Expr *expression, Node target = nullptr);
+
+    // constants.cpp
+    Node constant(IrType type, const clang::APValue &value);
+    Node fold(const clang::Expr *expression);
+    Node fold_operation(const clang::Expr *expression, Node lowered);
+    Node load_constant(const clang::Expr *lvalue);
+    bool is_plain_constant(const clang::VarDecl *variable);
+    bool store_constant(Node target, clang::QualType type, const clang::APValue &object, Nodes &parts);
+    Node fold_object(Node target, const clang::Expr *expression);
 
     // objects.cpp
     Node initialise(Node target, clang::QualType type, const clang::Expr *initialiser);

@@ -97,7 +97,7 @@ const char *ModuleLowering::type_text(QualType type)
 
 bool ModuleLowering::has_sizeof(const Stmt *statement)
 {
-    if (!statement)
+    if (!statement || isa<CallExpr>(statement))
         return false;
     if (const auto *trait = dyn_cast<UnaryExprOrTypeTraitExpr>(statement))
         return trait->getKind() == UETT_SizeOf;

@@ -49,24 +49,6 @@ Node FunctionLowering::integer(IrType type, int64_t number)
     return make(IR_INT, type, {}, number);
 }
 
-// NULL for a value that is not a number.
-Node FunctionLowering::constant(IrType type, const APValue &value)
-{
-    if (type.size_bytes > 8)
-        return unknown(type);
-    if (value.isInt() && type.kind != IR_VOID) {
-        const llvm::APSInt &number = value.getInt();
-        return integer(type, number.isSigned() ? number.getSExtValue() : static_cast<int64_t>(number.getZExtValue()));
-    }
-    if (value.isFloat() && type.kind == IR_FLOAT) {
-        llvm::APFloat number = value.getFloat();
-        bool is_inexact = false;
-        number.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &is_inexact);
-        return make(IR_REAL, type, {}, llvm::bit_cast<int64_t>(number.convertToDouble()));
-    }
-    return nullptr;
-}
-
 Node FunctionLowering::unknown(IrType type)
 {
     return make(IR_UNKNOWN, type);

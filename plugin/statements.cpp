@@ -76,8 +76,10 @@ Node FunctionLowering::scope(ArrayRef<const Stmt *> statements, Node first, llvm
         const Node lowered = statement(item);
         if (function.is_system || last) {
             parts.push_back(lowered);
-        } else {
-            IrNode *whole = make(IR_SEQUENCE, NOTHING, lowered);
+        } else if (lowered->op != IR_SEQUENCE || lowered->count) {
+            const bool is_list = isa<DeclStmt>(item) && lowered->op == IR_SEQUENCE;
+            IrNode *whole = make(IR_SEQUENCE, NOTHING,
+                                 is_list ? ArrayRef<Node>(lowered->operands, lowered->count) : ArrayRef<Node>(lowered));
             whole->at = module.sources.statement_range(item);
             whole->flags = is_in_braces ? IR_STATEMENT : 0;
             parts.push_back(whole);
@@ -119,7 +121,7 @@ Node FunctionLowering::declaration(const VarDecl *variable)
             {set(make(IR_GLOBAL, POINTER, {}, 0, module.global(variable))), write(guard, integer(BOOLEAN, 1))});
         return make(IR_IF, NOTHING, {make(IR_NOT, BOOLEAN, read(BOOLEAN, guard)), once});
     }
-    if (!variable->hasLocalStorage() || is_shared(variable))
+    if (!variable->hasLocalStorage() || is_shared(variable) || is_plain_constant(variable))
         return nullptr;
     if (type->isVariableArrayType() || (type->isArrayType() && !type->isConstantSizeType())) {
         Nodes parts;
@@ -152,10 +154,15 @@ Node FunctionLowering::if_statement(const IfStmt *choice)
         } else if (choice->isConstexpr()) {
             taken = choice->getNondiscardedCase(context).value_or(nullptr);
         } else {
-            Nodes operands{condition(choice->getCond()), substatement(choice->getThen())};
-            if (choice->getElse())
-                operands.push_back(substatement(choice->getElse()));
-            return make(IR_IF, NOTHING, operands);
+            const Node test = condition(choice->getCond());
+            // On the host a dead branch stays, so that a kernel which only it launches does not seem to have no launch.
+            if (test->op != IR_INT || !(function.is_kernel || function.on_device)) {
+                Nodes operands{test, substatement(choice->getThen())};
+                if (choice->getElse())
+                    operands.push_back(substatement(choice->getElse()));
+                return make(IR_IF, NOTHING, operands);
+            }
+            taken = test->number ? choice->getThen() : choice->getElse();
         }
         return taken ? substatement(taken) : nullptr;
     });

@@ -62,40 +62,6 @@ Node FunctionLowering::side_effects(const Expr *expression)
     return expression->HasSideEffects(context) ? discard(expression) : nullptr;
 }
 
-// NULL unless it is a number that is computed with no side effect and no overflow.
-Node FunctionLowering::fold(const Expr *expression)
-{
-    Expr::EvalResult result;
-    const IrType type = module.type_of(expression->getType());
-    if (type.kind == IR_VOID || type.kind == IR_POINTER || expression->isValueDependent() ||
-        !expression->EvaluateAsRValue(result, context) || result.HasSideEffects || result.HasUndefinedBehavior)
-        return nullptr;
-    return constant(type, result.Val);
-}
-
-// An operation on constants becomes one, unless it wraps: that is for the rules to see.
-Node FunctionLowering::fold_operation(const Expr *expression, Node lowered)
-{
-    const ArrayRef operands(lowered->operands, lowered->count);
-    if (operands.empty() ||
-        !llvm::all_of(operands, [](Node node) { return node->op == IR_INT || node->op == IR_REAL; }))
-        return lowered;
-    const Node folded = fold(expression);
-    if (!folded)
-        return lowered;
-    if (folded->op == IR_INT && operands[0]->op == IR_INT) {
-        const __int128 left = operands.front()->number, right = operands.back()->number;
-        const bool wraps =
-            (lowered->op == IR_MUL && left * right != folded->number) ||
-            (lowered->op == IR_ADD && left + right != folded->number) ||
-            (lowered->op == IR_SHL && (right < 0 || right > 63 || left * (__int128{1} << right) != folded->number)) ||
-            (lowered->op == IR_CONVERT && left > 0 && lowered->type.kind != IR_BOOL && left != folded->number);
-        if (wraps)
-            return lowered;
-    }
-    return folded;
-}
-
 Node FunctionLowering::conditionally(llvm::function_ref<Node()> lower)
 {
     const llvm::SaveAndRestore outer(is_conditional, true);
@@ -306,6 +272,8 @@ Node FunctionLowering::binary(const BinaryOperator *expression)
         return opaque(expression);
     const Node first = value(left);
     if (expression->isLogicalOp()) {
+        if (first->op == IR_INT && (first->number != 0) == (kind == BO_LOr))
+            return integer(type, kind == BO_LOr);
         const Node second = conditionally([&] { return value(right); });
         const Node both = make(kind == BO_LAnd ? IR_AND_THEN : IR_OR_ELSE, BOOLEAN, {first, second});
         return convert(fold_operation(expression, both), type);

@@ -99,6 +99,25 @@ constexpr int squares[] = {0, 1, 4, 9};
 const long bytes = 3 * sizeof(double);
 int (*const table[])(int) = {twice, classify};
 
+struct Plan : Fragment {
+    int sizes[3];
+    int (*step)(int);
+    const char *name;
+};
+constexpr Plan plan(int n, const char *name)
+{
+    return {{}, {n, n * n}, twice, name};
+}
+
+static void constants(int n)
+{
+    constexpr Plan folded = plan(3, nullptr), named = plan(4, "four");
+    const int limit = 12;
+    const int *address = &limit;
+    emit(folded.step(folded.sizes[n]) + folded.sizes[2] + named.name[n] + *address + [&] { return limit; }());
+    emit(limit > 20 && twice(n)), emit(limit || twice(n));
+}
+
 static void arithmetic(int minus_seven, unsigned big)
 {
     emit(minus_seven / 2), emit(minus_seven % 4), emit(minus_seven >> 1), emit(big + big), emit(minus_seven < big);
@@ -165,6 +184,7 @@ int main()
         emit(0);
     }
     emit(repeat<twice, 3>(1)), emit(sum(1, 2L, 'a')), emit(table[n - 98](21));
+    constants(1);
     arithmetic(-7, 4000000000U);
     return 0;
 }

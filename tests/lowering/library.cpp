@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <tuple>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -96,6 +97,7 @@ int main()
     emit(first + second + a * b);
     std::optional<int> maybe;
     emit(maybe.value_or(-1)), maybe = 4, emit(*maybe + maybe.has_value());
+    emit(typeid(a) == typeid(const int)), emit(typeid(float) != typeid(double)), emit(typeid(long) == typeid(b));
     vectors();
     pointers();
     return 0;

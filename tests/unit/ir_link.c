@@ -30,7 +30,7 @@ static void assert_links(const Sketch *sketches, size_t count, const char *expec
     for (size_t i = 0; i < count; i++)
         inputs[i] = make_input(&arena, sketches[i]);
     unsigned seed = 7;
-    for (int round = 0; round < 30; round++) {
+    for (int round = 0; round < 30 && count; round++) {
         const IrPrograms programs = ir_link(&arena, inputs, count);
         const char *text = "";
         for (size_t i = 0; i < programs.count; i++)
