@@ -133,7 +133,7 @@ static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wante
 
 static bool has_file(Units units, const char *file)
 {
-    for (size_t i = 0; units.items && i < units.count; i++)
+    for (size_t i = 0; i < units.count; i++)
         if (strcmp(units.items[i].file, file) == 0)
             return true;
     return false;
@@ -148,7 +148,8 @@ static bool plan_build(Planner *planner, Error *error)
     Words wanted = {0};
     for (size_t i = 0; i < request->files.count; i++)
         LIST_PUSH(planner->arena, wanted, path_resolve(planner->arena, request->files.items[i]));
-    LIST_SORT_UNIQUE(wanted, text_item_order, text_item_order);
+    if (wanted.count)
+        LIST_SORT_UNIQUE(wanted, text_item_order, text_item_order);
     for (size_t i = 0; i < database.count; i++)
         plan_entry(planner, &database.items[i], wanted);
 
