@@ -46,7 +46,7 @@ static bool write_bundle(Analysis *analysis, const BundleSettings *settings, con
         const Unit *unit = &analysis->units.items[i];
         bool repeated = i && !strcmp(unit->file, unit[-1].file);
         if (!repeated && sources_file(&analysis->sources, unit->file))
-            LIST_PUSH(arena, units, (GatheredUnit){unit->file, unit->directory, strings_of(unit->flags)});
+            LIST_PUSH(arena, units, (GatheredUnit){unit->file, unit->directory, unit->target, strings_of(unit->flags)});
     }
     Findings *results = &analysis->log.results;
     size_t kept = 0;
@@ -56,6 +56,7 @@ static bool write_bundle(Analysis *analysis, const BundleSettings *settings, con
     results->findings.count = kept;
     Bundle bundle = {.arguments = strings_of(settings->arguments), .input = settings->input};
     gather_programs(&analysis->sources, units.items, units.count, strings_of(settings->nvcc_flags), &bundle);
+    gather_keep_flagged(&bundle, results);
     return bundle_write(&analysis->sources, &bundle, &analysis->log, bundle_home(arena), folder, error);
 }
 

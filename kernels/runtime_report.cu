@@ -145,7 +145,7 @@ static void describe_event(Event event, const long long *values, char *text)
         return values[3] ? SAY("read %lld bytes of the poison %#llx at index %lld", values[0], values[1], values[2])
                          : SAY("read %lld bytes of the poison %#llx", values[0], values[1]);
     case NULL_ALLOCATION:
-        return SAY("got null for %lld bytes, after %lld allocations there, from a heap of %zu bytes", values[0],
+        return SAY("got null for %lld bytes, after %lld or more allocations there, from a heap of %zu bytes", values[0],
                    values[1], heap_limit_bytes);
     case WRAPPED:
         return describe_wrap(values, text);

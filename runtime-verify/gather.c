@@ -119,6 +119,22 @@ static void widen_root(Arena *arena, Bundle *bundle, const char *path)
         bundle->root = path_folder(arena, bundle->root);
 }
 
+static bool same_target(const GatheredUnit *left, const GatheredUnit *right)
+{
+    return left->target && right->target && !strcmp(left->target, right->target);
+}
+
+// A target without `main` is a library, which any program may need.
+static bool is_linked(const GatheredUnit *units, const bool *is_main, size_t count, size_t unit, size_t program)
+{
+    if (is_main[unit] || gather_is_testcase(units[unit].file))
+        return false;
+    for (size_t i = 0; i < count && !same_target(&units[unit], &units[program]); i++)
+        if (is_main[i] && same_target(&units[unit], &units[i]))
+            return false;
+    return true;
+}
+
 void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, Strings extra_flags, Bundle *bundle)
 {
     Arena *arena = sources->arena;
@@ -134,7 +150,7 @@ void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, 
             continue;
         add_unit(arena, &one.program, &units[i]);
         for (size_t j = 0; one.has_main && !one.testcase && j < count; j++)
-            if (!is_main[j] && !gather_is_testcase(units[j].file))
+            if (is_linked(units, is_main, count, j, i))
                 add_unit(arena, &one.program, &units[j]);
         if (one.testcase)
             add_twin(sources, &one);
@@ -147,4 +163,18 @@ void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, 
     }
     if (!bundle->root)
         bundle->root = "/";
+}
+
+void gather_keep_flagged(Bundle *bundle, const Findings *results)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < bundle->programs.count; i++) {
+        const BundledProgram *one = &bundle->programs.items[i];
+        bool wanted = one->testcase;
+        for (size_t j = 0; !wanted && j < results->findings.count; j++)
+            wanted = strings_hold(one->program.files, results->findings.items[j].at.file);
+        if (wanted)
+            bundle->programs.items[kept++] = *one;
+    }
+    bundle->programs.count = kept;
 }

@@ -125,6 +125,10 @@ static Piece carry(const Alignment *both, Piece piece, const char *role)
     while (both->forward[last] == NO_TOKEN)
         last--;
     Piece moved = {both->new, both->forward[first], both->forward[last], piece.in_macro};
+    // The arguments of a call may pair up with those of the next one, but its name tells where it ends.
+    if (first == piece.first && token_partner(both->old, piece.last) == first + 1 &&
+        token_nesting(both->new, moved.first + 1) > 0)
+        moved.last = moved.first + 1, last = piece.last;
     // A repair may put a cast before an operand. Before anything else it puts statements and guards.
     static const char *const operands[] = {"arithmetic", "left", "right", "pointer", "size"};
     bool is_operand = false;
