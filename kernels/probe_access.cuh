@@ -160,6 +160,8 @@ class Access
         Address pattern = 0x0101010101010101ull * all->poison, step = address - base_;
         if (base_ && pattern && (step == (unsigned)pattern * (Address)element_bytes || step == pattern * element_bytes))
             fault(POISONED_INDEX, step == pattern * element_bytes ? pattern : (unsigned)pattern);
+        if (pattern && base_ == pattern)
+            fault(POISONED_INDEX, pattern, true);
         if (all->have_range && (at < all->lowest_allowed || at > all->highest_allowed))
             fault(MOVED_ACCESS, at);
         Address mixed = (Address)at * 0x9E3779B97F4A7C15ull;

@@ -48,6 +48,56 @@ class Arithmetic
     __int128 left_ = 0, right_ = 0;
 };
 
+// A macro's argument. It passes through the macro's arithmetic, and judges each use of one operator.
+template <char OPERATION, class T> struct Watched {
+    T value;
+
+    CUVET_ANYWHERE operator T() const
+    {
+        return value;
+    }
+};
+
+template <char OPERATION, class T, class = typename std::enable_if<std::is_integral<T>::value>::type>
+CUVET_ANYWHERE Watched<OPERATION, T> watched(T value)
+{
+    return {value};
+}
+template <char OPERATION, class T,
+          class = typename std::enable_if<!std::is_integral<typename std::decay<T>::type>::value>::type>
+CUVET_ANYWHERE T &&watched(T &&other)
+{
+    return static_cast<T &&>(other);
+}
+
+#define CUVET_WATCH(op)                                                                                             \
+    template <char OPERATION, class L, class R,                                                                     \
+              class = typename std::enable_if<std::is_integral<L>::value && std::is_integral<R>::value>::type>      \
+    CUVET_ANYWHERE auto operator op(Watched<OPERATION, L> left, Watched<OPERATION, R> right)                        \
+        ->Watched<OPERATION, decltype(L() op R())>                                                                  \
+    {                                                                                                               \
+        Arithmetic sum;                                                                                             \
+        auto value = sum.left(left.value) op sum.right(right.value);                                                \
+        return {OPERATION == #op[0] ? sum.result(OPERATION, value) : value};                                        \
+    }                                                                                                               \
+    template <char OPERATION, class L, class R>                                                                     \
+    CUVET_ANYWHERE auto operator op(Watched<OPERATION, L> left, R right)                                            \
+        ->decltype(left op Watched<OPERATION, typename std::enable_if<std::is_integral<R>::value, R>::type>{right}) \
+    {                                                                                                               \
+        return left op Watched<OPERATION, R>{right};                                                                \
+    }                                                                                                               \
+    template <char OPERATION, class L, class R>                                                                     \
+    CUVET_ANYWHERE auto operator op(L left, Watched<OPERATION, R> right)                                            \
+        ->decltype(Watched<OPERATION, typename std::enable_if<std::is_integral<L>::value, L>::type>{left} op right) \
+    {                                                                                                               \
+        return Watched<OPERATION, L>{left} op right;                                                                \
+    }
+CUVET_WATCH(+)
+CUVET_WATCH(-)
+CUVET_WATCH(*)
+CUVET_WATCH(<<)
+#undef CUVET_WATCH
+
 // Learns the type that its value is converted to, whether a cast is written or not.
 struct Narrowed {
     __int128 value;

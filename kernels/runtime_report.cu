@@ -137,7 +137,7 @@ static void describe_event(Event event, const long long *values, char *text)
     case DEVICE_MEMORY:
         return SAY("accessed %#llx, which is device memory", values[0]);
     case POISONED_INDEX:
-        return SAY("used the poison %#llx as its index", values[0]);
+        return SAY("used the poison %#llx as its %s", values[0], values[1] ? "pointer" : "index");
     case MOVED_ACCESS:
         return values[0] > unplaced ? SAY("accessed an address outside every buffer")
                                     : SAY("accessed byte offset %lld", values[0]);

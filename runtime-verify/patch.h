@@ -1,4 +1,4 @@
-// Edits to copies of source files. None adds a line, so the places in a patched file stay what they were.
+// Edits to copies of source files.
 #ifndef CUVET_RUNTIME_VERIFY_PATCH_H
 #define CUVET_RUNTIME_VERIFY_PATCH_H
 

@@ -16,19 +16,63 @@ static Arena *arena_of(const Probe *probe)
     return probe->patch.sources->arena;
 }
 
-// Hands the access's address to a method of cuvet::Access. An atomic's address is its `pointer`.
+// Hands an lvalue's address, or a pointer, to a method of cuvet::Access.
+static void wrap_access(Probe *probe, Piece whole, Piece index, bool is_pointer, const char *observer)
+{
+    const char *before = arena_format(arena_of(probe), "(%s({ cuvet::Access cuvet_access; cuvet_access.%s(%s(",
+                                      is_pointer ? "" : "*", observer, is_pointer ? "" : "&");
+    patch_wrap(&probe->patch, whole, before, ")); }))");
+    for (Piece base = syntax_subscripted(whole, index); base.tokens; base = syntax_subscripted(base, (Piece){0}))
+        patch_wrap(&probe->patch, base, "cuvet_access.base(", ")");
+}
+
+// Turns a definition into that of cuvet_macro, with each subscript observed, and puts the original back before it.
+static bool observe_definition(Probe *probe, Piece definition, const char *observer)
+{
+    const Tokens *tokens = definition.tokens;
+    bool any = false;
+    for (size_t at = definition.first; at <= definition.last; at++) {
+        Piece element = syntax_element(definition, at);
+        if (element.tokens)
+            wrap_access(probe, element, (Piece){0}, false, observer);
+        any |= element.tokens != NULL;
+    }
+    if (any)
+        patch_replace(&probe->patch, (Piece){tokens, definition.first, definition.first + 2, false},
+                      arena_format(arena_of(probe), "%s\n#define cuvet_macro",
+                                   sources_text(probe->patch.sources, piece_range(definition))));
+    return any;
+}
+
+// A finding does not say which access in a macro's body it means, so this one use gets a copy that observes them all.
+static bool observe_macro(Probe *probe, Piece use, const char *observer)
+{
+    const char *name = token_text(arena_of(probe), use.tokens, use.first);
+    const Strings *files = &probe->subject->program.files;
+    bool any = false;
+    for (size_t i = 0; i < files->count; i++) {
+        const Tokens *tokens = patch_tokens(&probe->patch, files->items[i]);
+        for (size_t at = 0; tokens && at < tokens->list.count; at++) {
+            Piece definition = syntax_definition(tokens, at, name);
+            any |= definition.tokens && observe_definition(probe, definition, observer);
+        }
+    }
+    if (any)
+        patch_replace(&probe->patch, (Piece){use.tokens, use.first, use.first, false}, "cuvet_macro");
+    return any;
+}
+
+// An atomic's address is its `pointer`.
 static const char *observe_access(Probe *probe, const char *observer)
 {
     Piece access = anchor(probe, "access"), pointer = anchor(probe, "pointer");
     if (!access.tokens)
         return no_anchor;
+    // Among a macro's accesses may be the first write of an element, which would find it poisoned.
+    if (access.in_macro && !probe->plain && strcmp(observer, "written") != 0 && observe_macro(probe, access, observer))
+        return NULL;
     bool by_pointer = piece_holds(access, pointer) && pointer.first > access.first;
-    Piece whole = by_pointer ? pointer : access, base = syntax_subscripted(whole, anchor(probe, "index"));
-    const char *before = arena_format(arena_of(probe), "(%s({ cuvet::Access cuvet_access; cuvet_access.%s(%s(",
-                                      by_pointer ? "" : "*", observer, by_pointer ? "" : "&");
-    patch_wrap(&probe->patch, whole, before, ")); }))");
-    for (; base.tokens; base = syntax_subscripted(base, (Piece){0}))
-        patch_wrap(&probe->patch, base, "cuvet_access.base(", ")");
+    wrap_access(probe, by_pointer ? pointer : access, anchor(probe, "index"), by_pointer, observer);
     return NULL;
 }
 
@@ -217,6 +261,24 @@ static const char *place_opt_in(Probe *probe)
     return arm(probe, "launch");
 }
 
+// The operator is in the macro's body, so its arguments become integers that watch what is done with them.
+static const char *watch_arguments(Probe *probe, Piece use, char operation)
+{
+    bool any = false;
+    for (size_t first = use.first + 2, end; first < use.last; first = end + 1) {
+        end = token_find_end(use.tokens, first, ", ");
+        if (end == NO_TOKEN)
+            break;
+        // Brackets around a sum would change what a careless macro computes.
+        if (end == first || token_find_end(use.tokens, first, ", + - * / % < > & | ^ ? ") != end)
+            continue;
+        patch_wrap(&probe->patch, (Piece){use.tokens, first, end - 1, false},
+                   arena_format(arena_of(probe), "cuvet::watched<'%c'>(", operation), ")");
+        any = true;
+    }
+    return any ? NULL : "the arithmetic's operands are not written out at its place";
+}
+
 static const char *place_overflow(Probe *probe)
 {
     const char *operation = finding_text(&probe->subject->finding, "operator");
@@ -225,8 +287,9 @@ static const char *place_overflow(Probe *probe)
         patch_wrap(&probe->patch, left.tokens ? left : whole, "(cuvet::Narrowed{(", ")})");
         return NULL;
     }
-    if (!*operation || whole.in_macro || !piece_holds(whole, left) || !piece_holds(whole, right) ||
-        left.last >= right.first)
+    if (*operation && whole.in_macro)
+        return watch_arguments(probe, whole, *operation);
+    if (!*operation || !piece_holds(whole, left) || !piece_holds(whole, right) || left.last >= right.first)
         return "the arithmetic's operands are not written out at its place";
     const char *before =
         arena_format(arena_of(probe), "({ cuvet::Arithmetic cuvet_sum; cuvet_sum.result('%c', ", *operation);

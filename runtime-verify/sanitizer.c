@@ -132,13 +132,20 @@ static bool shows_bad_access(const Match *match)
     return strstr(record->text, expected) && !contradicts && happened_at(match, "access");
 }
 
+// A race has no backtraces, so an atomic's place is in the toolkit's header.
+static bool is_pair(const Match *match, RecordPlace one, RecordPlace other)
+{
+    bool in_toolkit = !path_inside(match->copy, other.path);
+    return (is_at(match, one, "access") && (in_toolkit || is_at(match, other, "other-access"))) ||
+           (is_at(match, one, "other-access") && (in_toolkit || is_at(match, other, "access")));
+}
+
 // A record's first access races with each of the others.
 static bool shows_race(const Match *match)
 {
     const RecordPlace *places = match->record->places.items;
     for (size_t i = 1; i < match->record->places.count; i++)
-        if ((is_at(match, places[0], "access") && is_at(match, places[i], "other-access")) ||
-            (is_at(match, places[i], "access") && is_at(match, places[0], "other-access")))
+        if (is_pair(match, places[0], places[i]) || is_pair(match, places[i], places[0]))
             return true;
     return false;
 }

@@ -92,3 +92,27 @@ Piece syntax_released(const Tokens *tokens, size_t at)
     }
     return end == NO_TOKEN || end == first ? (Piece){0} : (Piece){tokens, first, end - 1, false};
 }
+
+Piece syntax_definition(const Tokens *tokens, size_t at, const char *name)
+{
+    if (!token_is(tokens, at, "#") || !token_is(tokens, at + 1, "define") || !token_is(tokens, at + 2, name))
+        return (Piece){0};
+    size_t last = at;
+    while (last + 1 < tokens->list.count && tokens->list.items[last + 1].directive == tokens->list.items[at].directive)
+        last++;
+    return (Piece){tokens, at, last, false};
+}
+
+Piece syntax_element(Piece definition, size_t at)
+{
+    const Tokens *tokens = definition.tokens;
+    size_t name = definition.first + 2, body = name + 1;
+    if (!token_is(tokens, at, "]") || token_is(tokens, at + 1, "["))
+        return (Piece){0};
+    if (token_is(tokens, body, "(") && tokens->list.items[body].from == tokens->list.items[name].to)
+        body = token_partner(tokens, body) + 1;
+    size_t first = body ? postfix_start(tokens, at, body) : NO_TOKEN;
+    bool declared =
+        first > body && token_is_name(tokens, first - 1) && !token_is_one_of(tokens, first - 1, "return else do ");
+    return first == NO_TOKEN || declared ? (Piece){0} : (Piece){tokens, first, at, false};
+}

@@ -20,5 +20,9 @@ Piece syntax_subscripted(Piece whole, Piece index);
 Declaration syntax_declaration(Piece piece);
 // The operand of a `free` or `delete` at this token. A declaration of either has none.
 Piece syntax_released(const Tokens *tokens, size_t at);
+// The whole `#define` of this name, if one starts at the token.
+Piece syntax_definition(const Tokens *tokens, size_t at, const char *name);
+// The subscript expression in a definition's body whose last `]` is this token. A declarator is none.
+Piece syntax_element(Piece definition, size_t at);
 
 #endif

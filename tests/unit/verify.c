@@ -83,6 +83,16 @@ TEST(every_release_is_counted_and_no_declaration_is)
                         "S(S &) = delete;\nvoid free(S *s); // free(c)\n#define DROP(x) free( cuvet::released(x))\n");
 }
 
+TEST(one_use_of_a_macro_gets_its_own_observed_copy)
+{
+    Subject subject = subject_of("local-bounds", "{ PUT(0); PUT(n); }\n#define PUT(i) { int t[2]; (a)[i] = 1; }\n");
+    add_anchor(&subject, "access", "PUT(n)");
+    subject.finding.anchors.items[0].at.in_macro = true;
+    assert_string_equal(probed(&subject), "{ PUT(0); cuvet_macro(n); }\n#define PUT(i) { int t[2]; (a)[i] = 1; }\n"
+                                          "#define cuvet_macro(i) { int t[2]; (*({ cuvet::Access cuvet_access; "
+                                          "cuvet_access.bounds(&(cuvet_access.base((a))[i])); })) = 1; }\n");
+}
+
 TEST(anchors_follow_a_repair)
 {
     static const char *const cases[][5] = {
@@ -235,6 +245,7 @@ int main(void)
         cmocka_unit_test(the_base_of_an_access_is_what_its_index_applies_to),
         cmocka_unit_test(only_a_variable_without_an_initialiser_is_poisoned),
         cmocka_unit_test(every_release_is_counted_and_no_declaration_is),
+        cmocka_unit_test(one_use_of_a_macro_gets_its_own_observed_copy),
         cmocka_unit_test(anchors_follow_a_repair),
         cmocka_unit_test(a_record_counts_only_for_its_own_place_and_kind),
         cmocka_unit_test(a_file_that_was_cut_short_keeps_its_whole_records_without_host_frames),
