@@ -128,6 +128,12 @@ static Sight observe_by_probe(Trial trial, const Method *method)
     return trial.bench->build_only ? (Sight){SIGHT_BLIND, "built, not run", NULL} : read_probe(&trial, method->reading);
 }
 
+static bool is_atomic(const Trial *trial, const char *role)
+{
+    const char *text = sources_text(trial->bench->sources, finding_anchor(&trial->subject->finding, role));
+    return text && strstr(text, "atomic");
+}
+
 static Sight observe_by_sanitizer(Trial trial, const char *tool)
 {
     Arena *arena = trial.arena;
@@ -169,7 +175,10 @@ static Sight observe_by_sanitizer(Trial trial, const char *tool)
     if (!whole || run.end != PROCESS_EXITED)
         return (Sight){SIGHT_FAILED, tool_failure(arena, "compute-sanitizer", &run), NULL};
     const char *ending = ending_of(arena, &run);
-    return (Sight){SIGHT_NOTHING, "no record", ending ? arena_format(arena, "the program %s", ending) : NULL};
+    const char *trouble = ending ? arena_format(arena, "the program %s", ending) : NULL;
+    if (!strcmp(tool, "racecheck") && (is_atomic(&trial, "access") || is_atomic(&trial, "other-access")))
+        return (Sight){SIGHT_BLIND, "no record, but it can miss a race with an atomic", trouble};
+    return (Sight){SIGHT_NOTHING, "no record", trouble};
 }
 
 Sights observe(const Bench *bench, const Subject *subject, const char *folder, bool is_control)

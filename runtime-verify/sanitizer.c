@@ -132,7 +132,7 @@ static bool shows_bad_access(const Match *match)
     return strstr(record->text, expected) && !contradicts && happened_at(match, "access");
 }
 
-// A race has no backtraces, so an atomic's place is in the toolkit's header.
+// A race has no backtraces, so an access made by an inlined function of the toolkit has its place in a header.
 static bool is_pair(const Match *match, RecordPlace one, RecordPlace other)
 {
     bool in_toolkit = !path_inside(match->copy, other.path);

@@ -45,7 +45,25 @@ int main()
     return cudaDeviceSynchronize();
 }
 """
-HANGS = "__global__ void spin(volatile int *out)\n{\n    while (!out[0]) {}\n}\n" + """\
+RACES_WITH_ATOMIC = """\
+__global__ void count()
+{
+    __shared__ int total;
+    if (threadIdx.x == 0)
+        total = 0;
+    atomicAdd(&total, 1);
+}
+int main()
+{
+    count<<<1, 128>>>();
+    return cudaDeviceSynchronize();
+}
+"""
+HANGS = """\
+__global__ void spin(volatile int *out)
+{
+    while (!out[0]) {}
+}
 int main()
 {
     int *out;
@@ -186,6 +204,11 @@ class OnGpu(VerifyTest):
         findings = [Planted(self.write("crash.cu", CRASHES_ELSEWHERE), "global-bounds", {"access": "out[threadIdx.x]"}),
                     Planted(self.write("hang.cu", HANGS), "global-bounds", {"access": "out[0]"})]
         self.assertEqual(self.verify(self.folder, findings, "--run-timeout", "6"), ["inconclusive"] * 2)
+
+    def test_a_race_with_an_atomic_is_never_refuted(self):
+        finding = Planted(self.write("atomic.cu", RACES_WITH_ATOMIC), "shared-race",
+                          {"access": "        @@total", "other-access": "atomicAdd(&total, 1)"})
+        self.assertNotEqual(self.verify(self.folder, [finding]), ["not-reproduced"])
 
     def test_another_architecture_refutes_nothing(self):
         finding = Planted(TESTCASES / "launch-config/over-launch-bounds.fixed.cu", "launch-config",
