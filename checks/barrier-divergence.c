@@ -22,28 +22,34 @@ static Term *goes_on_to(Terms *terms, const Event *barrier, const Event *event)
     if (event > barrier)
         return event->path;
     const size_t depth = barrier->iteration_count;
-    if (depth == barrier->launch->outer_iterations || event->iteration_count < depth || event->iterations[depth - 1] != barrier->iterations[depth - 1])
+    if (depth == barrier->launch->outer_iterations || event->iteration_count < depth ||
+        event->iterations[depth - 1] != barrier->iterations[depth - 1])
         return terms->zero;
     Term *iteration = barrier->iterations[depth - 1], *next = term_plus(terms, iteration, 1);
-    return term_and(terms, term_within(terms, next, iteration->range), term_replace(terms, event->path, iteration, next));
+    return term_and(terms, term_within(terms, next, iteration->range),
+                    term_replace(terms, event->path, iteration, next));
 }
 
 // A barrier that ends the body of an `if` belongs just after it.
 static void propose_move(Pass *pass, const Event *barrier)
 {
-    const IrNode *body = barrier->site.call->function->body, *statement = statement_at(body, barrier->site.at), *parent = statement_parent(body, statement);
+    const IrNode *body = barrier->site.call->function->body, *statement = statement_at(body, barrier->site.at),
+                 *parent = statement_parent(body, statement);
     const Statements block = statements_in(pass, parent);
     const IrNode *branch = parent;
     while (branch && branch->op == IR_SEQUENCE && branch->count == 1)
         branch = branch->operands[0];
     const char *text = edit_source(pass, node_range(statement));
-    if (!text || !branch || branch->op != IR_IF || branch->count != 2 || block.count < 2 || block.items[block.count - 1] != statement)
+    if (!text || !branch || branch->op != IR_IF || branch->count != 2 || block.count < 2 ||
+        block.items[block.count - 1] != statement)
         return;
     const Range before = block.items[block.count - 2]->at, at = statement->at;
     const bool has_own_line = before.end_line + 1 == at.line;
     const char *gap = edit_source(pass, (Range){at.file, before.end_line, before.end_column, at.line, 1, false});
     const bool is_plain = has_own_line && gap && (gap[0] == '\n' || gap[0] == '\r');
-    edit_replace(pass, is_plain ? (Range){at.file, before.end_line, before.end_column, at.end_line, at.end_column, false} : at, "%s", "");
+    edit_replace(
+        pass, is_plain ? (Range){at.file, before.end_line, before.end_column, at.end_line, at.end_column, false} : at,
+        "%s", "");
     edit_insert_after(pass, parent, "%s", text);
 }
 
@@ -56,7 +62,8 @@ static void report(Pass *pass, const Event *barrier, const Event *later, const W
         other[axis] = other_thread(pass, launch, NULL, launch->thread[axis]);
     const char *who = describe_index(pass, witness, other);
     const bool waits = later->kind == EVENT_BARRIER && later != barrier;
-    pass_report(pass, barrier, witness, barrier->site.at, subject_at(ABOUT_ORDER, launch->kernel->at, 0), "%s waits at this barrier, but thread %s %s", describe_thread(pass, witness, barrier), who,
+    pass_report(pass, barrier, witness, barrier->site.at, subject_at(ABOUT_ORDER, launch->kernel->at, 0),
+                "%s waits at this barrier, but thread %s %s", describe_thread(pass, witness, barrier), who,
                 waits ? "waits at another one" : "skips it and goes on");
     explain_way(pass, barrier);
     pass_note(pass, barrier->site.at, "thread %s waits here", describe_index(pass, witness, launch->thread));
@@ -64,7 +71,8 @@ static void report(Pass *pass, const Event *barrier, const Event *later, const W
     pass_anchor(pass, "barrier", barrier->site.at);
     for (size_t axis = 0; axis < COUNT(other); axis++)
         pass_fact(pass, names[axis], witness_int(pass, witness, other[axis]));
-    pass_advise(pass, "put the barrier where every thread of the block reaches it equally often, and keep only the work under the condition");
+    pass_advise(pass, "put the barrier where every thread of the block reaches it equally often, and keep only the "
+                      "work under the condition");
     if (pass_is_new(pass))
         propose_move(pass, barrier);
 }
@@ -74,7 +82,8 @@ static bool check_barrier(Pass *pass, const Event *barrier)
 {
     Terms *terms = pass_terms(pass);
     const Launch *launch = barrier->launch;
-    Term *skips = term_and(terms, other_thread(pass, launch, NULL, launch->in_grid), term_not(terms, other_thread(pass, launch, NULL, barrier->path)));
+    Term *skips = term_and(terms, other_thread(pass, launch, NULL, launch->in_grid),
+                           term_not(terms, other_thread(pass, launch, NULL, barrier->path)));
     if (pass_excludes(pass, barrier, skips))
         return false;
     TermList tried = {0};
@@ -110,10 +119,13 @@ static void after_launch(Pass *pass, const Event *event)
 }
 
 const Check check_barrier_divergence = {
-    .rule = {.id = "barrier-divergence",
-             .summary = "Threads of a block wait at different barriers, or skip one and go on.",
-             .help = "Every thread of a block that has not exited must reach the same __syncthreads(). Under a condition or in a loop "
-                     "that differs between threads, the barrier orders nothing, and may hang. Move it out of the condition.",
-             .cwe = 833},
+    .rule =
+        {.id = "barrier-divergence",
+         .summary = "Threads of a block wait at different barriers, or skip one and go on.",
+         .help =
+             "Every thread of a block that has not exited must reach the same __syncthreads(). Under a condition or in "
+             "a loop "
+             "that differs between threads, the barrier orders nothing, and may hang. Move it out of the condition.",
+         .cwe = 833},
     .after_launch = after_launch,
 };

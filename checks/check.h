@@ -41,6 +41,8 @@ bool pass_is_impossible(Pass *pass, Term *condition);
 size_t pass_effort(const Pass *pass);
 // Saturates at the limits of int64_t.
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
+// Whether this rule has already asked about a launch of the kernel with the same shape and numbers.
+bool pass_has_seen(Pass *pass, const Launch *launch);
 // Says that a rule gave up at the event because it would cost too much.
 void pass_give_up(Pass *pass, const Event *event, const char *what);
 
@@ -85,8 +87,8 @@ bool pass_is_faulty(const Pass *pass, const Event *event);
 
 // Starts a finding, which the functions below add to. When it is only a consequence of an earlier one, it becomes a
 // related place of that, and they do nothing, but that its edits join those of a finding of the same rule.
-void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format, ...)
-    __attribute__((format(printf, 6, 7)));
+void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format,
+                 ...) __attribute__((format(printf, 6, 7)));
 // Whether the latest report started a finding.
 bool pass_is_new(const Pass *pass);
 void pass_also_about(Pass *pass, Subject subject);
@@ -133,8 +135,10 @@ int64_t region_element_bytes(const Region *region);
 
 // Each does nothing when the place is in a macro's body.
 void edit_replace(Pass *pass, Range at, const char *format, ...) __attribute__((format(printf, 3, 4)));
-void edit_insert_before(Pass *pass, const IrNode *statement, const char *format, ...) __attribute__((format(printf, 3, 4)));
-void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void edit_insert_before(Pass *pass, const IrNode *statement, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 // The exact bytes of the range; NULL when it is in a macro's body or cannot be read.
 const char *edit_source(Pass *pass, Range at);
 // The text in parentheses, unless it is a single word.

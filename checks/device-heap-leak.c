@@ -5,7 +5,8 @@
 static void propose_free(Pass *pass, const Event *event)
 {
     const IrFunction *function = event->site.call->function;
-    const IrNode *statement = statement_at(function->body, event->site.at), *parent = statement_parent(function->body, statement);
+    const IrNode *statement = statement_at(function->body, event->site.at),
+                 *parent = statement_parent(function->body, statement);
     const IrSlot *pointer = statement_variable(function, statement);
     const Statements block = statements_in(pass, parent ? parent : function->body);
     const char *text = edit_source(pass, event->site.at);
@@ -32,8 +33,10 @@ static void check_allocation(Pass *pass, const Event *event)
     if (!witness)
         return;
     const int64_t bytes = witness_int(pass, witness, object->size);
-    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_LIFETIME, event->site.at, 0), "%s ends without freeing the %s that it allocates here",
-                describe_thread(pass, witness, event), object->size->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN) ? "memory" : pass_format(pass, "%" PRId64 " bytes", bytes));
+    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_LIFETIME, event->site.at, 0),
+                "%s ends without freeing the %s that it allocates here", describe_thread(pass, witness, event),
+                object->size->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN) ? "memory"
+                                                                       : pass_format(pass, "%" PRId64 " bytes", bytes));
     explain_way(pass, event);
     explain_anchors(pass, event);
     pass_note(pass, event->site.at, "the pointer is stored nowhere that outlives the thread");
@@ -56,7 +59,8 @@ static void after_launch(Pass *pass, const Event *event)
 const Check check_device_heap_leak = {
     .rule = {.id = "device-heap-leak",
              .summary = "A device allocation is lost when its thread ends.",
-             .help = "Memory from malloc or new in a kernel stays allocated until the context ends. A thread that neither frees it nor "
+             .help = "Memory from malloc or new in a kernel stays allocated until the context ends. A thread that "
+                     "neither frees it nor "
                      "stores the pointer in global memory leaks it, and later launches get null.",
              .cwe = 401},
     .after_launch = after_launch,

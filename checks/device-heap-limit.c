@@ -2,7 +2,8 @@
 
 enum { SAMPLED_BLOCKS = 16, BLOCKS_PER_PROCESSOR = 32, SMALLEST_FOOTPRINT = 80, MEBIBYTE = 1 << 20 };
 
-// What the threads of a launch hold at once. `least` leaves out what is in doubt, and `most` adds the allocator's overhead.
+// What the threads of a launch hold at once. `least` leaves out what is in doubt, and `most` adds the allocator's
+// overhead.
 typedef struct {
     double least, most;
     double least_kept, most_kept; // of those, what outlives the launch
@@ -23,7 +24,8 @@ static Uses heap_uses(Pass *pass, const Launch *launch)
     Uses uses = {0};
     for (size_t i = 0; i < launch->event_count; i++) {
         const Event *event = &launch->events[i];
-        if (event->kind != EVENT_ALLOCATION && (event->kind != EVENT_RELEASE || event->region.object->space != SPACE_HEAP))
+        if (event->kind != EVENT_ALLOCATION &&
+            (event->kind != EVENT_RELEASE || event->region.object->space != SPACE_HEAP))
             continue;
         for (size_t j = 0; j < uses.count; j++)
             uses.items[j].is_released |= uses.items[j].event->region.object == event->region.object;
@@ -38,8 +40,10 @@ static void add_thread(Terms *terms, const Uses *uses, double weight, double res
     double least = 0, most = 0, least_peak = 0, most_peak = 0;
     for (size_t i = 0; i < uses->count; i++) {
         const Event *event = uses->items[i].event;
-        const Interval happens = term_evaluate(terms, event->path), size = term_evaluate(terms, event->region.object->size);
-        const double low = (double)wide_max(size.low, SMALLEST_FOOTPRINT), high = (double)gpu_heap_footprint_bytes((int64_t)wide_min(size.high, INT64_MAX));
+        const Interval happens = term_evaluate(terms, event->thread_path),
+                       size = term_evaluate(terms, event->region.object->size);
+        const double low = (double)wide_max(size.low, SMALLEST_FOOTPRINT),
+                     high = (double)gpu_heap_footprint_bytes((int64_t)wide_min(size.high, INT64_MAX));
         if (event->kind == EVENT_RELEASE) {
             least = happens.high && least >= low ? least - low : least;
             most -= happens.low ? high : 0;
@@ -71,13 +75,11 @@ static Sweep sweep_threads(Pass *pass, const Launch *launch, const Uses *uses, c
     TermList given = {0};
     for (size_t i = 0; i < uses->count; i++) {
         term_collect(pass_terms(pass), uses->items[i].event->path, TERM_SYMBOL, SYMBOL_INPUT | SYMBOL_DEVICE, &given);
-        term_collect(pass_terms(pass), uses->items[i].event->region.object->size, TERM_SYMBOL, SYMBOL_INPUT | SYMBOL_DEVICE, &given);
+        term_collect(pass_terms(pass), uses->items[i].event->region.object->size, TERM_SYMBOL,
+                     SYMBOL_INPUT | SYMBOL_DEVICE, &given);
     }
     for (size_t i = 0; i < given.count; i++)
         sweep_fix(pass, &sweep, given.items[i], witness_int(pass, witness, given.items[i]));
-    // What the host has tested holds by now.
-    for (size_t i = 0; i < term_conjunct_count(launch->path); i++)
-        sweep_fix(pass, &sweep, term_conjunct(launch->path, i), 1);
     for (size_t axis = 0; axis < 3; axis++)
         sweep_add(&sweep, launch->thread[axis]);
     return sweep;
@@ -91,7 +93,8 @@ static bool estimate(Pass *pass, const Launch *launch, const Witness *witness, D
     int64_t grid[3];
     double blocks = 1, threads = 1;
     for (size_t axis = 0; axis < 3; axis++) {
-        if (!term_is_constant(launch->block[axis].bits) || launch->grid[axis].bits->depends & (SYMBOL_OPEN | SYMBOL_DATA | SYMBOL_UNKNOWN))
+        if (!term_is_constant(launch->block[axis].bits) ||
+            launch->grid[axis].bits->depends & (SYMBOL_OPEN | SYMBOL_DATA | SYMBOL_UNKNOWN))
             return false;
         grid[axis] = witness_int(pass, witness, launch->grid[axis].bits);
         blocks *= (double)grid[axis];
@@ -127,7 +130,8 @@ static void add_earlier_launches(Pass *pass, const Launch *launch, const Witness
 {
     enum { MAX_EARLIER = 32 };
     const Launch *earlier = launch->previous;
-    for (size_t i = 0; i < MAX_EARLIER && earlier && earlier->path == launch->path && !frees_others_memory(earlier); i++, earlier = earlier->previous) {
+    for (size_t i = 0; i < MAX_EARLIER && earlier && earlier->path == launch->path && !frees_others_memory(earlier);
+         i++, earlier = earlier->previous) {
         Demand held = {0};
         if (heap_uses(pass, earlier).count && estimate(pass, earlier, witness, &held)) {
             demand->least += held.least_kept;
@@ -148,20 +152,28 @@ static void propose_limit(Pass *pass, const Launch *launch, int64_t mebibytes)
     if (call && call->count == 3)
         edit_replace(pass, call->operands[2]->at, "(size_t)%" PRId64 " << 20", mebibytes);
     else if (!launch->late_heap_limit.node && program.count)
-        edit_insert_before(pass, program.items[0], "cudaDeviceSetLimit(cudaLimitMallocHeapSize, (size_t)%" PRId64 " << 20);", mebibytes);
+        edit_insert_before(pass, program.items[0],
+                           "cudaDeviceSetLimit(cudaLimitMallocHeapSize, (size_t)%" PRId64 " << 20);", mebibytes);
 }
 
 static void report(Pass *pass, const Event *event, const Witness *witness, const Demand *demand, int64_t limit)
 {
     const Launch *launch = event->launch;
-    const bool is_set = !term_is_false(launch->heap_limit_bytes), is_late = launch->late_heap_limit.node, is_over = demand->least > (double)limit;
-    const bool is_known = demand->most > 0 && demand->most < 0x1p40 && !(event->region.object->size->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN | SYMBOL_OPEN));
-    const int64_t bytes = whole_bytes(is_over || !is_known ? demand->least : demand->most), size = witness_int(pass, witness, event->region.object->size);
-    const char *need = is_over    ? pass_format(pass, "hold at least %" PRId64 " bytes of the device heap at once", bytes)
-                       : is_known ? pass_format(pass, "take about %" PRId64 " bytes of the device heap, overhead included", bytes)
-                                  : "allocate an amount that is not known from the device heap";
-    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_SPACE, launch->kernel->at, 0), "the threads of '%s' %s; it has %" PRId64 "%s", launch->kernel->name, need, limit,
-                is_late ? ", as the limit is set too late" : is_set ? "" : ", as no limit is set");
+    const bool is_set = !term_is_false(launch->heap_limit_bytes), is_late = launch->late_heap_limit.node,
+               is_over = demand->least > (double)limit;
+    const bool is_known = demand->most > 0 && demand->most < 0x1p40 &&
+                          !(event->region.object->size->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN | SYMBOL_OPEN));
+    const int64_t bytes = whole_bytes(is_over || !is_known ? demand->least : demand->most),
+                  size = witness_int(pass, witness, event->region.object->size);
+    const char *need =
+        is_over    ? pass_format(pass, "hold at least %" PRId64 " bytes of the device heap at once", bytes)
+        : is_known ? pass_format(pass, "take about %" PRId64 " bytes of the device heap, overhead included", bytes)
+                   : "allocate an amount that is not known from the device heap";
+    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_SPACE, launch->kernel->at, 0),
+                "the threads of '%s' %s; it has %" PRId64 "%s", launch->kernel->name, need, limit,
+                is_late  ? ", as the limit is set too late"
+                : is_set ? ""
+                         : ", as no limit is set");
     if (!is_over && !is_late)
         pass_soften(pass);
     if (is_late)
@@ -170,7 +182,9 @@ static void report(Pass *pass, const Event *event, const Witness *witness, const
         pass_note(pass, launch->heap_limit.at, "the heap is set to %" PRId64 " bytes here", limit);
     explain_way(pass, event);
     explain_anchors(pass, event);
-    pass_note(pass, event->site.at, "%s, and gets null once the heap is full", is_known ? pass_format(pass, "a thread allocates %" PRId64 " bytes here", size) : "a thread allocates here");
+    pass_note(pass, event->site.at, "%s, and gets null once the heap is full",
+              is_known ? pass_format(pass, "a thread allocates %" PRId64 " bytes here", size)
+                       : "a thread allocates here");
     pass_anchor(pass, "limit", node_range(is_late ? launch->late_heap_limit.node : launch->heap_limit.node));
     pass_fact(pass, "demandBytes", bytes);
     pass_fact(pass, "limitBytes", limit);
@@ -180,7 +194,8 @@ static void report(Pass *pass, const Event *event, const Witness *witness, const
     pass_picture(pass, PICTURE_BUDGET, "device heap", limit);
     pass_span(pass, launch->kernel->name, 0, bytes);
     const int64_t mebibytes = whole_bytes(2 * demand->most) / MEBIBYTE + 1;
-    pass_advise(pass, "before the first launch, call cudaDeviceSetLimit(cudaLimitMallocHeapSize, %s)", is_known ? pass_format(pass, "(size_t)%" PRId64 " << 20", mebibytes) : "BYTES");
+    pass_advise(pass, "before the first launch, call cudaDeviceSetLimit(cudaLimitMallocHeapSize, %s)",
+                is_known ? pass_format(pass, "(size_t)%" PRId64 " << 20", mebibytes) : "BYTES");
     if (is_known && pass_is_new(pass))
         propose_limit(pass, launch, mebibytes);
 }
@@ -193,7 +208,8 @@ static void after_launch(Pass *pass, const Event *event)
     if (!uses.count || !term_is_constant(launch->heap_limit_bytes))
         return;
     const bool is_set = !term_is_false(launch->heap_limit_bytes);
-    const int64_t limit = is_set ? (int64_t)wide_min(launch->heap_limit_bytes->constant, INT64_MAX) : GPU_DEFAULT_HEAP_BYTES;
+    const int64_t limit =
+        is_set ? (int64_t)wide_min(launch->heap_limit_bytes->constant, INT64_MAX) : GPU_DEFAULT_HEAP_BYTES;
     const Event *first = uses.items[0].event;
     const Witness *witness = NULL;
     for (size_t i = 0; i < uses.count && !witness; i++) {
@@ -208,15 +224,18 @@ static void after_launch(Pass *pass, const Event *event)
     const bool is_small = is_estimated && 2 * demand.most <= (double)limit;
     if (demand.least <= (double)limit && !launch->late_heap_limit.node && (is_set || is_small))
         return;
-    const Witness *at_largest = demand.largest && demand.largest != first ? pass_witness(pass, demand.largest, terms->one, ASK_ANY_DATA) : NULL;
+    const Witness *at_largest =
+        demand.largest && demand.largest != first ? pass_witness(pass, demand.largest, terms->one, ASK_ANY_DATA) : NULL;
     report(pass, at_largest ? demand.largest : first, at_largest ? at_largest : witness, &demand, limit);
 }
 
 const Check check_device_heap_limit = {
     .rule = {.id = "device-heap-limit",
              .summary = "Kernels allocate more from the device heap than it is sure to hold.",
-             .help = "malloc and new in a kernel draw on one heap of 8 MiB for all threads, with about 90 bytes as the least that an "
-                     "allocation takes. When it is full they return null. Call cudaDeviceSetLimit(cudaLimitMallocHeapSize, ...) "
+             .help = "malloc and new in a kernel draw on one heap of 8 MiB for all threads, with about 90 bytes as the "
+                     "least that an "
+                     "allocation takes. When it is full they return null. Call "
+                     "cudaDeviceSetLimit(cudaLimitMallocHeapSize, ...) "
                      "before the first launch that allocates, or pass the kernel a buffer from cudaMalloc.",
              .cwe = 770},
     .after_launch = after_launch,

@@ -18,7 +18,8 @@ static int64_t static_bytes(const Gpu *gpu, const Launch *launch)
 static void propose_opt_in(Pass *pass, const Event *event)
 {
     const Launch *launch = event->launch;
-    const char *kernel = edit_source(pass, node_range(launch->kernel_node)), *size = edit_source(pass, node_range(launch->shared_node));
+    const char *kernel = edit_source(pass, node_range(launch->kernel_node)),
+               *size = edit_source(pass, node_range(launch->shared_node));
     if (kernel && size)
         edit_insert_before(pass, statement_at(event->site.call->function->body, event->site.at),
                            "cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s);", kernel, size);
@@ -37,18 +38,26 @@ static void on_launch(Pass *pass, const Event *event)
     // A request that the device refuses leaves the default in force.
     Term *is_granted = term_and(terms, term_le(terms, terms->zero, granted), term_le(terms, granted, most));
     Term *allowed = term_choice(terms, is_granted, granted, term_constant(terms, gpu->shared_bytes - fixed));
-    const Witness *witness = pass_witness(pass, event, term_or(terms, term_lt(terms, most, dynamic), term_lt(terms, allowed, dynamic)), ASK_LIMIT);
+    const Witness *witness = pass_witness(
+        pass, event, term_or(terms, term_lt(terms, most, dynamic), term_lt(terms, allowed, dynamic)), ASK_LIMIT);
     if (!witness)
         return;
-    const int64_t asked = witness_int(pass, witness, dynamic), total = asked < INT64_MAX - fixed ? asked + fixed : INT64_MAX;
-    const bool can_fit = total <= gpu->opt_in_shared_bytes, has_grant = can_fit && witness_int(pass, witness, is_granted);
-    const int64_t limit = has_grant ? witness_int(pass, witness, granted) + fixed : can_fit ? gpu->shared_bytes : gpu->opt_in_shared_bytes;
-    const char *why = has_grant ? pass_format(pass, "it has opted in to only %" PRId64 " dynamic bytes", limit - fixed)
-                                : pass_format(pass, "%s allows %" PRId64 "%s", gpu->name, limit, can_fit ? " without an opt-in" : "");
-    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_SPACE, event->site.at, 0), "'%s' cannot start: it needs %" PRId64 " bytes of shared memory%s; %s",
-                launch->kernel->name, total, fixed ? pass_format(pass, " (%" PRId64 " dynamic and %" PRId64 " static)", asked, fixed) : "", why);
+    const int64_t asked = witness_int(pass, witness, dynamic),
+                  total = asked < INT64_MAX - fixed ? asked + fixed : INT64_MAX;
+    const bool can_fit = total <= gpu->opt_in_shared_bytes,
+               has_grant = can_fit && witness_int(pass, witness, is_granted);
+    const int64_t limit = has_grant ? witness_int(pass, witness, granted) + fixed
+                          : can_fit ? gpu->shared_bytes
+                                    : gpu->opt_in_shared_bytes;
+    const char *why =
+        has_grant ? pass_format(pass, "it has opted in to only %" PRId64 " dynamic bytes", limit - fixed)
+                  : pass_format(pass, "%s allows %" PRId64 "%s", gpu->name, limit, can_fit ? " without an opt-in" : "");
+    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_SPACE, event->site.at, 0),
+                "'%s' cannot start: it needs %" PRId64 " bytes of shared memory%s; %s", launch->kernel->name, total,
+                fixed ? pass_format(pass, " (%" PRId64 " dynamic and %" PRId64 " static)", asked, fixed) : "", why);
     if (witness_int(pass, witness, granted) >= 0)
-        pass_note(pass, launch->granted.at, "%" PRId64 " dynamic bytes are requested here", witness_int(pass, witness, granted));
+        pass_note(pass, launch->granted.at, "%" PRId64 " dynamic bytes are requested here",
+                  witness_int(pass, witness, granted));
     explain_way(pass, event);
     pass_anchor(pass, "size", node_range(launch->shared_node));
     pass_anchor(pass, "limit", node_range(launch->granted.node));
@@ -62,18 +71,25 @@ static void on_launch(Pass *pass, const Event *event)
     if (!can_fit || gpu->capability < FIRST_WITHOUT_SHARED_ARGUMENTS)
         pass_bind_to_architecture(pass);
     if (can_fit) {
-        pass_advise(pass, "before the launch, call cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %" PRId64 ")", launch->kernel->display, asked);
+        pass_advise(
+            pass,
+            "before the launch, call cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %" PRId64
+            ")",
+            launch->kernel->display, asked);
         propose_opt_in(pass, event);
     } else {
-        pass_advise(pass, "ask for what one block needs, not the whole problem; work in smaller tiles, or keep the data in global memory");
+        pass_advise(pass, "ask for what one block needs, not the whole problem; work in smaller tiles, or keep the "
+                          "data in global memory");
     }
 }
 
 const Check check_dynamic_shared_limit = {
     .rule = {.id = "dynamic-shared-limit",
              .summary = "A launch asks for more shared memory than the device allows this kernel.",
-             .help = "Static and dynamic shared memory together may be 48 KiB per block. More needs cudaFuncSetAttribute for that very "
-                     "kernel, template arguments included, and is limited by the architecture. A launch over the limit does not run.",
+             .help = "Static and dynamic shared memory together may be 48 KiB per block. More needs "
+                     "cudaFuncSetAttribute for that very "
+                     "kernel, template arguments included, and is limited by the architecture. A launch over the limit "
+                     "does not run.",
              .cwe = 789},
     .on_launch = on_launch,
 };

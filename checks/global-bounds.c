@@ -1,5 +1,7 @@
 #include "checks/check.h"
 
+enum { EDGE_BYTES = 256 };
+
 static bool has_barrier(const Launch *launch)
 {
     for (size_t i = 0; i < launch->event_count; i++)
@@ -14,7 +16,8 @@ static const Argument *count_parameter(Pass *pass, const Launch *launch, Term *s
     const Argument *found = NULL;
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
-        if (!argument->parameter->name || argument->object || term_times(pass_terms(pass), argument->value.bits, element_bytes) != size)
+        if (!argument->parameter->name || argument->object ||
+            term_times(pass_terms(pass), argument->value.bits, element_bytes) != size)
             continue;
         if (found)
             return NULL;
@@ -60,10 +63,19 @@ static bool propose_bytes(Pass *pass, const Event *event)
 static void on_access(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
-    if (!event->on_device || !object || object->space == SPACE_SHARED || object->space == SPACE_LOCAL || object_is_pageable(object))
+    if (!event->on_device || !object || object->space == SPACE_SHARED || object->space == SPACE_LOCAL ||
+        object_is_pageable(object))
         return;
-    // Data often marks the edges of a domain, so a witness may not choose it.
     const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), ASK_PLAIN);
+    // Data often marks the edges of a domain, so a witness may choose it only for an access far beyond any edge.
+    if (!witness && object->size && event->path->depends & SYMBOL_DATA) {
+        Terms *terms = pass_terms(pass);
+        Term *is_far = term_le(terms, term_times(terms, object->size, 3), term_times(terms, event->region.offset, 2));
+        witness = pass_witness(
+            pass, event,
+            term_and(terms, is_far, term_le(terms, term_plus(terms, object->size, EDGE_BYTES), event->region.offset)),
+            ASK_DATA_PATH);
+    }
     if (!witness)
         return;
     report_escape(pass, event, witness);
@@ -76,8 +88,10 @@ static void on_access(Pass *pass, const Event *event)
 const Check check_global_bounds = {
     .rule = {.id = "global-bounds",
              .summary = "A thread reads or writes outside a buffer in device memory.",
-             .help = "The host chose the buffer's size and the launch's shape, and the kernel's index does not fit them. A small "
-                     "overrun corrupts a neighbouring buffer; a large one is an illegal memory access. Guard the threads past the "
+             .help = "The host chose the buffer's size and the launch's shape, and the kernel's index does not fit "
+                     "them. A small "
+                     "overrun corrupts a neighbouring buffer; a large one is an illegal memory access. Guard the "
+                     "threads past the "
                      "end, correct the stride, or allocate the right number of bytes.",
              .cwe = 787},
     .on_access = on_access,

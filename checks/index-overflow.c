@@ -4,19 +4,26 @@
 
 static const char *operator_name(const IrNode *node)
 {
-    return node->op == IR_ADD ? "+" : node->op == IR_SUB ? "-" : node->op == IR_MUL ? "*" : node->op == IR_SHL ? "<<" : "cast";
+    return node->op == IR_ADD   ? "+"
+           : node->op == IR_SUB ? "-"
+           : node->op == IR_MUL ? "*"
+           : node->op == IR_SHL ? "<<"
+                                : "cast";
 }
 
 // The declaration that the arithmetic initialises must be as wide as the arithmetic.
 static void widen_variable(Pass *pass, const Wrap *wrap)
 {
-    static const char *const types[] = {"unsigned int ", "unsigned ", "std::int32_t ", "std::uint32_t ", "uint32_t ", "int32_t ", "int "};
+    static const char *const types[] = {"unsigned int ", "unsigned ", "std::int32_t ", "std::uint32_t ",
+                                        "uint32_t ",     "int32_t ",  "int "};
     const IrFunction *function = wrap->site.call->function;
     const IrNode *statement = statement_at(function->body, wrap->site.at);
     const IrSlot *variable = statement_variable(function, statement);
-    if (!variable || variable->type.size_bytes != 4 || variable->at.line != statement->at.line || variable->at.column <= statement->at.column)
+    if (!variable || variable->type.size_bytes != 4 || variable->at.line != statement->at.line ||
+        variable->at.column <= statement->at.column)
         return;
-    Range before = {statement->at.file, statement->at.line, statement->at.column, variable->at.line, variable->at.column, statement->at.in_macro};
+    Range before = {statement->at.file, statement->at.line,  statement->at.column,
+                    variable->at.line,  variable->at.column, statement->at.in_macro};
     const char *text = edit_source(pass, before);
     for (size_t i = 0; text && i < COUNT(types); i++)
         if (strlen(text) >= strlen(types[i]) && !strcmp(text + strlen(text) - strlen(types[i]), types[i])) {
@@ -32,8 +39,10 @@ static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witne
     const int64_t exact = witness_int(pass, witness, wrap->exact), wrapped = witness_int(pass, witness, wrap->wrapped);
     const char *what = pass_spelling(pass, node, NULL);
     const bool in_kernel = wrap->exact->depends & (SYMBOL_THREAD | SYMBOL_BLOCK);
-    pass_report(pass, event, witness, wrap->site.at, subject_at(ABOUT_VALUE, wrap->site.at, 0), "%s is %" PRId64 "%s, which wraps to %" PRId64 " in %d bits before it %s",
-                what ? pass_format(pass, "'%s'", what) : "a value", exact, in_kernel ? pass_format(pass, " in %s", describe_thread(pass, witness, event)) : "", wrapped,
+    pass_report(pass, event, witness, wrap->site.at, subject_at(ABOUT_VALUE, wrap->site.at, 0),
+                "%s is %" PRId64 "%s, which wraps to %" PRId64 " in %d bits before it %s",
+                what ? pass_format(pass, "'%s'", what) : "a value", exact,
+                in_kernel ? pass_format(pass, " in %s", describe_thread(pass, witness, event)) : "", wrapped,
                 8 * node->type.size_bytes, use);
     if (event->region.object) {
         pass_also_about(pass, subject_of(ABOUT_EXTENT, event->region.object));
@@ -51,7 +60,9 @@ static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witne
     pass_fact(pass, "wrapped", wrapped);
     pass_fact_text(pass, "operator", operator_name(node));
     const char *left = node->op == IR_CONVERT ? NULL : edit_source(pass, node->operands[0]->at);
-    pass_advise(pass, node->op == IR_CONVERT ? "keep the value in a 64-bit type" : "widen an operand to 64 bits before the arithmetic, and keep the result in 64 bits");
+    pass_advise(pass, node->op == IR_CONVERT
+                          ? "keep the value in a 64-bit type"
+                          : "widen an operand to 64 bits before the arithmetic, and keep the result in 64 bits");
     if (left && pass_is_new(pass) && node->operands[0]->op != IR_OLD) {
         edit_replace(pass, node->operands[0]->at, "(long long)%s", edit_operand(pass, left));
         widen_variable(pass, wrap);
@@ -86,7 +97,8 @@ static bool check_wraps(Pass *pass, const Event *event, const Wrap *wrap, bool i
 static void on_access(Pass *pass, const Event *event)
 {
     if (event->region.marks->wrap && event->on_device)
-        check_wraps(pass, event, event->region.marks->wrap, false, pass_format(pass, "indexes '%s'", region_name(pass, &event->region)));
+        check_wraps(pass, event, event->region.marks->wrap, false,
+                    pass_format(pass, "indexes '%s'", region_name(pass, &event->region)));
 }
 
 static void on_allocation(Pass *pass, const Event *event)
@@ -110,8 +122,10 @@ static void on_launch(Pass *pass, const Event *event)
 const Check check_index_overflow = {
     .rule = {.id = "index-overflow",
              .summary = "Index or size arithmetic wraps around before it is widened.",
-             .help = "A product of two 32-bit values is computed in 32 bits, even when it is then stored in a size_t or used as an "
-                     "index. Past 2^31 elements the index turns negative or starts again at 0. Cast an operand to a 64-bit type "
+             .help = "A product of two 32-bit values is computed in 32 bits, even when it is then stored in a size_t "
+                     "or used as an "
+                     "index. Past 2^31 elements the index turns negative or starts again at 0. Cast an operand to a "
+                     "64-bit type "
                      "first.",
              .cwe = 190},
     .on_allocation = on_allocation,

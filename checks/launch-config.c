@@ -5,7 +5,8 @@ static void on_launch(Pass *pass, const Event *event)
     Terms *terms = pass_terms(pass);
     const Gpu *gpu = pass_gpu(pass);
     const Launch *launch = event->launch;
-    Term *threads = term_mul(terms, term_mul(terms, launch->block[0].bits, launch->block[1].bits), launch->block[2].bits);
+    Term *threads =
+        term_mul(terms, term_mul(terms, launch->block[0].bits, launch->block[1].bits), launch->block[2].bits);
     const int64_t bound = launch->kernel->max_block_threads;
     // blockDim.x and .y need no row: the limit on threads per block implies theirs.
     const struct {
@@ -22,12 +23,14 @@ static void on_launch(Pass *pass, const Event *event)
         {"gridDim.z", launch->grid[2].bits, gpu->max_grid[2], gpu->name},
     };
     for (size_t i = 0; i < COUNT(sizes) && launch->site.node && !pass_is_faulty(pass, event); i++) {
-        const Witness *witness = pass_witness(pass, event, term_not(terms, term_within(terms, sizes[i].value, (Interval){1, sizes[i].most})), ASK_LIMIT);
+        const Witness *witness = pass_witness(
+            pass, event, term_not(terms, term_within(terms, sizes[i].value, (Interval){1, sizes[i].most})), ASK_LIMIT);
         if (!witness)
             continue;
         const int64_t value = witness_int(pass, witness, sizes[i].value);
-        pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0), "'%s' cannot start: %s is %" PRId64 "; %s allows 1 to %" PRId64,
-                    launch->kernel->name, sizes[i].name, value, sizes[i].limiter, sizes[i].most);
+        pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0),
+                    "'%s' cannot start: %s is %" PRId64 "; %s allows 1 to %" PRId64, launch->kernel->name,
+                    sizes[i].name, value, sizes[i].limiter, sizes[i].most);
         explain_way(pass, event);
         pass_anchor(pass, "grid", node_range(launch->grid_node));
         pass_anchor(pass, "block", node_range(launch->block_node));
@@ -36,17 +39,23 @@ static void on_launch(Pass *pass, const Event *event)
         pass_fact(pass, "limit", sizes[i].most);
         if (value && gpu->capability < 30)
             pass_bind_to_architecture(pass);
-        pass_advise(pass, !value ? "round the division up, or skip the launch when there is no work" : sizes[i].value == threads ? "use smaller blocks, and more of them" : "put the large extent in gridDim.x, or loop over it in the kernel");
+        pass_advise(pass, !value ? "round the division up, or skip the launch when there is no work"
+                          : sizes[i].value == threads
+                              ? "use smaller blocks, and more of them"
+                              : "put the large extent in gridDim.x, or loop over it in the kernel");
         return;
     }
 }
 
 const Check check_launch_config = {
-    .rule = {.id = "launch-config",
-             .summary = "A kernel is launched with a grid or block size that the GPU refuses.",
-             .help = "A launch with an empty grid, more than 1024 threads per block, more than __launch_bounds__ allows, or more than "
-                     "65535 blocks in y or z does nothing, and says so only to cudaGetLastError. Round divisions up, and keep "
-                     "block sizes independent of the problem's size.",
-             .cwe = 1284},
+    .rule =
+        {.id = "launch-config",
+         .summary = "A kernel is launched with a grid or block size that the GPU refuses.",
+         .help =
+             "A launch with an empty grid, more than 1024 threads per block, more than __launch_bounds__ allows, or "
+             "more than "
+             "65535 blocks in y or z does nothing, and says so only to cudaGetLastError. Round divisions up, and keep "
+             "block sizes independent of the problem's size.",
+         .cwe = 1284},
     .on_launch = on_launch,
 };

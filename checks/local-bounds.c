@@ -14,7 +14,8 @@ static void on_access(Pass *pass, const Event *event)
 const Check check_local_bounds = {
     .rule = {.id = "local-bounds",
              .summary = "A thread reads or writes outside one of its own arrays.",
-             .help = "An overrun of a local array changes the thread's other variables, and neither the GPU nor Compute Sanitizer "
+             .help = "An overrun of a local array changes the thread's other variables, and neither the GPU nor "
+                     "Compute Sanitizer "
                      "notices. Check the loop's bound, and the count that the host passes, against the array's size.",
              .cwe = 787},
     .on_access = on_access,

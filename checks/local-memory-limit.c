@@ -17,7 +17,8 @@ static Objects arrays_in_memory(Pass *pass, const Launch *launch)
     for (size_t i = 0; i < launch->event_count; i++) {
         const Region *region = &launch->events[i].region;
         const Object *object = region->object;
-        bool is_new = object && object->space == SPACE_LOCAL && object->size && object->size->range.low >= SMALLEST_THAT_MATTERS && !term_is_constant(region->offset);
+        bool is_new = object && object->space == SPACE_LOCAL && object->size &&
+                      object->size->range.low >= SMALLEST_THAT_MATTERS && !term_is_constant(region->offset);
         for (size_t j = 0; is_new && j < arrays.count; j++)
             is_new = subject_of(ABOUT_EXTENT, arrays.items[j]) != subject_of(ABOUT_EXTENT, object);
         if (is_new)
@@ -38,10 +39,12 @@ static void after_launch(Pass *pass, const Event *event)
                 frame_bytes += (int64_t)arrays.items[j]->size->range.low;
                 largest = arrays.items[j]->size->range.low > largest->size->range.low ? arrays.items[j] : largest;
             }
-        const Witness *witness = frame_bytes > gpu->local_bytes ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH) : NULL;
+        const Witness *witness =
+            frame_bytes > gpu->local_bytes ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH) : NULL;
         if (!witness)
             continue;
-        pass_report(pass, event, witness, largest->made.at, subject_of(ABOUT_SPACE, largest), "'%s' cannot start: each thread needs %" PRId64 " bytes of local memory; %s allows %" PRId64,
+        pass_report(pass, event, witness, largest->made.at, subject_of(ABOUT_SPACE, largest),
+                    "'%s' cannot start: each thread needs %" PRId64 " bytes of local memory; %s allows %" PRId64,
                     event->launch->kernel->name, frame_bytes, gpu->name, gpu->local_bytes);
         explain_way(pass, event);
         explain_object(pass, largest);
@@ -51,7 +54,8 @@ static void after_launch(Pass *pass, const Event *event)
         pass_span(pass, "arrays", 0, frame_bytes);
         if (gpu->capability < 20)
             pass_bind_to_architecture(pass);
-        pass_advise(pass, "make '%s' smaller, or give each thread a slice of a buffer from cudaMalloc", largest->name ? largest->name : "the array");
+        pass_advise(pass, "make '%s' smaller, or give each thread a slice of a buffer from cudaMalloc",
+                    largest->name ? largest->name : "the array");
         return;
     }
 }
@@ -59,7 +63,8 @@ static void after_launch(Pass *pass, const Event *event)
 const Check check_local_memory_limit = {
     .rule = {.id = "local-memory-limit",
              .summary = "A thread's local arrays are larger than the device allows.",
-             .help = "A thread may have 512 KiB of local memory. The compiler accepts more, and then every launch of the kernel fails "
+             .help = "A thread may have 512 KiB of local memory. The compiler accepts more, and then every launch of "
+                     "the kernel fails "
                      "with 'invalid argument'. Keep large scratch space in global memory.",
              .cwe = 789},
     .after_launch = after_launch,

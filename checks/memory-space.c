@@ -9,12 +9,17 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
 {
     const Region *region = &event->region;
     const Object *object = region->object;
-    const Witness *witness = pass_witness(pass, event, term_truth(pass_terms(pass), event->kind == EVENT_RELEASE ? object->exists : region->bytes), ASK_ANY_DATA);
+    const Witness *witness = pass_witness(
+        pass, event, term_truth(pass_terms(pass), event->kind == EVENT_RELEASE ? object->exists : region->bytes),
+        ASK_ANY_DATA);
     if (!witness)
         return;
-    const char *what = object->is_shadow ? "the host's stand-in for a device variable" : object->space == SPACE_HOST ? "in pageable host memory" : "in device memory";
-    pass_report(pass, event, witness, event->site.at, subject_of(ABOUT_SPACE, object), "%s %s '%s'%s, but it is %s", who ? who : describe_thread(pass, witness, event),
-                describe_verb(event), region_name(pass, region), wanted, what);
+    const char *what = object->is_shadow             ? "the host's stand-in for a device variable"
+                       : object->space == SPACE_HOST ? "in pageable host memory"
+                                                     : "in device memory";
+    pass_report(pass, event, witness, event->site.at, subject_of(ABOUT_SPACE, object), "%s %s '%s'%s, but it is %s",
+                who ? who : describe_thread(pass, witness, event), describe_verb(event), region_name(pass, region),
+                wanted, what);
     explain_object(pass, object);
     explain_way(pass, event);
     explain_anchors(pass, event);
@@ -23,13 +28,16 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
     pass_fact_text(pass, "space", space_name(object->space));
     pass_fact_text(pass, "side", event->on_device ? "device" : "host");
     if (object->is_shadow)
-        pass_advise(pass, "get the device's address with cudaGetSymbolAddress, or copy with cudaMemcpyToSymbol and cudaMemcpyFromSymbol");
+        pass_advise(pass, "get the device's address with cudaGetSymbolAddress, or copy with cudaMemcpyToSymbol and "
+                          "cudaMemcpyFromSymbol");
     else if (event->kind == EVENT_RELEASE)
         pass_advise(pass, "free it with the function that goes with its allocation");
     else if (event->kind == EVENT_TRANSFER)
-        pass_advise(pass, "check the order of the pointers against the direction, and use cudaMemcpy for device memory");
+        pass_advise(pass,
+                    "check the order of the pointers against the direction, and use cudaMemcpy for device memory");
     else
-        pass_advise(pass, "copy the data to the %s with cudaMemcpy first, or allocate it with cudaMallocManaged", event->on_device ? "device" : "host");
+        pass_advise(pass, "copy the data to the %s with cudaMemcpy first, or allocate it with cudaMallocManaged",
+                    event->on_device ? "device" : "host");
 }
 
 static void on_access(Pass *pass, const Event *event)
@@ -51,9 +59,11 @@ static void on_call(Pass *pass, const Event *event)
 const Check check_memory_space = {
     .rule = {.id = "memory-space",
              .summary = "Host memory is used on the device, or device memory on the host.",
-             .help = "A kernel cannot read pageable host memory, except on HMM and ATS systems, and the host can never read memory "
-                     "from cudaMalloc. Copy the data across, or use managed or pinned memory. In host code, the name of a "
-                     "__device__ variable is not its address on the device.",
+             .help =
+                 "A kernel cannot read pageable host memory, except on HMM and ATS systems, and the host can never "
+                 "read memory "
+                 "from cudaMalloc. Copy the data across, or use managed or pinned memory. In host code, the name of a "
+                 "__device__ variable is not its address on the device.",
              .cwe = 822},
     .on_access = on_access,
     .on_transfer = on_call,

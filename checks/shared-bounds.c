@@ -14,14 +14,17 @@ static void on_access(Pass *pass, const Event *event)
     else if (object->is_dynamic_shared)
         pass_advise(pass, "pass the launch enough dynamic shared memory, in bytes, or keep the index within it");
     else
-        pass_advise(pass, "make '%s' large enough for the block, or guard the access", region_name(pass, &event->region));
+        pass_advise(pass, "make '%s' large enough for the block, or guard the access",
+                    region_name(pass, &event->region));
 }
 
 const Check check_shared_bounds = {
     .rule = {.id = "shared-bounds",
              .summary = "A thread reads or writes outside a shared array.",
-             .help = "An overrun of a shared array usually lands in the next one, so it gives wrong results and no error. Size the "
-                     "array for the block and its halo, or pass the dynamic size in bytes as the launch's third parameter.",
+             .help =
+                 "An overrun of a shared array usually lands in the next one, so it gives wrong results and no error. "
+                 "Size the "
+                 "array for the block and its halo, or pass the dynamic size in bytes as the launch's third parameter.",
              .cwe = 787},
     .on_access = on_access,
 };

@@ -26,17 +26,20 @@ static Term *unordered(Pass *pass, const View *a, const View *b)
 {
     Terms *terms = pass_terms(pass);
     const Launch *launch = a->event->launch;
-    Term *rank = thread_rank(pass, launch), *other = other_thread(pass, launch, NULL, rank), *warp = term_constant(terms, GPU_WARP_THREADS);
+    Term *rank = thread_rank(pass, launch), *other = other_thread(pass, launch, NULL, rank),
+         *warp = term_constant(terms, GPU_WARP_THREADS);
     Term *apart = term_ne(terms, term_div(terms, rank, warp), term_div(terms, other, warp));
     // In lockstep, only the lanes of one instruction collide.
     if (pass_gpu(pass)->capability < FIRST_WITHOUT_LOCKSTEP && a->event != b->event)
         return apart;
-    return term_and(terms, term_ne(terms, rank, other), term_or(terms, apart, term_eq(terms, a->warp_phase, b->warp_phase)));
+    return term_and(terms, term_ne(terms, rank, other),
+                    term_or(terms, apart, term_eq(terms, a->warp_phase, b->warp_phase)));
 }
 
 static Term *overlap(Terms *terms, const View *a, const View *b)
 {
-    Term *distance = term_sub(terms, a->offset, b->offset), *a_bytes = a->event->region.bytes, *b_bytes = b->event->region.bytes;
+    Term *distance = term_sub(terms, a->offset, b->offset), *a_bytes = a->event->region.bytes,
+         *b_bytes = b->event->region.bytes;
     if (a_bytes == b_bytes && term_is_false(term_mod(terms, distance, a_bytes)))
         return term_not(terms, distance);
     return term_within(terms, distance, (Interval){1 - a_bytes->constant, b_bytes->constant - 1});
@@ -104,7 +107,8 @@ static const IrNode *barrier_place(const Event *first, const Event *second)
     if (!call)
         return NULL;
     const IrNode *body = call->function->body;
-    const IrNode *earlier = statement_at(body, place_in(call, first)), *later = statement_at(body, place_in(call, second));
+    const IrNode *earlier = statement_at(body, place_in(call, first)),
+                 *later = statement_at(body, place_in(call, second));
     while (later && !is_inside(body, earlier, statement_parent(body, later)))
         later = statement_parent(body, later);
     return later && earlier && !is_inside(body, earlier, later) ? later : NULL;
@@ -124,21 +128,27 @@ static void advise(Pass *pass, const Event *first, const Event *second, bool acr
         if (!strcmp(text + length, "++;"))
             edit_replace(pass, statement->at, "atomicAdd(&%s, 1);", target);
         else if (!strncmp(text + length, " += ", strlen(" += ")))
-            edit_replace(pass, statement->at, "atomicAdd(&%s, %.*s);", target, (int)(strlen(text) - length - strlen(" += ;")), text + length + strlen(" += "));
+            edit_replace(pass, statement->at, "atomicAdd(&%s, %.*s);", target,
+                         (int)(strlen(text) - length - strlen(" += ;")), text + length + strlen(" += "));
     } else if (first == second && !across_rounds) {
         pass_advise(pass, "let one thread write it, or give each thread an element of its own");
     } else if (place) {
         pass_advise(pass, "put __syncthreads() before line %u", place->at.line);
         edit_insert_before(pass, place, "__syncthreads();");
     } else {
-        pass_advise(pass, across_rounds ? "put __syncthreads() at the end of the loop's body" : "read into a variable, call __syncthreads(), and then write");
+        pass_advise(pass, across_rounds ? "put __syncthreads() at the end of the loop's body"
+                                        : "read into a variable, call __syncthreads(), and then write");
     }
 }
 
 static bool is_in_later_round(Pass *pass, const Witness *witness, const Event *first, const Event *second)
 {
-    for (size_t i = first->launch->outer_iterations; i < first->iteration_count && i < second->iteration_count && first->iterations[i] == second->iterations[i]; i++) {
-        const int64_t lead = witness_int(pass, witness, first->iterations[i]) - witness_int(pass, witness, other_thread(pass, first->launch, second, second->iterations[i]));
+    for (size_t i = first->launch->outer_iterations;
+         i < first->iteration_count && i < second->iteration_count && first->iterations[i] == second->iterations[i];
+         i++) {
+        const int64_t lead =
+            witness_int(pass, witness, first->iterations[i]) -
+            witness_int(pass, witness, other_thread(pass, first->launch, second, second->iterations[i]));
         if (lead)
             return lead > 0;
     }
@@ -155,10 +165,15 @@ static void report(Pass *pass, const View *a, const View *b, const Witness *witn
         other[axis] = other_thread(pass, launch, NULL, launch->thread[axis]);
     const int64_t offset = witness_int(pass, witness, a->offset), other_offset = witness_int(pass, witness, b->offset);
     const char *element = describe_element(pass, &first->region, offset > other_offset ? offset : other_offset);
-    const char *one = pass_format(pass, "thread %s %s %s", describe_index(pass, witness, launch->thread), describe_verb(first), element);
-    const char *two = pass_format(pass, "thread %s %s %s", describe_index(pass, witness, other), describe_verb(second), element);
-    pass_report(pass, first, witness, first->site.at, subject_of(ABOUT_ORDER, first->region.object), "%s while thread %s %s it%s, with no barrier between", one,
-                describe_index(pass, witness, other), describe_verb(second), first->site.at.line == second->site.at.line ? "" : pass_format(pass, " at line %u", second->site.at.line));
+    const char *one = pass_format(pass, "thread %s %s %s", describe_index(pass, witness, launch->thread),
+                                  describe_verb(first), element);
+    const char *two =
+        pass_format(pass, "thread %s %s %s", describe_index(pass, witness, other), describe_verb(second), element);
+    pass_report(pass, first, witness, first->site.at, subject_of(ABOUT_ORDER, first->region.object),
+                "%s while thread %s %s it%s, with no barrier between", one, describe_index(pass, witness, other),
+                describe_verb(second),
+                first->site.at.line == second->site.at.line ? ""
+                                                            : pass_format(pass, " at line %u", second->site.at.line));
     explain_object(pass, first->region.object);
     explain_way(pass, first);
     explain_anchors(pass, first);
@@ -169,7 +184,8 @@ static void report(Pass *pass, const View *a, const View *b, const Witness *witn
     pass_fact(pass, "offsetBytes", offset);
     for (size_t axis = 0; axis < COUNT(other); axis++)
         pass_fact(pass, names[axis], witness_int(pass, witness, other[axis]));
-    pass_picture(pass, PICTURE_RACE, region_name(pass, &first->region), first->region.object->size ? witness_int(pass, witness, first->region.object->size) : 0);
+    pass_picture(pass, PICTURE_RACE, region_name(pass, &first->region),
+                 first->region.object->size ? witness_int(pass, witness, first->region.object->size) : 0);
     pass_span(pass, one, offset, offset + (int64_t)first->region.bytes->constant);
     pass_span(pass, two, other_offset, other_offset + (int64_t)second->region.bytes->constant);
     if (pass_is_new(pass))
@@ -182,9 +198,13 @@ static bool check_pair(Pass *pass, const View *a, const View *b)
     Term *collide = term_and(terms, term_eq(terms, a->phase, b->phase), overlap(terms, a, b));
     // Most pairs never meet, whatever their paths; that question is small, and the same for many of them.
     Term *rank = thread_rank(pass, a->event->launch);
-    if (term_is_false(collide) || pass_is_impossible(pass, term_and(terms, collide, term_ne(terms, rank, other_thread(pass, a->event->launch, NULL, rank)))))
+    if (term_is_false(collide) ||
+        pass_is_impossible(
+            pass, term_and(terms, collide, term_ne(terms, rank, other_thread(pass, a->event->launch, NULL, rank)))))
         return false;
-    Term *fault = term_all(terms, (Term *[]){collide, query_whatever_bounds(terms, b->path), unordered(pass, a, b), matters(pass, a, b)}, 4);
+    Term *fault = term_all(
+        terms, (Term *[]){collide, query_whatever_bounds(terms, b->path), unordered(pass, a, b), matters(pass, a, b)},
+        4);
     const unsigned flags = allow_data(terms, a, b, &fault);
     const Witness *witness = pass_witness(pass, a->event, fault, flags);
     if (witness)
@@ -195,7 +215,8 @@ static bool check_pair(Pass *pass, const View *a, const View *b)
 static bool can_conflict(const Event *first, const Event *second)
 {
     // Looking at a value before an atomic update of it is a common shortcut, and a stale look does no harm.
-    if (first->region.object != second->region.object || (!first->writes && (!second->writes || second->is_atomic)) || (first->is_atomic && second->is_atomic))
+    if (first->region.object != second->region.object || (!first->writes && (!second->writes || second->is_atomic)) ||
+        (first->is_atomic && second->is_atomic))
         return false;
     return first->phase->range.low <= second->phase->range.high && second->phase->range.low <= first->phase->range.high;
 }
@@ -205,8 +226,9 @@ static bool is_repeat(const View *views, size_t count, const Event *event)
     enum { RECENT = 64 };
     for (size_t i = count; i-- && count - i < RECENT;) {
         const Event *seen = views[i].event;
-        if (seen->region.object == event->region.object && seen->region.offset == event->region.offset && seen->path == event->path && seen->phase == event->phase &&
-            seen->warp_phase == event->warp_phase && seen->region.bytes == event->region.bytes && !seen->writes && !event->writes)
+        if (seen->region.object == event->region.object && seen->region.offset == event->region.offset &&
+            seen->path == event->path && seen->phase == event->phase && seen->warp_phase == event->warp_phase &&
+            seen->region.bytes == event->region.bytes && !seen->writes && !event->writes)
             return true;
     }
     return false;
@@ -217,7 +239,7 @@ static void after_launch(Pass *pass, const Event *event)
     const Launch *launch = event->launch;
     LIST(View) views = {0};
     // Barriers that do not pair up order nothing, and that is the fault to mend.
-    if (pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)))
+    if (pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)) || pass_has_seen(pass, launch))
         return;
     for (size_t i = 0; i < launch->event_count && views.count < MAX_ACCESSES; i++) {
         const Event *access = &launch->events[i];
@@ -251,8 +273,10 @@ static void after_launch(Pass *pass, const Event *event)
 const Check check_shared_race = {
     .rule = {.id = "shared-race",
              .summary = "Two threads touch one shared address, one of them writing, with no barrier between.",
-             .help = "Threads of a block run in any order between barriers, and from sm_70 on so do the lanes of a warp. The result "
-                     "then depends on timing, and is wrong once in many runs. Put __syncthreads() between the write and the other "
+             .help = "Threads of a block run in any order between barriers, and from sm_70 on so do the lanes of a "
+                     "warp. The result "
+                     "then depends on timing, and is wrong once in many runs. Put __syncthreads() between the write "
+                     "and the other "
                      "access, also from the end of one loop iteration to the start of the next, or use an atomic.",
              .cwe = 366},
     .after_launch = after_launch,

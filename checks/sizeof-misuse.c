@@ -18,7 +18,11 @@ static bool read_size(Size *size, Value value, const IrNode *element, int64_t el
     const IrNode *size_of = value.marks->size_of.node;
     if (!size_of || !size_of->at.file || size_of->number < 1)
         return false;
-    *size = (Size){value.marks, size_of, element, value.bits, element ? element->number : element_bytes,
+    *size = (Size){value.marks,
+                   size_of,
+                   element,
+                   value.bits,
+                   element ? element->number : element_bytes,
                    term_is_constant(value.bits) && value.bits->constant == size_of->number};
     return true;
 }
@@ -33,7 +37,8 @@ static Mistake suspect(const Size *size)
         return differs ? OF_CONTAINER : SOUND;
     if (flags & IR_OF_POINTER && !(element & IR_OF_POINTER) && (size->is_alone || (differs && size->element_bytes > 1)))
         return OF_POINTER;
-    if (flags & IR_OF_INTEGER && size->is_alone && (differs || flags & IR_OF_RVALUE || (count && count->range.high > 1 && !(count->depends & SYMBOL_DATA))))
+    if (flags & IR_OF_INTEGER && size->is_alone &&
+        (differs || flags & IR_OF_RVALUE || (count && count->range.high > 1 && !(count->depends & SYMBOL_DATA))))
         return OF_COUNT;
     return size->size_of->number < size->element_bytes ? TOO_SMALL : SOUND;
 }
@@ -52,9 +57,11 @@ static bool is_evident(const Size *size, Mistake mistake)
 static void propose(Pass *pass, const Size *size, Mistake mistake, const Object *whole)
 {
     const char *type = size->element ? size->element->text : NULL, *text = edit_source(pass, size->size_of->at);
-    const char *operand = text ? pass_format(pass, "%s", text + strlen("sizeof") + strspn(text + strlen("sizeof"), " ")) : NULL;
+    const char *operand =
+        text ? pass_format(pass, "%s", text + strlen("sizeof") + strspn(text + strlen("sizeof"), " ")) : NULL;
     const char *element = type ? pass_format(pass, "sizeof(%s)", type) : "the size of an element";
-    pass_advise(pass, mistake == OF_COUNT || size->is_alone ? "multiply the number of elements by %s" : "use %s", element);
+    pass_advise(pass, mistake == OF_COUNT || size->is_alone ? "multiply the number of elements by %s" : "use %s",
+                element);
     if (!type || !operand || strncmp(text, "sizeof", strlen("sizeof")) != 0)
         return;
     if (mistake == OF_COUNT)
@@ -63,11 +70,14 @@ static void propose(Pass *pass, const Size *size, Mistake mistake, const Object 
         edit_replace(pass, size->size_of->at, "%s", element);
     else if (mistake == OF_CONTAINER && size->size_of->flags & IR_OF_EXPRESSION)
         edit_replace(pass, size->size_of->at, "%s * %s.size()", element, operand);
-    else if (mistake == OF_POINTER && whole && term_is_constant(whole->size) && whole->size->constant % size->element_bytes == 0)
-        edit_replace(pass, size->size_of->at, "%" PRId64 " * %s", (int64_t)whole->size->constant / size->element_bytes, element);
+    else if (mistake == OF_POINTER && whole && term_is_constant(whole->size) &&
+             whole->size->constant % size->element_bytes == 0)
+        edit_replace(pass, size->size_of->at, "%" PRId64 " * %s", (int64_t)whole->size->constant / size->element_bytes,
+                     element);
 }
 
-static void report(Pass *pass, const Event *event, const Witness *witness, const Size *size, Mistake mistake, const char *outcome)
+static void report(Pass *pass, const Event *event, const Witness *witness, const Size *size, Mistake mistake,
+                   const char *outcome)
 {
     static const char *const measures[] = {
         [OF_COUNT] = "the size of the count's type, not its value",
@@ -75,8 +85,11 @@ static void report(Pass *pass, const Event *event, const Witness *witness, const
         [OF_CONTAINER] = "the size of the container's handle, not of its elements",
     };
     const Range at = size->size_of->at;
-    const char *measure = mistake == TOO_SMALL ? pass_format(pass, "but each element has %" PRId64 " bytes", size->element_bytes) : measures[mistake];
-    pass_report(pass, event, witness, at, subject_at(ABOUT_VALUE, at, 0), "'%s' is %" PRId64 ", %s; %s", pass_spelling(pass, size->size_of, "sizeof"), size->size_of->number, measure, outcome);
+    const char *measure = mistake == TOO_SMALL
+                              ? pass_format(pass, "but each element has %" PRId64 " bytes", size->element_bytes)
+                              : measures[mistake];
+    pass_report(pass, event, witness, at, subject_at(ABOUT_VALUE, at, 0), "'%s' is %" PRId64 ", %s; %s",
+                pass_spelling(pass, size->size_of, "sizeof"), size->size_of->number, measure, outcome);
     pass_anchor(pass, "sizeof", at);
     pass_fact(pass, "askedBytes", witness_int(pass, witness, size->bytes));
 }
@@ -89,9 +102,15 @@ static void report_allocation(Pass *pass, const Event *event, const Witness *wit
     const Marks *marks = size->marks;
     Term *end = term_add(terms, event->region.offset, event->region.bytes);
     if (event->kind == EVENT_ALLOCATION)
-        end = term_times(terms, mistake == OF_COUNT && marks->measured ? marks->measured : term_div(terms, size->bytes, term_constant(terms, size->size_of->number)), size->element_bytes);
+        end = term_times(terms,
+                         mistake == OF_COUNT && marks->measured
+                             ? marks->measured
+                             : term_div(terms, size->bytes, term_constant(terms, size->size_of->number)),
+                         size->element_bytes);
     const int64_t asked = witness_int(pass, witness, object->size), needed = witness_int(pass, witness, end);
-    report(pass, event, witness, size, mistake, pass_format(pass, "%s gets %" PRId64 " bytes", object->name ? pass_format(pass, "'%s'", object->name) : "the buffer", asked));
+    report(pass, event, witness, size, mistake,
+           pass_format(pass, "%s gets %" PRId64 " bytes",
+                       object->name ? pass_format(pass, "'%s'", object->name) : "the buffer", asked));
     pass_also_about(pass, subject_of(ABOUT_EXTENT, object));
     pass_anchor(pass, "call", node_range(object->made.node));
     pass_anchor(pass, "size", node_range(object->size_node));
@@ -106,9 +125,11 @@ static void report_allocation(Pass *pass, const Event *event, const Witness *wit
         explain_anchors(pass, event);
     else
         pass_anchor(pass, "use", event->site.node->at);
-    pass_note(pass, event->site.at, "%s %s up to byte %" PRId64 " of it", event->api ? event->api : describe_thread(pass, witness, event), describe_verb(event), needed);
+    pass_note(pass, event->site.at, "%s %s up to byte %" PRId64 " of it",
+              event->api ? event->api : describe_thread(pass, witness, event), describe_verb(event), needed);
     pass_picture(pass, PICTURE_BUFFER, region_name(pass, &event->region), asked);
-    pass_span(pass, event->api ? event->api : describe_thread(pass, witness, event), witness_int(pass, witness, event->region.offset), needed);
+    pass_span(pass, event->api ? event->api : describe_thread(pass, witness, event),
+              witness_int(pass, witness, event->region.offset), needed);
 }
 
 static bool check_overrun(Pass *pass, const Event *event)
@@ -116,9 +137,10 @@ static bool check_overrun(Pass *pass, const Event *event)
     Terms *terms = pass_terms(pass);
     const Region *region = &event->region;
     const Object *object = region->object;
-    const int64_t scalar_bytes = event->kind == EVENT_ACCESS && region->bytes->constant <= 8 ? (int64_t)region->bytes->constant : 0;
+    const int64_t scalar_bytes = event->kind == EVENT_ACCESS ? region_element_bytes(region) : 0;
     Size size;
-    if (!object || !read_size(&size, object->size_argument, object->element ? object->element : region->marks->element, scalar_bytes))
+    if (!object || !read_size(&size, object->size_argument, object->element ? object->element : region->marks->element,
+                              scalar_bytes))
         return false;
     const Mistake mistake = suspect(&size);
     if (mistake == SOUND || (!event->on_device && event->kind == EVENT_ACCESS))
@@ -127,7 +149,9 @@ static bool check_overrun(Pass *pass, const Event *event)
     // A type that is too small is to blame for an overrun by a large part of the buffer, not for one by an element.
     if (mistake == TOO_SMALL) {
         Term *end = term_times(terms, term_add(terms, region->offset, region->bytes), 2 * (Wide)size.size_of->number);
-        fault = term_and(terms, fault, term_lt(terms, term_times(terms, object->size, size.size_of->number + size.element_bytes), end));
+        fault =
+            term_and(terms, fault,
+                     term_lt(terms, term_times(terms, object->size, size.size_of->number + size.element_bytes), end));
     }
     const Witness *witness = pass_witness(pass, event, fault, ASK_DATA_PATH);
     if (witness)
@@ -144,7 +168,8 @@ static bool is_overrun_later(Pass *pass, const Event *allocation)
 {
     const Trace *trace = pass_trace(pass);
     for (const Event *event = allocation + 1; event < trace->events + trace->count; event++)
-        if (event->region.object == allocation->region.object && (event->kind == EVENT_TRANSFER || (event->kind == EVENT_ACCESS && event->on_device)) &&
+        if (event->region.object == allocation->region.object &&
+            (event->kind == EVENT_TRANSFER || (event->kind == EVENT_ACCESS && event->on_device)) &&
             pass_witness(pass, event, region_escapes(pass, &event->region), ASK_DATA_PATH))
             return true;
     return false;
@@ -157,7 +182,9 @@ static void on_allocation(Pass *pass, const Event *event)
         return;
     const Mistake mistake = suspect(&size);
     // The overrun makes the better story, when there is one.
-    const Witness *witness = is_evident(&size, mistake) && !is_overrun_later(pass, event) ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH) : NULL;
+    const Witness *witness = is_evident(&size, mistake) && !is_overrun_later(pass, event)
+                                 ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH)
+                                 : NULL;
     if (witness)
         report_allocation(pass, event, witness, &size, mistake);
 }
@@ -175,7 +202,8 @@ static bool was_meant(Terms *terms, const Size *size, Mistake mistake, Term *lef
         return false;
     if (mistake == TOO_SMALL)
         return term_times(terms, size->bytes, size->element_bytes) == term_times(terms, left, size->size_of->number);
-    return mistake != OF_COUNT || (count ? left == count || left == term_times(terms, count, size->element_bytes) : size->size_of->flags & IR_OF_RVALUE);
+    return mistake != OF_COUNT || (count ? left == count || left == term_times(terms, count, size->element_bytes)
+                                         : size->size_of->flags & IR_OF_RVALUE);
 }
 
 static void on_transfer(Pass *pass, const Event *event)
@@ -184,12 +212,16 @@ static void on_transfer(Pass *pass, const Event *event)
     const Region *target = &event->region, *source = &event->other;
     const IrNode *element = target->marks->element ? target->marks->element : source->marks->element;
     Size size;
-    if (check_overrun(pass, event) || !event->writes || event->side == SIDE_HOST || !read_size(&size, event->size, element, 0) ||
-        (source->marks->element && source->marks->element->flags & IR_OF_POINTER && size.size_of->flags & IR_OF_POINTER))
+    if (check_overrun(pass, event) || !event->writes || event->side == SIDE_HOST ||
+        !read_size(&size, event->size, element, 0) ||
+        (source->marks->element && source->marks->element->flags & IR_OF_POINTER &&
+         size.size_of->flags & IR_OF_POINTER))
         return;
     const Mistake mistake = suspect(&size);
     Term *const left[] = {bytes_left(terms, target), bytes_left(terms, source)};
-    const Region *meant = was_meant(terms, &size, mistake, left[0]) ? target : was_meant(terms, &size, mistake, left[1]) ? source : NULL;
+    const Region *meant = was_meant(terms, &size, mistake, left[0])   ? target
+                          : was_meant(terms, &size, mistake, left[1]) ? source
+                                                                      : NULL;
     // One value is rightly copied with the size of the variable that holds it.
     const bool is_one_value = size.is_alone && (left[0] == size.bytes || left[1] == size.bytes);
     const bool is_field = mistake == TOO_SMALL && (size.is_alone || target->bytes != size.bytes);
@@ -198,10 +230,12 @@ static void on_transfer(Pass *pass, const Event *event)
     const Witness *witness = pass_witness(pass, event, terms->one, ASK_DATA_PATH);
     if (!witness)
         return;
-    const int64_t asked = witness_int(pass, witness, size.bytes), needed = meant ? witness_int(pass, witness, bytes_left(terms, meant)) : asked;
+    const int64_t asked = witness_int(pass, witness, size.bytes),
+                  needed = meant ? witness_int(pass, witness, bytes_left(terms, meant)) : asked;
     const char *verb = source->node ? "copies" : "fills";
     report(pass, event, witness, &size, mistake,
-           asked < needed ? pass_format(pass, "%s %s %" PRId64 " of the %" PRId64 " bytes of '%s'", event->api, verb, asked, needed, region_name(pass, meant))
+           asked < needed ? pass_format(pass, "%s %s %" PRId64 " of the %" PRId64 " bytes of '%s'", event->api, verb,
+                                        asked, needed, region_name(pass, meant))
                           : pass_format(pass, "%s %s %" PRId64 " bytes", event->api, verb, asked));
     if (meant) {
         explain_object(pass, meant->object);
@@ -223,9 +257,12 @@ static void on_transfer(Pass *pass, const Event *event)
 
 const Check check_sizeof_misuse = {
     .rule = {.id = "sizeof-misuse",
-             .summary = "sizeof of a count, a pointer, a container or a too-small type sizes an allocation, copy or fill.",
-             .help = "sizeof measures a type. sizeof(n * m) is 4, sizeof of a pointer or an array parameter is 8, and sizeof of a "
-                     "vector does not include its elements. Multiply the number of elements by the size of one element.",
+             .summary =
+                 "sizeof of a count, a pointer, a container or a too-small type sizes an allocation, copy or fill.",
+             .help =
+                 "sizeof measures a type. sizeof(n * m) is 4, sizeof of a pointer or an array parameter is 8, and "
+                 "sizeof of a "
+                 "vector does not include its elements. Multiply the number of elements by the size of one element.",
              .cwe = 131},
     .on_allocation = on_allocation,
     .on_access = on_access,

@@ -10,7 +10,8 @@ static void on_launch(Pass *pass, const Event *event)
     const Witness *witness = pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH);
     if (!witness)
         return;
-    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_ORDER, event->site.at, 0), "nothing checks whether the launch of '%s' failed", launch->kernel->name);
+    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_ORDER, event->site.at, 0),
+                "nothing checks whether the launch of '%s' failed", launch->kernel->name);
     pass_soften(pass);
     explain_way(pass, event);
     pass_advise(pass, "test the result of cudaGetLastError() after the launch");
@@ -19,7 +20,8 @@ static void on_launch(Pass *pass, const Event *event)
 const Check check_unchecked_launch = {
     .rule = {.id = "unchecked-launch",
              .summary = "No error check follows a kernel launch.",
-             .help = "A launch with <<<>>> returns nothing, so one that the device refuses goes unnoticed, and the program carries on "
+             .help = "A launch with <<<>>> returns nothing, so one that the device refuses goes unnoticed, and the "
+                     "program carries on "
                      "with stale results. Test cudaGetLastError() after it.",
              .cwe = 252,
              .off_by_default = true},

@@ -7,7 +7,8 @@ static const char *unset_name(const Marks *marks)
 {
     const char *name = marks->variable->name, *spelling = marks->unset_load ? marks->unset_load->text : NULL;
     const size_t length = strlen(name);
-    return spelling && !strncmp(spelling, name, length) && spelling[length] == '.' && !strchr(spelling, '[') ? spelling : name;
+    return spelling && !strncmp(spelling, name, length) && spelling[length] == '.' && !strchr(spelling, '[') ? spelling
+                                                                                                             : name;
 }
 
 static void on_use(Pass *pass, const Event *event)
@@ -22,9 +23,11 @@ static void on_use(Pass *pass, const Event *event)
     const bool is_pointer = !event->region.object || event->region.object->space == SPACE_UNKNOWN;
     const char *when = marks->unset->depends & SYMBOL_DATA ? "which some data leaves unset" : "which has not been set";
     if (is_pointer && !(event->region.offset->depends & SYMBOL_DATA))
-        pass_report(pass, event, witness, event->site.at, subject_of(ABOUT_VALUE, marks->variable), "%s %s through '%s', %s", who, describe_verb(event), name, when);
+        pass_report(pass, event, witness, event->site.at, subject_of(ABOUT_VALUE, marks->variable),
+                    "%s %s through '%s', %s", who, describe_verb(event), name, when);
     else
-        pass_report(pass, event, witness, event->site.at, subject_of(ABOUT_VALUE, marks->variable), "%s indexes '%s' with '%s', %s", who, region_name(pass, &event->region), name, when);
+        pass_report(pass, event, witness, event->site.at, subject_of(ABOUT_VALUE, marks->variable),
+                    "%s indexes '%s' with '%s', %s", who, region_name(pass, &event->region), name, when);
     pass_note(pass, marks->variable->made.at, "'%s' is declared here without a value", marks->variable->name);
     explain_way(pass, event);
     explain_anchors(pass, event);
@@ -37,8 +40,10 @@ static void on_use(Pass *pass, const Event *event)
 const Check check_uninit_index = {
     .rule = {.id = "uninit-index",
              .summary = "An index or pointer offset is used before it is set.",
-             .help = "An unset variable holds whatever was in its register, so the access goes to a different place in each build, and "
-                     "often faults only in a debug build. Look for a search that finds nothing, a switch with a case missing, or a "
+             .help = "An unset variable holds whatever was in its register, so the access goes to a different place in "
+                     "each build, and "
+                     "often faults only in a debug build. Look for a search that finds nothing, a switch with a case "
+                     "missing, or a "
                      "helper that sets its result on some paths only.",
              .cwe = 457},
     .on_access = on_use,

@@ -14,11 +14,13 @@ static void on_use(Pass *pass, const Event *event)
     const Subject subject = subject_of(ABOUT_LIFETIME, object);
     // When the host freed it, the mistake is to launch with it.
     if (event->on_device && object->space != SPACE_HEAP && event->launch->site.node)
-        pass_report(pass, event, witness, event->launch->site.at, subject, "'%s' %s '%s', which has been freed", event->launch->kernel->name, describe_verb(event), name);
+        pass_report(pass, event, witness, event->launch->site.at, subject, "'%s' %s '%s', which has been freed",
+                    event->launch->kernel->name, describe_verb(event), name);
     else if (event->kind == EVENT_RELEASE)
         pass_report(pass, event, witness, event->site.at, subject, "'%s' is freed a second time", name);
     else
-        pass_report(pass, event, witness, event->site.at, subject, "%s %s '%s', which has been freed", event->api ? event->api : describe_thread(pass, witness, event), describe_verb(event), name);
+        pass_report(pass, event, witness, event->site.at, subject, "%s %s '%s', which has been freed",
+                    event->api ? event->api : describe_thread(pass, witness, event), describe_verb(event), name);
     explain_object(pass, object);
     if (object->released.call && object->released.call->caller && !object->released.call->function->is_kernel)
         pass_note(pass, object->released.call->at, "'%s' is called here", object->released.call->function->name);
@@ -36,8 +38,10 @@ static void on_use(Pass *pass, const Event *event)
 const Check check_use_after_free = {
     .rule = {.id = "use-after-free",
              .summary = "A freed buffer is used, or freed again.",
-             .help = "After cudaFree the address may fault, or belong to a later allocation. Common causes are a free inside a loop, "
-                     "and a copy of an object whose destructor frees the buffer. Free the buffer once, after its last use.",
+             .help =
+                 "After cudaFree the address may fault, or belong to a later allocation. Common causes are a free "
+                 "inside a loop, "
+                 "and a copy of an object whose destructor frees the buffer. Free the buffer once, after its last use.",
              .cwe = 416},
     .on_access = on_use,
     .on_transfer = on_use,

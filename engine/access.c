@@ -14,7 +14,8 @@ Region access_region(Machine *machine, const Target *target, Value pointer, Term
                     .marks = pointer.marks};
 }
 
-Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer, Term *bytes)
+Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer,
+                    Term *bytes)
 {
     const Region region = access_region(machine, target, pointer, bytes);
     Event *event = machine_emit(machine, kind, node);
@@ -28,7 +29,8 @@ static bool is_of_interest(const Machine *machine, const Access *access, const T
     const Object *object = target->object;
     if (!machine->thread)
         return object && object->space != SPACE_HOST && object->space != SPACE_UNKNOWN && !object->is_variable;
-    if (!object || object->space != SPACE_LOCAL || !object->size || access->node->flags & IR_ACCESS || access->pointer.marks->unset)
+    if (!object || object->space != SPACE_LOCAL || !object->size || access->node->flags & IR_ACCESS ||
+        access->pointer.marks->unset)
         return true;
     return !interval_within(target->offset->range, (Interval){0, object->size->range.low - access->bytes});
 }
@@ -49,7 +51,8 @@ void access_emit(Machine *machine, const Access *access)
         const Target *target = &targets.items[i];
         if (!is_of_interest(machine, access, target))
             continue;
-        Event *event = access_event(machine, EVENT_ACCESS, access->node, target, access->pointer, term_constant(machine->terms, access->bytes));
+        Event *event = access_event(machine, EVENT_ACCESS, access->node, target, access->pointer,
+                                    term_constant(machine->terms, access->bytes));
         event->region.node = access->address;
         event->reads = access->reads;
         event->writes = access->writes;
@@ -99,5 +102,7 @@ void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform)
     Terms *terms = machine->terms;
     const TermList *context = is_uniform ? &machine->iterations : &terms->context;
     Symbol *waits = symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, INT16_MAX}, "synchronisation that is not modelled");
-    advance(machine, EVENT_EXCHANGE, node, machine->thread->phase, term_apply(terms, waits, context->items, context->count))->is_opaque = true;
+    advance(machine, EVENT_EXCHANGE, node, machine->thread->phase,
+            term_apply(terms, waits, context->items, context->count))
+        ->is_opaque = true;
 }

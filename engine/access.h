@@ -16,7 +16,8 @@ typedef struct {
 // Emits nothing for what no rule can find fault with, such as a plain variable.
 void access_emit(Machine *machine, const Access *access);
 // A new event about `bytes` at one target of `pointer`, which happens when the pointer points there.
-Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer, Term *bytes);
+Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer,
+                    Term *bytes);
 Region access_region(Machine *machine, const Target *target, Value pointer, Term *bytes);
 
 // The thread waits for its block, for its warp, or in a way that is not modelled. Threads that pass the same uniform

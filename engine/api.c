@@ -29,8 +29,8 @@ const ApiModel *api_find(const char *name)
     // The C library goes by these names too. std::min and std::max return references, and are inlined instead.
     if (!row && !strncmp(name, "__builtin_", strlen("__builtin_")))
         return find_row(name + strlen("__builtin_"));
-    if (!row && !strncmp(name, "std::", strlen("std::")) && strcmp(name, "std::min") != 0 && strcmp(name, "std::max") != 0 &&
-        strncmp(name, "std::atomic", strlen("std::atomic")) != 0)
+    if (!row && !strncmp(name, "std::", strlen("std::")) && strcmp(name, "std::min") != 0 &&
+        strcmp(name, "std::max") != 0 && strncmp(name, "std::atomic", strlen("std::atomic")) != 0)
         return find_row(name + strlen("std::"));
     return row;
 }
@@ -42,7 +42,8 @@ Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Val
 
 Value api_argument(Machine *machine, const ApiCall *call, size_t index)
 {
-    return index < call->count ? call->arguments[index] : value_unknown(machine, TYPE_SIZE, SYMBOL_UNKNOWN, "a missing argument");
+    return index < call->count ? call->arguments[index]
+                               : value_unknown(machine, TYPE_SIZE, SYMBOL_UNKNOWN, "a missing argument");
 }
 
 const IrNode *api_argument_node(const ApiCall *call, size_t index)
@@ -59,7 +60,9 @@ Value api_success(Machine *machine, const ApiCall *call)
 {
     if (api_returns_aggregate(call))
         return call->arguments[0];
-    return type_is_integer(call->node->type) ? value_nothing(machine) : value_unknown(machine, call->node->type, SYMBOL_OPEN, "a CUDA call's result");
+    return type_is_integer(call->node->type)
+               ? value_nothing(machine)
+               : value_unknown(machine, call->node->type, SYMBOL_OPEN, "a CUDA call's result");
 }
 
 Value api_pure_function(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
@@ -80,7 +83,8 @@ Value api_pure_function(Machine *machine, const IrNode *node, Routine *routine, 
     const void *key = (const char *)routine + is_data;
     Symbol *symbol = map_get(&machine->functions, key);
     if (!symbol) {
-        symbol = symbol_new(machine->terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN, type_range(node->type), "a library function's result");
+        symbol = symbol_new(machine->terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN, type_range(node->type),
+                            "a library function's result");
         map_put(&machine->arena, &machine->functions, key, symbol);
     }
     return (Value){term_apply(machine->terms, symbol, operands, count), machine->terms->zero, marks};

@@ -13,7 +13,8 @@ static Value unmodelled(Machine *machine, const ApiCall *call)
 {
     if (!api_returns_aggregate(call))
         return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a library function's result");
-    memory_forget_at(machine, call->arguments[0], term_constant(machine->terms, call->routine->function->slots[0].size_bytes));
+    memory_forget_at(machine, call->arguments[0],
+                     term_constant(machine->terms, call->routine->function->slots[0].size_bytes));
     return call->arguments[0];
 }
 
@@ -23,7 +24,9 @@ static Value barrier(Machine *machine, const ApiCall *call)
     sync_block(machine, call->node);
     if (call->node->type.kind == IR_VOID)
         return value_nothing(machine);
-    Symbol *vote = symbol_new(machine->terms, SYMBOL_DATA, (Interval){0, call->model->code == VOTE_COUNT ? MAX_BLOCK_THREADS : 1}, "a vote of the block");
+    Symbol *vote =
+        symbol_new(machine->terms, SYMBOL_DATA, (Interval){0, call->model->code == VOTE_COUNT ? MAX_BLOCK_THREADS : 1},
+                   "a vote of the block");
     return value_of(machine, term_apply(machine->terms, vote, machine->iterations.items, machine->iterations.count));
 }
 
@@ -54,13 +57,15 @@ static Value shuffle(Machine *machine, const ApiCall *call)
         return unmodelled(machine, call);
     if (!(value.bits->depends & SYMBOL_THREAD))
         return value;
-    return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range, "a value from other threads of the warp"));
+    return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range,
+                                        "a value from other threads of the warp"));
 }
 
 static int64_t element_bytes(const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
-    return function->parameter_count && function->slots[0].element_bytes > 0 ? function->slots[0].element_bytes : call->node->type.size_bytes;
+    return function->parameter_count && function->slots[0].element_bytes > 0 ? function->slots[0].element_bytes
+                                                                             : call->node->type.size_bytes;
 }
 
 static Value atomic(Machine *machine, const ApiCall *call)
@@ -68,13 +73,17 @@ static Value atomic(Machine *machine, const ApiCall *call)
     const size_t first = api_returns_aggregate(call);
     const Value pointer = api_argument(machine, call, first);
     const IrFunction *function = call->routine->function;
-    const int64_t bytes = first < function->parameter_count && function->slots[first].element_bytes > 0 ? function->slots[first].element_bytes : 1;
-    access_emit(machine, &(Access){call->node, api_argument_node(call, first), pointer, bytes, .reads = !call->model->code, .writes = true, .is_atomic = true});
+    const int64_t bytes = first < function->parameter_count && function->slots[first].element_bytes > 0
+                              ? function->slots[first].element_bytes
+                              : 1;
+    access_emit(machine, &(Access){call->node, api_argument_node(call, first), pointer, bytes,
+                                   .reads = !call->model->code, .writes = true, .is_atomic = true});
     memory_forget_at(machine, pointer, term_constant(machine->terms, bytes));
     for (size_t i = first + 1; i < call->count; i++)
         object_escape(machine, pointer_object(machine, call->arguments[i]));
     machine->volatile_loads++;
-    return first ? unmodelled(machine, call) : value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
+    return first ? unmodelled(machine, call)
+                 : value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
 }
 
 static Value cached_load(Machine *machine, const ApiCall *call)
@@ -82,7 +91,8 @@ static Value cached_load(Machine *machine, const ApiCall *call)
     const bool is_aggregate = api_returns_aggregate(call);
     const IrFunction *function = call->routine->function;
     const Value pointer = api_argument(machine, call, is_aggregate);
-    const int64_t bytes = is_aggregate && function->parameter_count > 1 ? function->slots[1].element_bytes : element_bytes(call);
+    const int64_t bytes =
+        is_aggregate && function->parameter_count > 1 ? function->slots[1].element_bytes : element_bytes(call);
     access_emit(machine, &(Access){call->node, api_argument_node(call, is_aggregate), pointer, bytes, .reads = true});
     if (!is_aggregate)
         return memory_load(machine, pointer, call->node->type);
@@ -93,7 +103,8 @@ static Value cached_load(Machine *machine, const ApiCall *call)
 static Value cached_store(Machine *machine, const ApiCall *call)
 {
     const Value pointer = api_argument(machine, call, 0);
-    access_emit(machine, &(Access){call->node, api_argument_node(call, 0), pointer, element_bytes(call), .writes = true});
+    access_emit(machine,
+                &(Access){call->node, api_argument_node(call, 0), pointer, element_bytes(call), .writes = true});
     memory_forget_at(machine, pointer, term_constant(machine->terms, element_bytes(call)));
     return value_nothing(machine);
 }
@@ -116,7 +127,8 @@ static Value extreme(Machine *machine, const ApiCall *call)
     if (!is_scalar(call))
         return unmodelled(machine, call);
     const Value a = operand(machine, call, 0), b = operand(machine, call, 1);
-    return (Value){(call->model->code ? term_max : term_min)(machine->terms, a.bits, b.bits), machine->terms->zero, marks_join(machine, a.marks, b.marks)};
+    return (Value){(call->model->code ? term_max : term_min)(machine->terms, a.bits, b.bits), machine->terms->zero,
+                   marks_join(machine, a.marks, b.marks)};
 }
 
 static Value absolute(Machine *machine, const ApiCall *call)
@@ -131,7 +143,8 @@ static Value absolute(Machine *machine, const ApiCall *call)
 
 static Value multiply(Machine *machine, const ApiCall *call)
 {
-    return operator_arithmetic(machine, call->node, IR_MUL, api_argument(machine, call, 0), api_argument(machine, call, 1));
+    return operator_arithmetic(machine, call->node, IR_MUL, api_argument(machine, call, 0),
+                               api_argument(machine, call, 1));
 }
 
 static Value multiply_high(Machine *machine, const ApiCall *call)
@@ -148,7 +161,8 @@ static Value real_function(Machine *machine, const ApiCall *call)
         return unmodelled(machine, call);
     const int operation = (int)call->model->code | (call->node->type.size_bytes <= 4 ? REAL_SINGLE : 0);
     Value value = operand(machine, call, 0);
-    value.bits = real_apply(machine->terms, operation, value.bits, call->model->code == REAL_POW ? operand(machine, call, 1).bits : NULL);
+    value.bits = real_apply(machine->terms, operation, value.bits,
+                            call->model->code == REAL_POW ? operand(machine, call, 1).bits : NULL);
     return value;
 }
 
@@ -162,7 +176,9 @@ static Value count_bits(Machine *machine, const ApiCall *call)
     if (!term_is_constant(value))
         return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, width}, "a count of bits"));
     const uint64_t bits = width == 64 ? (uint64_t)value->constant : (uint32_t)value->constant;
-    const int counts[] = {[ONES] = __builtin_popcountll(bits), [LEADING_ZEROS] = bits ? __builtin_clzll(bits) - (64 - width) : width, [FIRST_ONE] = __builtin_ffsll((long long)bits)};
+    const int counts[] = {[ONES] = __builtin_popcountll(bits),
+                          [LEADING_ZEROS] = bits ? __builtin_clzll(bits) - (64 - width) : width,
+                          [FIRST_ONE] = __builtin_ffsll((long long)bits)};
     return value_constant(machine, counts[call->model->code]);
 }
 

@@ -31,7 +31,8 @@ Value input_argument(Machine *machine, Term *offset)
 static Value new_input(Machine *machine, const IrNode *node, IrType type)
 {
     if (!type_is_integer(type) || machine->iterations.count || machine->unrolled > 1)
-        return value_unknown(machine, type, machine->iterations.count ? SYMBOL_DATA : SYMBOL_OPEN, "a value read from a file or stream");
+        return value_unknown(machine, type, machine->iterations.count ? SYMBOL_DATA : SYMBOL_OPEN,
+                             "a value read from a file or stream");
     const char *name = arena_format(&machine->arena, "the number read at line %u", machine_site(machine, node).at.line);
     return value_unknown(machine, type, SYMBOL_INPUT, name);
 }
@@ -46,13 +47,16 @@ static Value parse_number(Machine *machine, const ApiCall *call)
     const Object *object = term_is_false(pointer.bits) ? pointer_object(machine, pointer) : NULL;
     const Storage *text = object ? object->storage : NULL;
     if (text && text->text && call->count == 1)
-        return value_of(machine, operator_fit(machine, term_constant(machine->terms, strtoll(text->text, NULL, DECIMAL)), call->node->type));
+        return value_of(
+            machine,
+            operator_fit(machine, term_constant(machine->terms, strtoll(text->text, NULL, DECIMAL)), call->node->type));
     if (!text || !text->argument || !term_is_constant(text->argument))
         return new_input(machine, call->node, call->node->type);
     Term *number = map_get(&machine->known_objects, text);
     if (!number) {
         const int position = (int)text->argument->constant;
-        number = term_variable(machine->terms, SYMBOL_INPUT, type_range(call->node->type), arena_format(&machine->arena, "argv[%d]", position));
+        number = term_variable(machine->terms, SYMBOL_INPUT, type_range(call->node->type),
+                               arena_format(&machine->arena, "argv[%d]", position));
         number->symbol->argument = position;
         map_put(&machine->arena, &machine->known_objects, text, number);
     }
@@ -86,7 +90,10 @@ static Value scan(Machine *machine, const ApiCall *call)
         if (type.kind != IR_VOID)
             memory_store(machine, call->arguments[i], type, new_input(machine, call->node, type));
         else
-            memory_forget_at(machine, call->arguments[i], format && *format && strchr("fgec", *format) ? term_constant(machine->terms, format[-1] == 'l' ? 8 : 4) : NULL);
+            memory_forget_at(machine, call->arguments[i],
+                             format && *format && strchr("fgec", *format)
+                                 ? term_constant(machine->terms, format[-1] == 'l' ? 8 : 4)
+                                 : NULL);
     }
     return value_unknown(machine, call->node->type, SYMBOL_OPEN, "a library function's result");
 }
@@ -94,7 +101,8 @@ static Value scan(Machine *machine, const ApiCall *call)
 static Value environment(Machine *machine, const ApiCall *call)
 {
     machine->read_environment = true;
-    return machine->has_defaults ? value_nothing(machine) : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the environment");
+    return machine->has_defaults ? value_nothing(machine)
+                                 : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the environment");
 }
 
 static Value random_number(Machine *machine, const ApiCall *call)
@@ -105,7 +113,8 @@ static Value random_number(Machine *machine, const ApiCall *call)
 
 static Value reads_only(Machine *machine, const ApiCall *call)
 {
-    return value_unknown(machine, call->node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN, "a library function's result");
+    return value_unknown(machine, call->node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN,
+                         "a library function's result");
 }
 
 const ApiModel api_library[] = {

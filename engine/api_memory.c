@@ -34,7 +34,9 @@ static const char *name_at(const Machine *machine, const IrNode *node, Value add
     while (node->op == IR_ERASE || node->op == IR_CONVERT)
         node = node->operands[0];
     const Object *holder = pointer_object(machine, address);
-    return node->op == IR_FIELD ? node->text : holder && holder->is_variable && !holder->element_bytes ? holder->name : NULL;
+    return node->op == IR_FIELD                                      ? node->text
+           : holder && holder->is_variable && !holder->element_bytes ? holder->name
+                                                                     : NULL;
 }
 
 // Allocations are taken to succeed, so code after one runs only with a size that can.
@@ -42,7 +44,8 @@ static Term *allocatable(Machine *machine, Term *bytes)
 {
     if (term_is_constant(bytes) || bytes->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA))
         return bytes;
-    if (bytes->kind == TERM_WRAP && bytes->range.high > INT64_MAX && interval_within(bytes->operands[0]->range, type_range(TYPE_LONG)))
+    if (bytes->kind == TERM_WRAP && bytes->range.high > INT64_MAX &&
+        interval_within(bytes->operands[0]->range, type_range(TYPE_LONG)))
         bytes = bytes->operands[0];
     state_assume(machine, term_within(machine->terms, bytes, (Interval){0, MAX_ALLOCATION_BYTES}));
     return bytes;
@@ -54,7 +57,9 @@ static Value allocate(Machine *machine, const ApiCall *call)
     const Roles roles = read_roles(machine, call);
     Term *bytes = allocatable(machine, roles.values[ARG_BYTES].bits);
     if (roles.nodes[ARG_PITCH_RESULT]) {
-        bytes = term_times(terms, term_div(terms, term_plus(terms, bytes, PITCH_ALIGNMENT - 1), term_constant(terms, PITCH_ALIGNMENT)), PITCH_ALIGNMENT);
+        bytes = term_times(
+            terms, term_div(terms, term_plus(terms, bytes, PITCH_ALIGNMENT - 1), term_constant(terms, PITCH_ALIGNMENT)),
+            PITCH_ALIGNMENT);
         memory_store(machine, roles.values[ARG_PITCH_RESULT], TYPE_SIZE, value_of(machine, bytes));
     }
     bytes = term_mul(terms, bytes, allocatable(machine, roles.values[ARG_ROWS].bits));
@@ -77,7 +82,8 @@ static Value allocate(Machine *machine, const ApiCall *call)
         object->element_bytes = object->element ? object->element->number : 0;
         memory_store(machine, roles.values[ARG_ALLOCATED], TYPE_POINTER, pointer);
     }
-    Event *event = access_event(machine, EVENT_ALLOCATION, call->node, &(Target){object, terms->one, terms->zero}, pointer, bytes);
+    Event *event =
+        access_event(machine, EVENT_ALLOCATION, call->node, &(Target){object, terms->one, terms->zero}, pointer, bytes);
     event->region.node = roles.nodes[ARG_ALLOCATED];
     event->api = call->routine->function->name;
     event->size = object->size_argument;
@@ -99,11 +105,14 @@ static Value release(Machine *machine, const ApiCall *call)
         event->region.node = api_argument_node(call, 0);
         event->api = call->routine->function->name;
         event->side = machine->thread ? SIDE_ANY : call->model->space == SPACE_GLOBAL ? SIDE_DEVICE : SIDE_HOST;
+        if (machine->thread && object->space == SPACE_UNKNOWN)
+            machine->thread->passes_on_unknown = true;
         if (!object->storage->freed)
             continue;
         if (!object->released.node)
             object->released = event->site;
-        ghost_set(machine, object->storage->freed, term_or(terms, targets.items[i].when, ghost_get(machine, object->storage->freed)));
+        ghost_set(machine, object->storage->freed,
+                  term_or(terms, targets.items[i].when, ghost_get(machine, object->storage->freed)));
     }
     return api_success(machine, call);
 }
@@ -131,7 +140,8 @@ typedef struct {
 static End read_end(Machine *machine, const ApiCall *call, const Roles *roles, bool is_target)
 {
     Terms *terms = machine->terms;
-    const size_t plain = is_target ? ARG_TARGET : ARG_SOURCE, symbol = is_target ? ARG_TARGET_SYMBOL : ARG_SOURCE_SYMBOL;
+    const size_t plain = is_target ? ARG_TARGET : ARG_SOURCE,
+                 symbol = is_target ? ARG_TARGET_SYMBOL : ARG_SOURCE_SYMBOL;
     const size_t pitch = is_target ? ARG_TARGET_PITCH : ARG_SOURCE_PITCH;
     End end = {roles->values[plain], roles->nodes[plain], roles->values[ARG_BYTES].bits, SIDE_ANY};
     const Term *direction = roles->values[ARG_DIRECTION].bits;
@@ -139,22 +149,35 @@ static End read_end(Machine *machine, const ApiCall *call, const Roles *roles, b
         end.pointer = device_symbol(machine, roles->values[symbol], roles->values[ARG_SYMBOL_OFFSET].bits);
         end.node = roles->nodes[symbol];
     } else if (!roles->nodes[ARG_DIRECTION]) {
-        end.side = machine->thread ? SIDE_ANY : call->model->space == SPACE_GLOBAL ? SIDE_DEVICE : call->model->space == SPACE_HOST ? SIDE_HOST : SIDE_ANY;
-    } else if (term_is_constant(direction) && (direction->constant == DEVICE_TO_DEVICE || direction->constant == (is_target ? HOST_TO_DEVICE : DEVICE_TO_HOST))) {
+        end.side = machine->thread                      ? SIDE_ANY
+                   : call->model->space == SPACE_GLOBAL ? SIDE_DEVICE
+                   : call->model->space == SPACE_HOST   ? SIDE_HOST
+                                                        : SIDE_ANY;
+    } else if (term_is_constant(direction) && (direction->constant == DEVICE_TO_DEVICE ||
+                                               direction->constant == (is_target ? HOST_TO_DEVICE : DEVICE_TO_HOST))) {
         end.side = SIDE_DEVICE;
     }
     if (roles->nodes[pitch]) {
         Term *rows = roles->values[ARG_ROWS].bits;
-        end.bytes = term_choice(terms, rows, term_add(terms, term_mul(terms, term_plus(terms, rows, -1), roles->values[pitch].bits), end.bytes), terms->zero);
+        end.bytes = term_choice(
+            terms, rows,
+            term_add(terms, term_mul(terms, term_plus(terms, rows, -1), roles->values[pitch].bits), end.bytes),
+            terms->zero);
     }
     return end;
 }
 
-static void emit_transfer(Machine *machine, const ApiCall *call, const Roles *roles, const End *end, const End *other, bool writes)
+static void emit_transfer(Machine *machine, const ApiCall *call, const Roles *roles, const End *end, const End *other,
+                          bool writes)
 {
     if (machine->thread) {
         if (term_is_constant(end->bytes) && end->bytes->constant > 0 && end->bytes->constant < INT32_MAX) {
-            access_emit(machine, &(Access){.node = call->node, .address = end->node, .pointer = end->pointer, .bytes = (int64_t)end->bytes->constant, .reads = !writes, .writes = writes});
+            access_emit(machine, &(Access){.node = call->node,
+                                           .address = end->node,
+                                           .pointer = end->pointer,
+                                           .bytes = (int64_t)end->bytes->constant,
+                                           .reads = !writes,
+                                           .writes = writes});
             return;
         }
         Object *object = pointer_object(machine, end->pointer);
@@ -232,7 +255,8 @@ static Value mapped_pointer(Machine *machine, const ApiCall *call)
 static Value operator_new(Machine *machine, const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
-    const bool is_placement = call->count == 2 && function->parameter_count == 2 && function->slots[1].type.kind == IR_POINTER && !function->slots[1].read_only;
+    const bool is_placement = call->count == 2 && function->parameter_count == 2 &&
+                              function->slots[1].type.kind == IR_POINTER && !function->slots[1].read_only;
     return is_placement ? call->arguments[1] : allocate(machine, call);
 }
 

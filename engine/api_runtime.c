@@ -33,13 +33,14 @@ static Value launch_with_config(Machine *machine, const ApiCall *call)
 {
     enum { BLOCK_OFFSET = 12, SHARED_OFFSET = 24 };
     const Value config = api_argument(machine, call, 0);
-    launch_request(machine, call->node,
-                   &(LaunchRequest){.kernel = api_argument(machine, call, 1),
-                                    .kernel_node = api_argument_node(call, 1),
-                                    .grid = config,
-                                    .block = value_offset(machine, config, BLOCK_OFFSET),
-                                    .shared_bytes = memory_load(machine, value_offset(machine, config, SHARED_OFFSET), TYPE_SIZE),
-                                    .addresses = api_argument(machine, call, 2)});
+    launch_request(
+        machine, call->node,
+        &(LaunchRequest){.kernel = api_argument(machine, call, 1),
+                         .kernel_node = api_argument_node(call, 1),
+                         .grid = config,
+                         .block = value_offset(machine, config, BLOCK_OFFSET),
+                         .shared_bytes = memory_load(machine, value_offset(machine, config, SHARED_OFFSET), TYPE_SIZE),
+                         .addresses = api_argument(machine, call, 2)});
     return api_success(machine, call);
 }
 
@@ -51,13 +52,16 @@ static Term *is_code(Machine *machine, const ApiCall *call, size_t index, int co
 static Value set_limit(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
-    Term *is_heap = is_code(machine, call, 0, LIMIT_MALLOC_HEAP_SIZE), *is_late = term_truth(terms, ghost_get(machine, machine->heap_used));
+    Term *is_heap = is_code(machine, call, 0, LIMIT_MALLOC_HEAP_SIZE),
+         *is_late = term_truth(terms, ghost_get(machine, machine->heap_used));
     if (term_is_false(is_heap))
         return api_success(machine, call);
     if (term_is_true(is_late)) {
         machine->late_heap_limit_site = machine_site(machine, call->node);
     } else {
-        ghost_set(machine, machine->heap_limit, term_choice(terms, is_heap, api_argument(machine, call, 1).bits, ghost_get(machine, machine->heap_limit)));
+        ghost_set(
+            machine, machine->heap_limit,
+            term_choice(terms, is_heap, api_argument(machine, call, 1).bits, ghost_get(machine, machine->heap_limit)));
         machine->heap_limit_site = machine_site(machine, call->node);
     }
     return api_success(machine, call);
@@ -69,7 +73,9 @@ static Value get_limit(Machine *machine, const ApiCall *call)
     Term *limit = ghost_get(machine, machine->heap_limit);
     Term *other = term_fresh(terms, SYMBOL_OPEN, (Interval){0, UINT32_MAX}, "a limit of the device");
     limit = term_choice(terms, limit, limit, term_constant(terms, GPU_DEFAULT_HEAP_BYTES));
-    memory_store(machine, api_argument(machine, call, 0), TYPE_SIZE, value_of(machine, term_choice(terms, is_code(machine, call, 1, LIMIT_MALLOC_HEAP_SIZE), limit, other)));
+    memory_store(
+        machine, api_argument(machine, call, 0), TYPE_SIZE,
+        value_of(machine, term_choice(terms, is_code(machine, call, 1, LIMIT_MALLOC_HEAP_SIZE), limit, other)));
     return api_success(machine, call);
 }
 
@@ -78,11 +84,13 @@ static Value get_limit(Machine *machine, const ApiCall *call)
 static Value set_attribute(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
-    Term *is_shared = is_code(machine, call, 1, ATTRIBUTE_MAX_DYNAMIC_SHARED), *bytes = api_argument(machine, call, 2).bits;
+    Term *is_shared = is_code(machine, call, 1, ATTRIBUTE_MAX_DYNAMIC_SHARED),
+         *bytes = api_argument(machine, call, 2).bits;
     if (term_is_false(is_shared))
         return api_success(machine, call);
     Term *fits = term_le(terms, bytes, term_constant(terms, machine->gpu->opt_in_shared_bytes));
-    Term *seen = term_is_false(fits) ? term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused request") : terms->zero;
+    Term *seen =
+        term_is_false(fits) ? term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused request") : terms->zero;
     Targets targets;
     pointer_targets(machine, api_argument(machine, call, 0), &targets);
     for (size_t i = 0; i < targets.count; i++) {
@@ -92,7 +100,9 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
             continue;
         }
         Object *grant = launch_grant(machine, kernel);
-        ghost_set(machine, grant, term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
+        ghost_set(
+            machine, grant,
+            term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
         kernel->storage->granted_site = machine_site(machine, call->node);
         if (!term_is_constant(seen))
             LIST_PUSH(&machine->arena, machine->refusals, (Refusal){term_truth(terms, seen), kernel->storage->routine});
@@ -106,7 +116,8 @@ static Term *processor_count(Machine *machine)
 {
     Term *count = map_get(&machine->known_objects, machine->gpu);
     if (!count) {
-        count = term_variable(machine->terms, SYMBOL_DEVICE, (Interval){1, MAX_PROCESSORS}, "the number of multiprocessors");
+        count = term_variable(machine->terms, SYMBOL_DEVICE, (Interval){1, MAX_PROCESSORS},
+                              "the number of multiprocessors");
         count->symbol->typical = machine->gpu->typical_processors;
         map_put(&machine->arena, &machine->known_objects, machine->gpu, count);
     }
@@ -136,7 +147,8 @@ static Term *find_property(Machine *machine, const char *name, Wide attribute, s
     };
     for (size_t i = 0; i < COUNT(rows); i++)
         if (name ? !strcmp(name, rows[i].name) : attribute == rows[i].attribute)
-            return rows[i].attribute == PROCESSORS ? processor_count(machine) : term_constant(machine->terms, rows[i].value);
+            return rows[i].attribute == PROCESSORS ? processor_count(machine)
+                                                   : term_constant(machine->terms, rows[i].value);
     return NULL;
 }
 
@@ -183,10 +195,13 @@ static Value occupancy(Machine *machine, const ApiCall *call)
     enum { MOST_PER_PROCESSOR = 32 };
     Terms *terms = machine->terms;
     const Wide most = call->model->code == 1 ? MOST_PER_PROCESSOR : MOST_PER_PROCESSOR * MAX_PROCESSORS;
-    memory_store(machine, api_argument(machine, call, 0), TYPE_INT, value_of(machine, term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")));
+    memory_store(machine, api_argument(machine, call, 0), TYPE_INT,
+                 value_of(machine, term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")));
     if (call->model->code == 2) {
-        Term *warps = term_fresh(terms, SYMBOL_OPEN, (Interval){1, machine->gpu->max_block_threads / GPU_WARP_THREADS}, "an occupancy query");
-        memory_store(machine, api_argument(machine, call, 1), TYPE_INT, value_of(machine, term_times(terms, warps, GPU_WARP_THREADS)));
+        Term *warps = term_fresh(terms, SYMBOL_OPEN, (Interval){1, machine->gpu->max_block_threads / GPU_WARP_THREADS},
+                                 "an occupancy query");
+        memory_store(machine, api_argument(machine, call, 1), TYPE_INT,
+                     value_of(machine, term_times(terms, warps, GPU_WARP_THREADS)));
     }
     return api_success(machine, call);
 }
@@ -222,12 +237,12 @@ static Value sets_results(Machine *machine, const ApiCall *call)
     for (size_t i = 0; i < call->count && i < function->parameter_count; i++) {
         const IrSlot *parameter = &function->slots[i];
         if (parameter->type.kind == IR_POINTER && !parameter->read_only)
-            memory_forget_at(machine, call->arguments[i], parameter->element_bytes > 0 ? term_constant(machine->terms, parameter->element_bytes) : NULL);
+            memory_forget_at(machine, call->arguments[i],
+                             parameter->element_bytes > 0 ? term_constant(machine->terms, parameter->element_bytes)
+                                                          : NULL);
     }
     return api_success(machine, call);
 }
-
-
 
 const ApiModel api_runtime[] = {
     API_ROW("cudaLaunchKernel", launch_with_array, 0),

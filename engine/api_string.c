@@ -29,7 +29,8 @@ static Term *given_length(Machine *machine, const ApiCall *call)
         return machine->terms->one;
     if (type_equal(first->type, TYPE_SIZE))
         return call->arguments[1].bits;
-    const bool is_alone = call->count == 2 || (call->count == 3 && function->slots[2].type.kind == IR_POINTER && function->slots[2].read_only);
+    const bool is_alone = call->count == 2 || (call->count == 3 && function->slots[2].type.kind == IR_POINTER &&
+                                               function->slots[2].read_only);
     if (is_alone && object && object->storage->text && object->size && term_is_false(call->arguments[1].bits))
         return term_plus(machine->terms, object->size, -1);
     if (call->count == 2 && first->element_bytes == function->slots[0].element_bytes)
@@ -46,8 +47,12 @@ static Value change(Machine *machine, const ApiCall *call)
     Term *given = given_length(machine, call);
     if (given && call->model->code == APPEND)
         given = term_add(machine->terms, given, length(machine, call).bits);
-    const Object *text = call->count > 1 && call->model->code == CONSTRUCT ? pointer_object(machine, call->arguments[1]) : NULL;
-    memory_forget_at(machine, string, term_constant(machine->terms, given && call->model->code != CONSTRUCT ? LENGTH_OFFSET : function->slots[0].element_bytes));
+    const Object *text =
+        call->count > 1 && call->model->code == CONSTRUCT ? pointer_object(machine, call->arguments[1]) : NULL;
+    memory_forget_at(machine, string,
+                     term_constant(machine->terms, given && call->model->code != CONSTRUCT
+                                                       ? LENGTH_OFFSET
+                                                       : function->slots[0].element_bytes));
     if (given)
         memory_store(machine, length_address(machine, string), TYPE_SIZE, value_of(machine, given));
     // std::stoi looks here.
@@ -60,13 +65,16 @@ static Value characters(Machine *machine, const ApiCall *call)
 {
     const Value stored = memory_load(machine, api_argument(machine, call, 0), TYPE_POINTER);
     const Object *text = pointer_object(machine, stored);
-    return text && text->storage->argument && call->count == 1 ? stored : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the text of a string");
+    return text && text->storage->argument && call->count == 1
+               ? stored
+               : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the text of a string");
 }
 
 static Value iterator(Machine *machine, const ApiCall *call)
 {
     const Value result = api_argument(machine, call, 0);
-    memory_store(machine, result, TYPE_POINTER, value_unknown(machine, TYPE_POINTER, SYMBOL_OPEN, "the text of a string"));
+    memory_store(machine, result, TYPE_POINTER,
+                 value_unknown(machine, TYPE_POINTER, SYMBOL_OPEN, "the text of a string"));
     return result;
 }
 

@@ -70,8 +70,9 @@ static Term *bitwise_axioms(Terms *terms, Term *atom, bool exact)
     Term *common = common_bits(terms, a, b, exact);
     if (common)
         return term_eq(terms, atom,
-                       atom->constant == '&' ? common
-                                             : term_sub(terms, total, term_times(terms, common, atom->constant == '^' ? 2 : 1)));
+                       atom->constant == '&'
+                           ? common
+                           : term_sub(terms, total, term_times(terms, common, atom->constant == '^' ? 2 : 1)));
     Term *a_natural = term_le(terms, terms->zero, a), *b_natural = term_le(terms, terms->zero, b);
     Term *natural = term_le(terms, terms->zero, atom);
     if (atom->constant == '&')
@@ -86,7 +87,8 @@ static Term *extreme_axioms(Terms *terms, Term *atom)
     Term *first = term_times(terms, term_sub(terms, atom, atom->operands[0]), sign);
     Term *second = term_times(terms, term_sub(terms, atom, atom->operands[1]), sign);
     Term *bounded = term_and(terms, term_le(terms, first, terms->zero), term_le(terms, second, terms->zero));
-    return term_and(terms, bounded, term_or(terms, term_le(terms, terms->zero, first), term_le(terms, terms->zero, second)));
+    return term_and(terms, bounded,
+                    term_or(terms, term_le(terms, terms->zero, first), term_le(terms, terms->zero, second)));
 }
 
 // term_eq would take a choice or a condition apart, and lose the atom that the axiom is about.

@@ -19,7 +19,8 @@ Value call_slot(Machine *machine, size_t index, bool renew)
     const IrSlot *slot = &frame->routine->function->slots[index];
     if (frame->slots[index].bits && !renew)
         return frame->slots[index];
-    Object *object = object_new(machine, machine->thread ? SPACE_LOCAL : SPACE_HOST, term_constant(machine->terms, slot->size_bytes), NULL);
+    Object *object = object_new(machine, machine->thread ? SPACE_LOCAL : SPACE_HOST,
+                                term_constant(machine->terms, slot->size_bytes), NULL);
     // A variable-length array has no size in the IR.
     if (slot->size_bytes <= 0)
         object->size = NULL;
@@ -67,7 +68,8 @@ static Call *new_call(Machine *machine, const IrNode *node, const IrFunction *fu
 {
     const Site site = machine_site(machine, node);
     const uint64_t place = (uint64_t)site.at.line << 16 | site.at.column;
-    const Call call = {function, site.at, site.call, ((site.call ? site.call->key : 0) ^ place) * 0x9e3779b97f4a7c15U + 1};
+    const Call call = {function, site.at, site.call,
+                       ((site.call ? site.call->key : 0) ^ place) * 0x9e3779b97f4a7c15U + 1};
     return arena_copy(&machine->arena, &call, sizeof call);
 }
 
@@ -87,7 +89,8 @@ Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const
     if (function->body)
         eval(machine, function->body);
     const bool falls_off = machine_is_live(machine) && node && node->op == IR_CALL;
-    const Value last = falls_off ? value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a missing return") : value_nothing(machine);
+    const Value last =
+        falls_off ? value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a missing return") : value_nothing(machine);
     const Value result = control_land(machine, first_jump, LABEL_RETURN, last);
     machine->jumps.count = first_jump;
     machine->call_depth--;
@@ -111,7 +114,8 @@ static void forget_globals(Machine *machine, bool internal_too)
     if (machine->thread)
         return;
     ghost_set(machine, machine->attributes_unknown, machine->terms->one);
-    ghost_set(machine, machine->heap_limit, term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX}, "a heap limit set elsewhere"));
+    ghost_set(machine, machine->heap_limit,
+              term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX}, "a heap limit set elsewhere"));
 }
 
 // The address of a member gives a callee that member, not what lies around it. NULL when there is no such bound.
@@ -125,12 +129,14 @@ static Term *reach_of(Machine *machine, const IrNode *argument, const IrSlot *pa
     return argument->op == IR_FIELD && bytes > 0 ? term_constant(machine->terms, bytes) : NULL;
 }
 
-static void forget_arguments(Machine *machine, const IrNode *node, const IrFunction *function, const Value *arguments, size_t count)
+static void forget_arguments(Machine *machine, const IrNode *node, const IrFunction *function, const Value *arguments,
+                             size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const IrSlot *parameter = function && i < function->parameter_count ? &function->slots[i] : NULL;
         const IrNode *argument = node->operands[node->count - count + i];
-        memory_forget_reachable(machine, arguments[i], reach_of(machine, argument, parameter), parameter && parameter->read_only);
+        memory_forget_reachable(machine, arguments[i], reach_of(machine, argument, parameter),
+                                parameter && parameter->read_only);
         Object *object = pointer_object(machine, arguments[i]);
         // Whoever gets a device allocation may keep or free it, and whoever gets shared memory may write it.
         if (object && (object->space == SPACE_HEAP || object->space == SPACE_SHARED))
@@ -146,7 +152,8 @@ static Value unseen_result(Machine *machine, const IrNode *node, const Value *ar
     for (size_t i = 0; i < count; i++)
         if (arguments[i].bits->depends & (SYMBOL_INPUT | SYMBOL_OPEN))
             LIST_PUSH(terms->arena, terms->context, arguments[i].bits);
-    const Value value = value_unknown(machine, node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN, "the result of a call that is not in view");
+    const Value value = value_unknown(machine, node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN,
+                                      "the result of a call that is not in view");
     terms->context.count = depth;
     return value;
 }
@@ -162,12 +169,15 @@ static bool has_pointer(const Value *arguments, size_t count)
 // Block-wide and warp-wide primitives live in these libraries; the rest of the system's code waits for nobody.
 static bool may_synchronise(const IrFunction *function)
 {
-    static const char *const prefixes[] = {"cub::", "cuda::", "cooperative_groups::", "nvcuda::", "__nvvm_bar", "__nvvm_mbarrier", "__nvvm_cp_async", "__mbarrier", "__pipeline", "__cluster"};
+    static const char *const prefixes[] = {
+        "cub::",           "cuda::",          "cooperative_groups::", "nvcuda::",   "__nvvm_bar",
+        "__nvvm_mbarrier", "__nvvm_cp_async", "__mbarrier",           "__pipeline", "__cluster"};
     if (!function || !function->is_system)
         return true;
     for (size_t i = 0; i < COUNT(prefixes); i++)
         if (!strncmp(function->name, prefixes[i], strlen(prefixes[i])))
-            return strncmp(function->name, "cuda::std::", strlen("cuda::std::")) != 0 || strstr(function->name, "barrier");
+            return strncmp(function->name, "cuda::std::", strlen("cuda::std::")) != 0 ||
+                   strstr(function->name, "barrier");
     return false;
 }
 
@@ -176,14 +186,16 @@ Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const 
     const IrFunction *function = routine ? routine->function : NULL;
     const bool is_system = function && function->is_system;
     const bool synchronises = machine->thread && may_synchronise(function);
-    if (is_system && !synchronises && count && !has_pointer(arguments, count) && (machine->thread || node->type.kind == IR_FLOAT))
+    if (is_system && !synchronises && count && !has_pointer(arguments, count) &&
+        (machine->thread || node->type.kind == IR_FLOAT))
         return api_pure_function(machine, node, routine, arguments, count);
     forget_arguments(machine, node, function, arguments, count);
     if (!is_system)
         forget_globals(machine, !function || function->body || function->is_internal);
     if (synchronises)
         sync_opaque(machine, node, true);
-    const bool has_result_slot = routine && count && node->type.kind == IR_POINTER && routine_returns_aggregate(routine);
+    const bool has_result_slot =
+        routine && count && node->type.kind == IR_POINTER && routine_returns_aggregate(routine);
     return has_result_slot ? arguments[0] : unseen_result(machine, node, arguments, count);
 }
 
@@ -203,7 +215,8 @@ static void forget_named_globals(Machine *machine, Routine *routine, size_t visi
     machine->steps++;
     for (size_t i = 0; i < routine->variables.count; i++)
         if (routine->variables.items[i]->global->storage == IR_IN_HOST)
-            memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, routine->variables.items[i])), NULL, false);
+            memory_forget_reachable(
+                machine, value_address(machine, object_of_variable(machine, routine->variables.items[i])), NULL, false);
     for (size_t i = 0; i < routine->callees.count; i++)
         forget_named_globals(machine, routine->callees.items[i], visit);
 }
@@ -214,7 +227,8 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
 {
     if (!routine->is_heavy && !is_too_deep(machine, routine)) {
         const State before = state_fork(machine);
-        const size_t outer_deadline = machine->helper_deadline, first_step = machine->steps, first_event = machine->events.count;
+        const size_t outer_deadline = machine->helper_deadline, first_step = machine->steps,
+                     first_event = machine->events.count;
         machine->helper_deadline = first_step + BUDGET_HELPER_STEPS;
         const Value result = call_routine(machine, node, routine, arguments, count);
         routine->is_heavy = !machine->helper_deadline;
@@ -285,7 +299,8 @@ Value eval_call(Machine *machine, const IrNode *node)
         state_assume(machine, target->when);
         if (!machine_is_live(machine))
             continue;
-        const Value value = call_target(machine, node, target->object ? target->object->storage->routine : NULL, values + 1, node->count - 1);
+        const Value value = call_target(machine, node, target->object ? target->object->storage->routine : NULL,
+                                        values + 1, node->count - 1);
         result = value_choice(machine, state_join(machine, joined), result, value);
         joined = state_fork(machine);
     }
@@ -302,5 +317,6 @@ Value eval_opaque(Machine *machine, const IrNode *node)
     forget_arguments(machine, node, NULL, values, node->count);
     if (node->flags & IR_SYNCHRONISES)
         sync_opaque(machine, node, true);
-    return value_unknown(machine, node->type, SYMBOL_UNKNOWN, node->text ? node->text : "a construct that is not modelled");
+    return value_unknown(machine, node->type, SYMBOL_UNKNOWN,
+                         node->text ? node->text : "a construct that is not modelled");
 }

@@ -47,7 +47,8 @@ static Content *add(Machine *machine, Content content)
 
 static TermList copy_list(Machine *machine, const TermList *list)
 {
-    return (TermList){(Term **)arena_copy(&machine->arena, (const void *)list->items, list->count * sizeof(Term *)), list->count, list->count};
+    return (TermList){(Term **)arena_copy(&machine->arena, (const void *)list->items, list->count * sizeof(Term *)),
+                      list->count, list->count};
 }
 
 Content *content_zero(Machine *machine)
@@ -67,7 +68,8 @@ static bool holds_parameters(const Object *object)
 
 Content *content_initial(Machine *machine, const Object *object)
 {
-    return add(machine, (Content){.kind = UNKNOWN, .integer_kind = SYMBOL_DATA, .is_parameter = holds_parameters(object)});
+    return add(machine,
+               (Content){.kind = UNKNOWN, .integer_kind = SYMBOL_DATA, .is_parameter = holds_parameters(object)});
 }
 
 Content *content_named(Machine *machine, const char *why)
@@ -88,13 +90,14 @@ Content *content_forget(Machine *machine, const Object *object, Content *before,
     const bool is_own = machine->thread && object_is_private(machine, object);
     const bool is_whole = bytes.low <= 0 && bytes.high >= (object->size ? object->size->range.high - 1 : INT64_MAX);
     bytes = (Interval){wide_max(bytes.low, INT64_MIN), wide_min(bytes.high, INT64_MAX)};
-    return add(machine, (Content){.kind = UNKNOWN,
-                                  .before = is_whole ? NULL : before,
-                                  .offset = term_constant(machine->terms, bytes.low),
-                                  .bytes = term_constant(machine->terms, bytes.high - bytes.low + 1),
-                                  .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
-                                  .is_parameter = !machine->thread && holds_parameters(object),
-                                  .operands = copy_list(machine, is_own ? &machine->terms->context : &machine->iterations)});
+    return add(machine,
+               (Content){.kind = UNKNOWN,
+                         .before = is_whole ? NULL : before,
+                         .offset = term_constant(machine->terms, bytes.low),
+                         .bytes = term_constant(machine->terms, bytes.high - bytes.low + 1),
+                         .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
+                         .is_parameter = !machine->thread && holds_parameters(object),
+                         .operands = copy_list(machine, is_own ? &machine->terms->context : &machine->iterations)});
 }
 
 Content *content_store(Machine *machine, Content *before, Term *offset, IrType type, Value value)
@@ -109,12 +112,17 @@ Content *content_fill(Machine *machine, Content *before, Term *offset, Term *byt
     return add(machine, (Content){.kind = FILL, .before = before, .offset = offset, .bytes = bytes, .term = byte});
 }
 
-Content *content_copy(Machine *machine, Content *before, Term *offset, Term *bytes, Content *source, Term *source_offset)
+Content *content_copy(Machine *machine, Content *before, Term *offset, Term *bytes, Content *source,
+                      Term *source_offset)
 {
-    return add(machine, (Content){.kind = COPY, .before = before, .offset = offset, .bytes = bytes, .source = source, .term = source_offset});
+    return add(
+        machine,
+        (Content){
+            .kind = COPY, .before = before, .offset = offset, .bytes = bytes, .source = source, .term = source_offset});
 }
 
-static Content *repeated(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *round, Term *iteration)
+static Content *repeated(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *round,
+                         Term *iteration)
 {
     return add(machine, (Content){.kind = REPEAT,
                                   .before = before,
@@ -125,12 +133,14 @@ static Content *repeated(Machine *machine, Content *before, Term *offset, Term *
                                   .term = iteration});
 }
 
-Content *content_tile(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *source, Term *source_offset)
+Content *content_tile(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *source,
+                      Term *source_offset)
 {
     Terms *terms = machine->terms;
     Term *iteration = term_variable(terms, SYMBOL_ITERATION, (Interval){0, INT64_MAX}, NULL);
     Term *start = term_add(terms, offset, term_times(terms, iteration, stride));
-    return repeated(machine, before, offset, count, stride, content_copy(machine, NULL, start, NULL, source, source_offset), iteration);
+    return repeated(machine, before, offset, count, stride,
+                    content_copy(machine, NULL, start, NULL, source, source_offset), iteration);
 }
 
 // The bytes [base + stride * iteration + reach] that one round writes.
@@ -166,7 +176,8 @@ static bool measure(Terms *terms, const Content *content, const Content *head, F
     return true;
 }
 
-Content *content_repeat(Machine *machine, const Object *object, Content *before, Content *head, Content *tail, Term *iteration, Term *count)
+Content *content_repeat(Machine *machine, const Object *object, Content *before, Content *head, Content *tail,
+                        Term *iteration, Term *count)
 {
     Terms *terms = machine->terms;
     Footprint footprint = {.iteration = iteration};
@@ -202,7 +213,8 @@ Value content_datum(Machine *machine, Content *content, Term *offset, IrType typ
         datum = datum->next;
     if (!datum) {
         const SymbolKind kind = type.kind == IR_FLOAT ? SYMBOL_DATA : content->integer_kind;
-        Symbol *symbol = symbol_new(machine->terms, kind, value_symbol_range(type), content->why ? content->why : "a value loaded from memory");
+        Symbol *symbol = symbol_new(machine->terms, kind, value_symbol_range(type),
+                                    content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
         datum = content->data = arena_copy(&machine->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
@@ -251,7 +263,8 @@ static Value load_repeated(Machine *machine, Load *query, Content *content, Term
     Terms *terms = machine->terms;
     Term *stride = term_constant(terms, content->stride);
     Term *slice = term_add(terms, content->offset, term_mul(terms, content->term, stride));
-    const Value value = load(machine, query, content->source, term_add(terms, slice, term_mod(terms, distance, stride)));
+    const Value value =
+        load(machine, query, content->source, term_add(terms, slice, term_mod(terms, distance, stride)));
     return value_substitute(machine, value, &(Binding){content->term, term_div(terms, distance, stride)}, 1);
 }
 
@@ -267,7 +280,8 @@ static Value load_inside(Machine *machine, Load *query, Content *content, Term *
     case FILL:
         return load_filled(machine, content, offset, query->type);
     case COPY:
-        return load(machine, query, content->source, term_add(terms, term_sub(terms, offset, content->offset), content->term));
+        return load(machine, query, content->source,
+                    term_add(terms, term_sub(terms, offset, content->offset), content->term));
     case REPEAT:
         return load_repeated(machine, query, content, term_sub(terms, offset, content->offset));
     case UNSET: {
@@ -300,8 +314,10 @@ static void locate(Terms *terms, const Content *content, Term *offset, Wide size
                   ? term_eq(terms, distance, terms->zero)
                   : term_and(terms, term_le(terms, terms->zero, distance), term_le(terms, end, bytes));
     Term *unit = term_constant(terms, size);
-    const bool is_aligned = term_is_false(term_mod(terms, distance, unit)) && term_is_false(term_mod(terms, bytes, unit));
-    *touches = is_aligned ? *inside : term_and(terms, term_lt(terms, terms->zero, end), term_lt(terms, distance, bytes));
+    const bool is_aligned =
+        term_is_false(term_mod(terms, distance, unit)) && term_is_false(term_mod(terms, bytes, unit));
+    *touches =
+        is_aligned ? *inside : term_and(terms, term_lt(terms, terms->zero, end), term_lt(terms, distance, bytes));
     if (content->kind == UNKNOWN)
         *inside = *touches;
 }
@@ -323,10 +339,12 @@ static Value load_uncached(Machine *machine, Load *query, Content *content, Term
     if (term_is_true(inside))
         return load_inside(machine, query, content, offset);
     query->open_steps++;
-    Value value = term_is_true(touches) ? content_datum(machine, content, offset, query->type) : load(machine, query, content->before, offset);
+    Value value = term_is_true(touches) ? content_datum(machine, content, offset, query->type)
+                                        : load(machine, query, content->before, offset);
     if (touches != inside && !term_is_true(touches))
         value = value_choice(machine, touches, content_datum(machine, content, offset, query->type), value);
-    return term_is_false(inside) ? value : value_choice(machine, inside, load_inside(machine, query, content, offset), value);
+    return term_is_false(inside) ? value
+                                 : value_choice(machine, inside, load_inside(machine, query, content, offset), value);
 }
 
 static Value load(Machine *machine, Load *query, Content *content, Term *offset)

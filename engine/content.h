@@ -16,12 +16,15 @@ Content *content_behind(Machine *machine, Term *pointer);
 Content *content_forget(Machine *machine, const Object *object, Content *before, Interval bytes);
 Content *content_store(Machine *machine, Content *before, Term *offset, IrType type, Value value);
 Content *content_fill(Machine *machine, Content *before, Term *offset, Term *bytes, Term *byte);
-Content *content_copy(Machine *machine, Content *before, Term *offset, Term *bytes, Content *source, Term *source_offset);
+Content *content_copy(Machine *machine, Content *before, Term *offset, Term *bytes, Content *source,
+                      Term *source_offset);
 // `count` copies of the first `stride` bytes at `source_offset`.
-Content *content_tile(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *source, Term *source_offset);
+Content *content_tile(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *source,
+                      Term *source_offset);
 // The effect of `count` rounds of a loop whose round `iteration` turns `head` into `tail`, when each round writes a
 // slice of its own; else NULL.
-Content *content_repeat(Machine *machine, const Object *object, Content *before, Content *head, Content *tail, Term *iteration, Term *count);
+Content *content_repeat(Machine *machine, const Object *object, Content *before, Content *head, Content *tail,
+                        Term *iteration, Term *count);
 Content *content_choice(Machine *machine, Term *condition, Content *then, Content *otherwise);
 
 Value content_load(Machine *machine, Content *content, Term *offset, IrType type);

@@ -21,8 +21,9 @@ Value eval_if(Machine *machine, const IrNode *node)
     machine->state = before;
     const Value else_value = run_under(machine, term_not(machine->terms, condition), otherwise);
     Term *took_then = state_join(machine, then_state);
-    return node->type.kind == IR_VOID && term_is_false(then_value.object) ? value_nothing(machine)
-                                                                          : value_choice(machine, took_then, then_value, else_value);
+    return node->type.kind == IR_VOID && term_is_false(then_value.object)
+               ? value_nothing(machine)
+               : value_choice(machine, took_then, then_value, else_value);
 }
 
 Value eval_short_circuit(Machine *machine, const IrNode *node)

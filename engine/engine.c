@@ -40,7 +40,7 @@ static void link_launches(Machine *machine)
 {
     Launch *latest = NULL;
     for (size_t i = 0; i < machine->events.count; i++) {
-        const Event *event = &machine->events.items[i];
+        Event *event = &machine->events.items[i];
         if (event->kind == EVENT_LAUNCH) {
             Launch *launch = (Launch *)event->launch;
             launch->previous = latest;
@@ -49,6 +49,9 @@ static void link_launches(Machine *machine)
             latest = launch;
         } else if (event->on_device && latest) {
             latest->event_count++;
+            event->thread_path = event[-1].path == event->path && event[-1].on_device
+                                     ? event[-1].thread_path
+                                     : term_without(machine->terms, event->path, latest->path, SYMBOL_ANY);
         } else if (event->kind == EVENT_ERROR_CHECK) {
             for (Launch *launch = latest; launch && !launch->is_checked; launch = (Launch *)launch->previous)
                 launch->is_checked = true;
@@ -65,10 +68,12 @@ static void run_main(Machine *machine, Routine *main)
         if (variable->initialiser && variable->initialiser->uses_cuda)
             object_of_variable(machine, variable);
     }
-    machine->argument_count = machine->has_defaults ? terms->one : term_variable(terms, SYMBOL_INPUT, (Interval){1, MAX_ARGUMENTS}, "argc");
+    machine->argument_count =
+        machine->has_defaults ? terms->one : term_variable(terms, SYMBOL_INPUT, (Interval){1, MAX_ARGUMENTS}, "argc");
     machine->arguments = object_new(machine, SPACE_HOST, NULL, NULL);
     machine->arguments->storage->is_const = true;
-    call_routine(machine, NULL, main, (Value[]){value_of(machine, machine->argument_count), value_address(machine, machine->arguments)}, 2);
+    call_routine(machine, NULL, main,
+                 (Value[]){value_of(machine, machine->argument_count), value_address(machine, machine->arguments)}, 2);
 }
 
 // Returns whether the entry looked at its environment.
@@ -83,14 +88,17 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .from_main = entry == engine->program.main,
                        .has_defaults = with_defaults,
                        .unrolled = 1,
-.helper_deadline = SIZE_MAX,
+                       .helper_deadline = SIZE_MAX,
                        .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0};
     terms_init(&terms, &machine.arena);
     solver_init(&solver, &terms, &engine->smt);
     state_start(&machine);
     machine.heap_used = object_ghost(&machine, terms.zero);
     machine.attributes_unknown = object_ghost(&machine, machine.from_main ? terms.zero : terms.one);
-    machine.heap_limit = object_ghost(&machine, machine.from_main ? terms.zero : term_variable(&terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX}, "a heap limit set elsewhere"));
+    machine.heap_limit =
+        object_ghost(&machine, machine.from_main ? terms.zero
+                                                 : term_variable(&terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX},
+                                                                 "a heap limit set elsewhere"));
     if (machine.from_main)
         run_main(&machine, entry);
     else if (entry->function->is_kernel)
@@ -100,9 +108,13 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     entry->has_run = true;
     link_launches(&machine);
     const EngineSink *sink = engine->sink;
-    sink->on_trace(sink->context, &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main, machine.argument_count}, &solver);
+    sink->on_trace(sink->context,
+                   &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main,
+                            machine.argument_count},
+                   &solver);
     for (size_t i = 0; i < machine.cuts.count; i++)
-        sink->on_cut(sink->context, machine.cuts.items[i].at.file ? machine.cuts.items[i].at : entry->function->at, machine.cuts.items[i].what);
+        sink->on_cut(sink->context, machine.cuts.items[i].at.file ? machine.cuts.items[i].at : entry->function->at,
+                     machine.cuts.items[i].what);
     if (solver.exhausted)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
     *routine_file_steps(entry) += machine.steps;
@@ -136,7 +148,8 @@ void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink
     program_link(&engine.program, program);
     // Running with the defaults first makes the program's own sizes constants, whatever parses its options.
     Routine *main = engine.program.main;
-    if (main && main->uses_cuda && (run_entry(&engine, main, true) || names_parameter(main->function, main->function->body)))
+    if (main && main->uses_cuda &&
+        (run_entry(&engine, main, true) || names_parameter(main->function, main->function->body)))
         run_entry(&engine, main, false);
     for (EntryKind kind = UNCALLED; kind <= KERNEL; kind++)
         for (size_t i = 0; i < engine.program.routines.count; i++)
@@ -146,7 +159,9 @@ void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink
         const Routine *routine = engine.program.routines.items[i];
         if (routine->in_kernel && routine->function->body && !routine->function->is_system)
             sink->on_device_function(sink->context, routine->function,
-                                     routine->skipped ? routine->skipped : !routine->has_run && routine->is_address_taken ? "it is called through a pointer" : NULL);
+                                     routine->skipped                                 ? routine->skipped
+                                     : !routine->has_run && routine->is_address_taken ? "it is called through a pointer"
+                                                                                      : NULL);
     }
     smt_release(&engine.smt);
     program_release(&engine.program);

@@ -25,7 +25,9 @@ static Value eval_literal(Machine *machine, const IrNode *node)
         return value_of(machine, real_constant(machine->terms, number));
     }
     const Interval bits = {node->number, node->number};
-    return value_constant(machine, node->type.size_bytes > 8 || node->type.kind == IR_VOID ? bits.low : interval_wrap(bits, type_range(node->type)).low);
+    return value_constant(machine, node->type.size_bytes > 8 || node->type.kind == IR_VOID
+                                       ? bits.low
+                                       : interval_wrap(bits, type_range(node->type)).low);
 }
 
 static Value eval_sizeof(Machine *machine, const IrNode *node)
@@ -164,7 +166,10 @@ static Value eval_block_write(Machine *machine, const IrNode *node)
     access.writes = true;
     access.stored = machine->terms->zero;
     if (node->op == IR_COPY) {
-        access_emit(machine, &(Access){.node = node, .address = node->operands[1], .pointer = source, .bytes = node->number, .reads = true});
+        access_emit(
+            machine,
+            &(Access){
+                .node = node, .address = node->operands[1], .pointer = source, .bytes = node->number, .reads = true});
         // The first word stands for the whole when two threads' values are compared.
         const Object *object = pointer_object(machine, target);
         access.stored = object && object->space == SPACE_SHARED ? memory_load(machine, source, TYPE_INT).bits : NULL;
@@ -180,7 +185,8 @@ static Value eval_block_write(Machine *machine, const IrNode *node)
 static Value eval_arithmetic(Machine *machine, const IrNode *node)
 {
     const Value a = eval(machine, node->operands[0]);
-    return operator_arithmetic(machine, node, node->op, a, node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine));
+    return operator_arithmetic(machine, node, node->op, a,
+                               node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine));
 }
 
 static Value eval_comparison(Machine *machine, const IrNode *node)

@@ -106,10 +106,10 @@ typedef struct Launch {
     Value grid[3], block[3], shared_bytes;
     const IrNode *kernel_node, *grid_node, *block_node, *shared_node;
     Term *thread[3], *block_index[3];
-    Term *accepted; // the host's path, and that the shape is legal
-    Term *ends; // the thread reaches the end of the kernel
+    Term *accepted;          // the host's path, and that the shape is legal
+    Term *ends;              // the thread reaches the end of the kernel
     size_t outer_iterations; // how many of its events' iterations are the host's
-    Term *in_grid; // the shape is legal, and the thread is part of it
+    Term *in_grid;           // the shape is legal, and the thread is part of it
     LIST(Argument) arguments;
     LIST(const Object *) shared; // the static shared variables that it uses
     Term *granted_bytes;         // by cudaFuncSetAttribute; -1 without
@@ -143,18 +143,19 @@ struct Event {
     const Launch *launch; // that runs this event, or that this event starts
     bool on_device;
     Term *path;
+    Term *thread_path;       // the part of it that the host has not settled
     Term *const *iterations; // of the summarised loops around it, outermost first
     size_t iteration_count;
 
     Region region;
     bool reads, writes, is_atomic, is_volatile;
-    bool is_opaque;    // EXCHANGE: may do anything to shared memory
-    Term *stored;      // NULL when not known
-    Term *phase;       // how many barriers the thread has passed
-    Term *warp_phase;  // and how many warp-wide operations
-    Side side;         // TRANSFER, RELEASE: the memory that the call expects
-    const char *api;   // TRANSFER, ALLOCATION, RELEASE
-    Value size;        // TRANSFER: the size argument
+    bool is_opaque;   // EXCHANGE: may do anything to shared memory
+    Term *stored;     // NULL when not known
+    Term *phase;      // how many barriers the thread has passed
+    Term *warp_phase; // and how many warp-wide operations
+    Side side;        // TRANSFER, RELEASE: the memory that the call expects
+    const char *api;  // TRANSFER, ALLOCATION, RELEASE
+    Value size;       // TRANSFER: the size argument
     const IrNode *size_node;
     Region other; // TRANSFER: the other end of a copy; no object for a fill
 };

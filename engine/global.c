@@ -60,7 +60,8 @@ Object *object_of_variable(Machine *machine, Variable *variable)
     if (object)
         return object;
     const IrGlobal *global = variable->global;
-    object = object_new(machine, space_of(global), global->size_bytes >= 0 ? term_constant(machine->terms, global->size_bytes) : NULL, NULL);
+    object = object_new(machine, space_of(global),
+                        global->size_bytes >= 0 ? term_constant(machine->terms, global->size_bytes) : NULL, NULL);
     object->name = global->name;
     object->made = (Site){.at = global->at};
     object->element_bytes = global->element_bytes;
@@ -87,7 +88,10 @@ static Object *twin_of(Machine *machine, Object *object, Space space)
         twin->element_bytes = object->element_bytes;
         twin->is_variable = true;
         twin->is_shadow = space == SPACE_HOST;
-        *twin->storage = (Storage){.initial = object->storage->initial, .is_ancient = true, .is_const = object->storage->is_const, .original = object};
+        *twin->storage = (Storage){.initial = object->storage->initial,
+                                   .is_ancient = true,
+                                   .is_const = object->storage->is_const,
+                                   .original = object};
         map_put(&machine->arena, &machine->known_objects, object, twin);
     }
     return twin;

@@ -14,7 +14,8 @@ Wide wide_gcd(Wide a, Wide b)
 
 Wide wide_floor_div(Wide value, Wide divisor)
 {
-    const Wide quotient = value / divisor;
+    const Wide quotient =
+        value == (int64_t)value && divisor == (int64_t)divisor ? (int64_t)value / (int64_t)divisor : value / divisor;
     return quotient - (quotient * divisor > value);
 }
 
@@ -52,6 +53,8 @@ Interval interval_add(Interval a, Interval b)
 
 Interval interval_mul(Interval a, Interval b)
 {
+    if (a.low == a.high && b.low == b.high && a.low == (int32_t)a.low && b.low == (int32_t)b.low)
+        return (Interval){a.low * b.low, a.low * b.low};
     const Wide p = wide_mul(a.low, b.low), q = wide_mul(a.low, b.high);
     const Wide r = wide_mul(a.high, b.low), s = wide_mul(a.high, b.high);
     return saturated(wide_min(wide_min(p, q), wide_min(r, s)), wide_max(wide_max(p, q), wide_max(r, s)));

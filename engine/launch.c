@@ -21,12 +21,15 @@ static Term *granted_bytes(Machine *machine, Object *kernel)
 {
     Terms *terms = machine->terms;
     Term *granted = ghost_get(machine, launch_grant(machine, kernel));
-    Term *unknown = term_fresh(terms, SYMBOL_UNKNOWN, (Interval){-1, machine->gpu->opt_in_shared_bytes}, "an opt-in made elsewhere");
+    Term *unknown = term_fresh(terms, SYMBOL_UNKNOWN, (Interval){-1, machine->gpu->opt_in_shared_bytes},
+                               "an opt-in made elsewhere");
     // Only code of its own file can name an internal kernel.
-    const bool is_ours = kernel->storage->routine->function->is_internal && (machine->from_main || !machine->program->sets_attributes);
+    const bool is_ours =
+        kernel->storage->routine->function->is_internal && (machine->from_main || !machine->program->sets_attributes);
     if (is_ours)
         return granted;
-    Term *is_unseen = term_and(terms, ghost_get(machine, machine->attributes_unknown), term_lt(terms, granted, terms->zero));
+    Term *is_unseen =
+        term_and(terms, ghost_get(machine, machine->attributes_unknown), term_lt(terms, granted, terms->zero));
     return term_choice(terms, is_unseen, unknown, granted);
 }
 
@@ -52,15 +55,22 @@ static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
     for (size_t axis = 0; axis < 3; axis++) {
         Term *block = launch->block[axis].bits, *grid = launch->grid[axis].bits;
         const int64_t most = gpu->max_block[axis] < most_threads ? gpu->max_block[axis] : most_threads;
-        legal = term_all(terms, (Term *[]){legal, term_within(terms, block, (Interval){1, most}), term_within(terms, grid, (Interval){1, gpu->max_grid[axis]})}, 3);
+        legal = term_all(terms,
+                         (Term *[]){legal, term_within(terms, block, (Interval){1, most}),
+                                    term_within(terms, grid, (Interval){1, gpu->max_grid[axis]})},
+                         3);
         // The same value in a legal launch, in a form whose range shows that loops over it end soon.
         block = term_min(terms, term_max(terms, block, terms->one), term_constant(terms, most));
         threads = term_mul(terms, threads, block);
         launch->thread[axis] = thread->registers[IR_THREAD_INDEX + axis] = index_symbol(machine, 0, axis, block, most);
-        launch->block_index[axis] = thread->registers[IR_BLOCK_INDEX + axis] = index_symbol(machine, 1, axis, grid, gpu->max_grid[axis]);
+        launch->block_index[axis] = thread->registers[IR_BLOCK_INDEX + axis] =
+            index_symbol(machine, 1, axis, grid, gpu->max_grid[axis]);
         thread->registers[IR_BLOCK_SIZE + axis] = block;
         thread->registers[IR_GRID_SIZE + axis] = grid;
-        legal = term_all(terms, (Term *[]){legal, term_lt(terms, launch->thread[axis], block), term_lt(terms, launch->block_index[axis], grid)}, 3);
+        legal = term_all(terms,
+                         (Term *[]){legal, term_lt(terms, launch->thread[axis], block),
+                                    term_lt(terms, launch->block_index[axis], grid)},
+                         3);
     }
     launch->in_grid = term_and(terms, legal, term_le(terms, threads, term_constant(terms, most_threads)));
     launch->accepted = launch->path;
@@ -109,6 +119,8 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
             LIST_PUSH(&machine->arena, terms->context, thread->registers[i]);
     call_routine(machine, launch->site.node, kernel, arguments, launch->arguments.count);
     launch->ends = state_condition(machine);
+    for (size_t i = 0; i < thread->parked.count && thread->passes_on_unknown; i++)
+        object_escape(machine, thread->parked.items[i]);
     terms->context.count = context;
     machine->thread = NULL;
 }
@@ -124,7 +136,8 @@ static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distr
                 continue;
             bool is_known = false;
             for (size_t k = 0; k < distrusted->count; k++)
-                is_known |= distrusted->items[k].object == write->object && interval_within(write->bytes, distrusted->items[k].bytes);
+                is_known |= distrusted->items[k].object == write->object &&
+                            interval_within(write->bytes, distrusted->items[k].bytes);
             found |= !is_known;
             writes_cover(machine, distrusted, write->object, everything ? INTERVAL_ALL : write->bytes);
         }
@@ -173,7 +186,8 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
         return;
 
     const State host = state_fork(machine);
-    const size_t first_event = machine->events.count, first_write = machine->journal.count, unrolled = machine->unrolled;
+    const size_t first_event = machine->events.count, first_write = machine->journal.count,
+                 unrolled = machine->unrolled;
     Writes distrusted = {0};
     Thread thread;
     machine->unrolled = 1;
@@ -195,7 +209,8 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     for (size_t i = 0; i < thread.written.count; i++)
         memory_forget(machine, thread.written.items[i].object, thread.written.items[i].bytes);
     for (size_t i = 0; i < launch->arguments.count && !launch->is_complete; i++)
-        memory_forget_reachable(machine, launch->arguments.items[i].value, NULL, launch->arguments.items[i].parameter->read_only);
+        memory_forget_reachable(machine, launch->arguments.items[i].value, NULL,
+                                launch->arguments.items[i].parameter->read_only);
     if (thread.allocates)
         ghost_set(machine, machine->heap_used, machine->terms->one);
 }
@@ -204,9 +219,12 @@ static Value requested_argument(Machine *machine, const LaunchRequest *request, 
 {
     if (request->arguments)
         return index < request->count ? request->arguments[index]
-                                      : value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_UNKNOWN, "a missing argument");
-    const Value address = memory_load(machine, value_offset(machine, request->addresses, (Wide)index * TYPE_POINTER.size_bytes), TYPE_POINTER);
-    return parameter->by_address || parameter->type.kind == IR_VOID ? address : memory_load(machine, address, parameter->type);
+                                      : value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type,
+                                                      SYMBOL_UNKNOWN, "a missing argument");
+    const Value address = memory_load(
+        machine, value_offset(machine, request->addresses, (Wide)index * TYPE_POINTER.size_bytes), TYPE_POINTER);
+    return parameter->by_address || parameter->type.kind == IR_VOID ? address
+                                                                    : memory_load(machine, address, parameter->type);
 }
 
 static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest *request, Routine *kernel)
@@ -292,13 +310,17 @@ void launch_alone(Machine *machine, Routine *kernel)
     const Gpu *gpu = machine->gpu;
     Launch *launch = ARENA_NEW(&machine->arena, Launch);
     for (size_t axis = 0; axis < 3; axis++) {
-        launch->grid[axis] = value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_grid[axis]}, why));
-        launch->block[axis] = value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_block[axis]}, why));
+        launch->grid[axis] =
+            value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_grid[axis]}, why));
+        launch->block[axis] =
+            value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_block[axis]}, why));
     }
-    launch->shared_bytes = value_of(machine, term_variable(terms, SYMBOL_UNKNOWN, (Interval){0, gpu->opt_in_shared_bytes}, why));
+    launch->shared_bytes =
+        value_of(machine, term_variable(terms, SYMBOL_UNKNOWN, (Interval){0, gpu->opt_in_shared_bytes}, why));
     for (size_t i = 0; i < kernel->function->parameter_count; i++) {
         const IrSlot *parameter = &kernel->function->slots[i];
-        const Value value = value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_OPEN, why);
+        const Value value =
+            value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_OPEN, why);
         LIST_PUSH(&machine->arena, launch->arguments, (Argument){parameter, value, pointer_object(machine, value)});
     }
     run_launch(machine, NULL, kernel, launch);

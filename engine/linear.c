@@ -129,7 +129,8 @@ static bool is_natural(const Linear *linear, const Term *atom)
     const size_t column = find_column(linear, atom);
     for (size_t i = 0; atom->range.low < 0 && column < linear->level.columns && i < linear->level.rows; i++) {
         const Row *row = &linear->rows[i];
-        if (row->columns == (uint64_t)1 << column && row->coefficients[column] < 0 && row->constant >= 0 && !row->reasons)
+        if (row->columns == (uint64_t)1 << column && row->coefficients[column] < 0 && row->constant >= 0 &&
+            !row->reasons)
             return true;
     }
     return atom->range.low >= 0;

@@ -68,6 +68,23 @@ static State unroll(Machine *machine, const IrNode *node, size_t trips)
     return exit;
 }
 
+// The cells that the loop's conditions depend on, directly or through one other, as far as data does not decide them.
+static bool *steering_cells(Machine *machine, const Loop *loop)
+{
+    bool *steers = ARENA_ARRAY(&machine->arena, bool, loop->cells.count);
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        const Cell *cell = &loop->cells.items[i];
+        if (!cell_is_scalar(cell) || !term_mentions(machine->terms, loop->goes_on, cell->head.bits))
+            continue;
+        for (size_t j = 0; j < loop->cells.count; j++) {
+            const Cell *other = &loop->cells.items[j];
+            steers[j] |= cell_is_scalar(other) && !(other->next.bits->depends & SYMBOL_DATA) &&
+                         (j == i || term_mentions(machine->terms, cell->next.bits, other->head.bits));
+        }
+    }
+    return steers;
+}
+
 // How many whole rounds the loop runs at most, by following the probe's terms; more than `most` when it is not known.
 static size_t count_trips(Machine *machine, const Loop *loop, size_t most)
 {
@@ -77,17 +94,21 @@ static size_t count_trips(Machine *machine, const Loop *loop, size_t most)
     if (!loop->is_irregular)
         return most + 1;
     Bindings now = loop_entry_values(machine, loop), next = loop_entry_values(machine, loop);
+    const bool *steers = steering_cells(machine, loop);
     size_t open_trips = 0;
     for (size_t trips = 0; trips <= most && open_trips <= MAX_OPEN_TRIPS; trips++) {
         Term *count = term_constant(terms, trips);
-        Term *goes_on = term_replace(terms, term_substitute(terms, loop->goes_on, now.items, now.count), loop->iteration, count);
-        if (term_is_false(goes_on) || (goes_on->depends == SYMBOL_INPUT && machine_proves(machine, term_not(terms, goes_on))))
+        Term *goes_on =
+            term_replace(terms, term_substitute(terms, loop->goes_on, now.items, now.count), loop->iteration, count);
+        if (term_is_false(goes_on) ||
+            (goes_on->depends == SYMBOL_INPUT && machine_proves(machine, term_not(terms, goes_on))))
             return trips;
         open_trips += !term_is_true(goes_on);
         for (size_t i = 0, at = 0; i < loop->cells.count; i++) {
             const Cell *cell = &loop->cells.items[i];
-            if (cell_is_scalar(cell) && cell->place.type.kind != IR_FLOAT && !(cell->next.bits->depends & SYMBOL_DATA))
-                next.items[at].to = term_replace(terms, term_substitute(terms, cell->next.bits, now.items, now.count), loop->iteration, count);
+            if (steers[i])
+                next.items[at].to = term_replace(terms, term_substitute(terms, cell->next.bits, now.items, now.count),
+                                                 loop->iteration, count);
             else if (cell_is_scalar(cell))
                 next.items[at].to = cell->head.bits;
             at += cell_is_scalar(cell) + (cell->was_unset != NULL);
@@ -106,14 +127,15 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
     if (cell_is_scalar(cell)) {
         const bool may_stay_unset = cell->was_unset && cell->next.marks->unset && cell->form != FORM_SAME;
         return cell->place.type.kind != IR_FLOAT &&
-               (cell->is_lost || may_stay_unset || (cell->form == FORM_UNKNOWN && !(cell->next.bits->depends & SYMBOL_DATA)));
+               (cell->is_lost || may_stay_unset ||
+                (cell->form == FORM_UNKNOWN && !(cell->next.bits->depends & SYMBOL_DATA)));
     }
     for (size_t i = 0; i < object->storage->links.count; i++)
         if (object->storage->links.items[i].target->id >= loop->first_object)
             return true;
     // A small table of indices or pointers.
-    return machine->thread && object->space == SPACE_LOCAL && object->size && object->size->range.high <= MAX_TABLE_BYTES &&
-           object->storage->holds_integers;
+    return machine->thread && object->space == SPACE_LOCAL && object->size &&
+           object->size->range.high <= MAX_TABLE_BYTES && object->storage->holds_integers;
 }
 
 static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loop)
@@ -137,14 +159,10 @@ static void install(Machine *machine, const Loop *loop, Term *iteration, bool is
         if (cell->form == FORM_SAME && !cell->was_unset && cell->closed.object == cell->entry.object)
             continue;
         Value value = value_substitute(machine, cell->closed, &(Binding){loop->iteration, iteration}, 1);
-        if (cell->closed.marks->window || cell->closed.marks->wrap) {
-            Marks *marks = value_mark(machine, &value);
-            marks->window = cell->closed.marks->window;
-            marks->wrap = cell->closed.marks->wrap;
-        }
         if (is_exit && cell->form == FORM_AFFINE && cell->place.type.kind == IR_UNSIGNED && !machine->probing)
             value.bits = operator_fit(machine, value.bits, cell->place.type);
-        memory_store(machine, value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low), cell->place.type, value);
+        memory_store(machine, value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low),
+                     cell->place.type, value);
     }
 }
 
@@ -175,16 +193,17 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
 // A host loop that fills an array element by element leaves contents that kernels can be checked against.
 static void keep_filled_arrays(Machine *machine, const Loop *loop, const Sample *sample)
 {
-    if (machine->thread || !sample->tail.path || loop->unknown_count || loop->has_jumps || loop->node->flags & IR_BODY_FIRST ||
-        term_is_constant(sample->iteration))
+    if (machine->thread || !sample->tail.path || loop->unknown_count || loop->has_jumps ||
+        loop->node->flags & IR_BODY_FIRST || term_is_constant(sample->iteration))
         return;
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         Object *object = cell->place.object;
         if (cell_is_scalar(cell) || !object->storage->holds_integers)
             continue;
-        Content *content = content_repeat(machine, object, state_content(machine, object), state_content_in(machine, sample->head, object),
-                                          state_content_in(machine, sample->tail, object), sample->iteration, loop->count);
+        Content *content = content_repeat(
+            machine, object, state_content(machine, object), state_content_in(machine, sample->head, object),
+            state_content_in(machine, sample->tail, object), sample->iteration, loop->count);
         if (content)
             memory_replace(machine, object, content, cell->place.bytes);
     }
@@ -295,7 +314,8 @@ void eval_loop(Machine *machine, const IrNode *node)
     }
     const State exit = unroll(machine, node, trips);
     // The count is only a guess once arrays are involved; whatever goes on past it gets a summary.
-    if (machine_is_live(machine) && machine_proves(machine, term_not(machine->terms, path_since(machine, machine->state.path, loop.entry.path))))
+    if (machine_is_live(machine) &&
+        machine_proves(machine, term_not(machine->terms, path_since(machine, machine->state.path, loop.entry.path))))
         machine->state.path = NULL;
     if (machine_is_live(machine) && analyse(machine, &loop, node))
         summarise(machine, &loop);

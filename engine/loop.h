@@ -15,7 +15,7 @@ typedef enum { FORM_OPEN, FORM_SAME, FORM_AFFINE, FORM_TOGGLE, FORM_LATEST, FORM
 // Memory that the loop changes: a scalar, or a stretch of an object when it has no type.
 typedef struct {
     Write place;
-    bool is_written;     // by the latest probe
+    bool is_written; // by the latest probe
     Value entry, head, next;
     Term *was_unset; // the placeholder for "still not set"
     Term *objects;   // what a pointer is taken to point into at the head of a round; NULL for what it did at entry

@@ -63,7 +63,8 @@ static bool mentions_open_cell(Machine *machine, const Loop *loop, Term *term, b
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell) && (cell->form == FORM_OPEN || cell->form == FORM_UNKNOWN) &&
-            !(integers_only && cell->place.type.kind == IR_FLOAT) && term_mentions(machine->terms, term, cell->head.bits))
+            !(integers_only && cell->place.type.kind == IR_FLOAT) &&
+            term_mentions(machine->terms, term, cell->head.bits))
             return true;
     }
     return false;
@@ -155,9 +156,11 @@ static Interval invariant_range(Machine *machine, const Loop *loop, const Cell *
 {
     const Interval type = type_range(cell->place.type), entry = cell->entry.bits->range;
     const Interval twice = interval_hull(entry, range_after(machine, loop, cell, next, entry));
-    const Interval guesses[] = {twice, interval_hull(twice, (Interval){0, 0}), {twice.low, type.high}, {type.low, twice.high}};
+    const Interval guesses[] = {
+        twice, interval_hull(twice, (Interval){0, 0}), {twice.low, type.high}, {type.low, twice.high}};
     for (size_t i = 0; i < COUNT(guesses); i++)
-        if (interval_within(guesses[i], type) && interval_within(range_after(machine, loop, cell, next, guesses[i]), guesses[i]))
+        if (interval_within(guesses[i], type) &&
+            interval_within(range_after(machine, loop, cell, next, guesses[i]), guesses[i]))
             return guesses[i];
     const Interval any = interval_hull(entry, range_after(machine, loop, cell, next, type));
     return interval_within(any, type) ? any : type;
@@ -179,10 +182,13 @@ static Term *counter_form(Machine *machine, const Loop *loop, const Cell *cell, 
     const Interval step = range_after(machine, loop, cell, gain, type);
     const Wide most = wide_mul(step.high, loop->count->range.high);
     const bool may_wrap = cell->entry.bits->range.high + most > type.high;
-    if (step.low < 0 || step.high > INT32_MAX || (may_wrap && (cell->place.type.kind != IR_SIGNED || cell->place.type.size_bytes < 4)))
+    if (step.low < 0 || step.high > INT32_MAX ||
+        (may_wrap && (cell->place.type.kind != IR_SIGNED || cell->place.type.size_bytes < 4)))
         return NULL;
-    const Interval range = {0, wide_max(wide_min(most, type.high - cell->entry.bits->range.high), type.high / 2 < most ? type.high / 2 : 0)};
-    Term *gained = loop_unknown(machine, symbol_new(terms, SYMBOL_UNKNOWN, range, "a count that a loop builds up"), loop->iteration, depends);
+    const Interval range = {0, wide_max(wide_min(most, type.high - cell->entry.bits->range.high),
+                                        type.high / 2 < most ? type.high / 2 : 0)};
+    Term *gained = loop_unknown(machine, symbol_new(terms, SYMBOL_UNKNOWN, range, "a count that a loop builds up"),
+                                loop->iteration, depends);
     return term_add(terms, cell->entry.bits, term_min(terms, gained, term_times(terms, loop->iteration, step.high)));
 }
 
@@ -217,21 +223,27 @@ static Term *unknown_form(Machine *machine, const Loop *loop, const Cell *cell, 
         return terms->zero;
     // A sum of data is as good as data, unless it may tell whether another variable was set.
     const bool is_data = cell->place.type.kind == IR_FLOAT && depends & SYMBOL_DATA && !has_unset_cell(loop);
-    Symbol *symbol = symbol_new(terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN, invariant_range(machine, loop, cell, next), "a value that a loop computes");
-    return term_choice(terms, loop->iteration, loop_unknown(machine, symbol, loop->iteration, depends), cell->entry.bits);
+    Symbol *symbol = symbol_new(terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN,
+                                invariant_range(machine, loop, cell, next), "a value that a loop computes");
+    return term_choice(terms, loop->iteration, loop_unknown(machine, symbol, loop->iteration, depends),
+                       cell->entry.bits);
 }
 
 // When a variable that was not set at entry is still not set at the head of a round.
 static Term *still_unset(Machine *machine, const Loop *loop, const Cell *cell, const Bindings *forms)
 {
     Terms *terms = machine->terms;
-    Term *stays = cell->next.marks->unset ? term_replace(terms, cell->next.marks->unset, cell->was_unset, terms->one) : terms->zero;
+    Term *stays = cell->next.marks->unset ? term_replace(terms, cell->next.marks->unset, cell->was_unset, terms->one)
+                                          : terms->zero;
     stays = term_substitute(terms, stays, forms->items, forms->count);
     if (term_mentions(terms, stays, loop->iteration)) {
         const Bindings entry = loop_entry_values(machine, loop);
-        Term *at_first = term_replace(terms, term_substitute(terms, stays, entry.items, entry.count), loop->iteration, terms->zero);
-        const bool is_data = (stays->depends & SYMBOL_DATA || loop->loads_data) && !mentions_open_cell(machine, loop, stays, true);
-        Symbol *later = symbol_new(terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN, (Interval){0, 1}, "whether a loop sets a variable");
+        Term *at_first =
+            term_replace(terms, term_substitute(terms, stays, entry.items, entry.count), loop->iteration, terms->zero);
+        const bool is_data =
+            (stays->depends & SYMBOL_DATA || loop->loads_data) && !mentions_open_cell(machine, loop, stays, true);
+        Symbol *later = symbol_new(terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN, (Interval){0, 1},
+                                   "whether a loop sets a variable");
         stays = term_and(terms, at_first, loop_unknown(machine, later, loop->iteration, SYMBOL_THREAD));
     }
     return term_and(terms, cell->entry.marks->unset, term_or(terms, term_not(terms, loop->iteration), stays));
@@ -254,7 +266,9 @@ void loop_find_other_forms(Machine *machine, Loop *loop)
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
         if (is_latest[i])
-            set_form(cell, FORM_LATEST, term_choice(terms, loop->iteration, term_replace(terms, nexts[i], loop->iteration, previous), cell->entry.bits));
+            set_form(cell, FORM_LATEST,
+                     term_choice(terms, loop->iteration, term_replace(terms, nexts[i], loop->iteration, previous),
+                                 cell->entry.bits));
     }
     for (size_t i = 0; i < loop->cells.count; i++)
         if (nexts[i] && !is_latest[i])
@@ -263,7 +277,8 @@ void loop_find_other_forms(Machine *machine, Loop *loop)
         Cell *cell = &loop->cells.items[i];
         if (cell->was_unset)
             value_mark(machine, &cell->closed)->unset = still_unset(machine, loop, cell, &forms);
-        if (cell_is_scalar(cell) && cell->closed.marks->window && cell->next.marks->window != cell->closed.marks->window)
+        if (cell_is_scalar(cell) && cell->closed.marks->window &&
+            cell->next.marks->window != cell->closed.marks->window)
             value_mark(machine, &cell->closed)->window = NULL;
         if (cell_is_scalar(cell) && cell->next.marks->doubt)
             value_mark(machine, &cell->closed)->doubt = cell->next.marks->doubt;

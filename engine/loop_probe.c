@@ -23,14 +23,16 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
         Cell *cell = &loop->cells.items[i];
         if (cell->place.object != write.object)
             continue;
-        const bool is_same = cell_is_scalar(cell) ? type_equal(cell->place.type, write.type) && cell->place.bytes.low == write.bytes.low
-                                                  : interval_within(write.bytes, cell->place.bytes);
+        const bool is_same = cell_is_scalar(cell)
+                                 ? type_equal(cell->place.type, write.type) && cell->place.bytes.low == write.bytes.low
+                                 : interval_within(write.bytes, cell->place.bytes);
         if (is_same) {
             cell->is_written = true;
             return false;
         }
         scalars += cell_is_scalar(cell);
-        if (intervals_overlap(cell->place.bytes, write.bytes) || scalars > MAX_SCALARS_PER_OBJECT || loop->cells.count > MAX_CELLS)
+        if (intervals_overlap(cell->place.bytes, write.bytes) || scalars > MAX_SCALARS_PER_OBJECT ||
+            loop->cells.count > MAX_CELLS)
             stretch = cell;
     }
     machine->steps += loop->cells.count / 8;
@@ -69,9 +71,11 @@ static void make_placeholder(Machine *machine, const Loop *loop, Cell *cell)
     Terms *terms = machine->terms;
     const IrType type = cell->place.type;
     cell->entry = cell->head = memory_load(machine, address_of(machine, cell), type);
-    cell->head.bits = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, type_range(type), "a loop's variable"), &loop->iteration, 1);
+    cell->head.bits = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, type_range(type), "a loop's variable"),
+                                 &loop->iteration, 1);
     if (cell->entry.marks->unset) {
-        cell->was_unset = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a loop's variable"), &loop->iteration, 1);
+        cell->was_unset = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a loop's variable"),
+                                     &loop->iteration, 1);
         value_mark(machine, &cell->head)->unset = term_truth(terms, cell->was_unset);
     }
 }
@@ -108,7 +112,8 @@ static const Cell *swapped_with(const Loop *loop, const Cell *cell)
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *other = &loop->cells.items[i];
         if (other != cell && cell_is_scalar(other) && other->head.bits && other->next.bits == cell->head.bits &&
-            cell->next.bits == other->head.bits && other->next.object == cell->head.object && cell->next.object == other->head.object)
+            cell->next.bits == other->head.bits && other->next.object == cell->head.object &&
+            cell->next.object == other->head.object)
             return other;
     }
     return NULL;
@@ -126,8 +131,10 @@ static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
     const Object *target = pointer_object(machine, cell->next);
     Term *guess = NULL;
     if (partner)
-        guess = term_choice(terms, term_mod(terms, loop->iteration, term_constant(terms, 2)), partner->entry.object, cell->entry.object);
-    else if (term_is_false(cell->next.object) || (target && is_outside(machine, loop, target) && target->space != SPACE_UNKNOWN))
+        guess = term_choice(terms, term_mod(terms, loop->iteration, term_constant(terms, 2)), partner->entry.object,
+                            cell->entry.object);
+    else if (term_is_false(cell->next.object) ||
+             (target && is_outside(machine, loop, target) && target->space != SPACE_UNKNOWN))
         guess = term_choice(terms, loop->iteration, cell->next.object, cell->entry.object);
     if (guess && guess == cell->head.object)
         return false;
@@ -162,7 +169,8 @@ static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell))
-            cell->next = machine_is_live(machine) ? memory_load(machine, address_of(machine, cell), cell->place.type) : cell->head;
+            cell->next = machine_is_live(machine) ? memory_load(machine, address_of(machine, cell), cell->place.type)
+                                                  : cell->head;
     }
     for (size_t i = 0; i < loop->cells.count; i++)
         if (cell_is_scalar(&loop->cells.items[i]))
@@ -177,8 +185,10 @@ static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_
 
 static bool probe_once(Machine *machine, Loop *loop)
 {
-    const size_t first_event = machine->events.count, first_jump = machine->jumps.count, first_launch = machine->launches.count;
-    const size_t data_loads = machine->data_loads, volatile_loads = machine->volatile_loads, first_journal = machine->journal.count;
+    const size_t first_event = machine->events.count, first_jump = machine->jumps.count,
+                 first_launch = machine->launches.count;
+    const size_t data_loads = machine->data_loads, volatile_loads = machine->volatile_loads,
+                 first_journal = machine->journal.count;
     machine->state = loop->entry;
     state_fork(machine);
     install_placeholders(machine, loop);

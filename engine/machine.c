@@ -16,10 +16,12 @@ Event *machine_emit(Machine *machine, EventKind kind, const IrNode *node)
     const Event *last = machine->events.count ? &machine->events.items[machine->events.count - 1] : NULL;
     const size_t depth = machine->iterations.count;
     Term *const *iterations = NULL;
-    if (depth && last && last->iteration_count == depth && last->iterations[depth - 1] == machine->iterations.items[depth - 1])
+    if (depth && last && last->iteration_count == depth &&
+        last->iterations[depth - 1] == machine->iterations.items[depth - 1])
         iterations = last->iterations;
     else if (depth)
-        iterations = (Term *const *)arena_copy(&machine->arena, (const void *)machine->iterations.items, depth * sizeof(Term *));
+        iterations =
+            (Term *const *)arena_copy(&machine->arena, (const void *)machine->iterations.items, depth * sizeof(Term *));
     LIST_PUSH(&machine->arena, machine->events,
               (Event){.kind = kind,
                       .site = machine_site(machine, node),
@@ -41,8 +43,8 @@ bool machine_proves(Machine *machine, Term *condition)
 
 bool machine_is_spent(const Machine *machine)
 {
-    return machine->steps > machine->step_limit || machine->steps > machine->helper_deadline || machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
-           machine->objects.count > BUDGET_OBJECTS / 2;
+    return machine->steps > machine->step_limit || machine->steps > machine->helper_deadline ||
+           machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES || machine->objects.count > BUDGET_OBJECTS / 2;
 }
 
 void machine_cut(Machine *machine, const IrNode *node, const char *what)

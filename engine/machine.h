@@ -63,6 +63,8 @@ typedef struct {
     Writes written; // memory that other threads see, one entry for each object
     Writes trusted; // reads of such memory that found what the host had put there
     bool allocates;
+    LIST(Object *) parked;  // allocations whose address is in shared memory
+    bool passes_on_unknown; // it frees or publishes a pointer that may be one of those
 } Thread;
 
 typedef struct Machine {
@@ -89,8 +91,8 @@ typedef struct Machine {
     Map functions;     // the symbols of pure functions
     Writes journal;    // kept while `journalling`
     size_t journalling;
-    size_t probing;    // events are going to be dropped
-    size_t unrolled;   // the product of the trip counts being unrolled
+    size_t probing;  // events are going to be dropped
+    size_t unrolled; // the product of the trip counts being unrolled
     Map loop_hints;
     size_t data_loads, volatile_loads;
 
@@ -101,7 +103,7 @@ typedef struct Machine {
     Object *arguments; // argv
     Map argument_texts;
     Term *argument_count;
-    bool has_defaults;  // it runs with no arguments and an empty environment
+    bool has_defaults; // it runs with no arguments and an empty environment
     bool read_environment;
     const IrNode *dropped; // the statement being run, whose result nothing uses
     Map indices[2][3];     // threadIdx and blockIdx by their range, so that equal launches ask equal questions

@@ -10,7 +10,8 @@ static Interval span(const Marks *pointer, const Term *offset, const Term *bytes
     Interval touched = {offset->range.low, bytes ? offset->range.high + bytes->range.high - 1 : WIDE_INFINITY};
     if (pointer->window && !(bytes && bytes->range.low > pointer->window->number)) {
         const Interval window = pointer->window_start->range;
-        touched = (Interval){wide_max(touched.low, window.low), wide_min(touched.high, window.high + pointer->window->number - 1)};
+        touched = (Interval){wide_max(touched.low, window.low),
+                             wide_min(touched.high, window.high + pointer->window->number - 1)};
     }
     return touched.low <= touched.high ? touched : INTERVAL_ALL;
 }
@@ -61,7 +62,9 @@ static void forget_escaped(Machine *machine)
     machine->steps += machine->escaped.count;
     for (size_t i = 0; i < machine->escaped.count; i++) {
         Object *object = machine->escaped.items[i];
-        if (machine->thread ? object->space != SPACE_HOST : object->space == SPACE_HOST || object->space == SPACE_PINNED || object->space == SPACE_MANAGED)
+        if (machine->thread
+                ? object->space != SPACE_HOST
+                : object->space == SPACE_HOST || object->space == SPACE_PINNED || object->space == SPACE_MANAGED)
             memory_forget(machine, object, INTERVAL_ALL);
     }
 }
@@ -79,9 +82,11 @@ static Content *begin_write(Machine *machine, const Target *target, Interval byt
     return NULL;
 }
 
-static void end_write(Machine *machine, const Target *target, Content *before, Content *after, Interval bytes, IrType type)
+static void end_write(Machine *machine, const Target *target, Content *before, Content *after, Interval bytes,
+                      IrType type)
 {
-    record(machine, target->object, term_is_true(target->when) ? after : content_choice(machine, target->when, after, before), bytes, type);
+    record(machine, target->object,
+           term_is_true(target->when) ? after : content_choice(machine, target->when, after, before), bytes, type);
 }
 
 static bool covers(const Target *target, const Term *bytes)
@@ -104,9 +109,12 @@ static Value load_target(Machine *machine, const Target *target, IrType type)
         return content_datum(machine, content, target->offset, type);
     Value value = content_load(machine, content, target->offset, type);
     const Object *pointee = pointer_object(machine, value);
-    const bool is_datum = pointee ? pointee->space == SPACE_UNKNOWN : value.bits->kind == TERM_SYMBOL && value.bits->depends & (SYMBOL_DATA | SYMBOL_OPEN);
+    const bool is_datum = pointee
+                              ? pointee->space == SPACE_UNKNOWN
+                              : value.bits->kind == TERM_SYMBOL && value.bits->depends & (SYMBOL_DATA | SYMBOL_OPEN);
     if (!is_datum && object->space != SPACE_SHARED)
-        writes_cover(machine, &machine->thread->trusted, object, span(&no_marks, target->offset, term_constant(machine->terms, type.size_bytes)));
+        writes_cover(machine, &machine->thread->trusted, object,
+                     span(&no_marks, target->offset, term_constant(machine->terms, type.size_bytes)));
     return value;
 }
 
@@ -138,11 +146,14 @@ void memory_store(Machine *machine, Value pointer, IrType type, Value value)
         Content *before = begin_write(machine, target, bytes);
         if (target->object) {
             object_link(machine, target->object, bytes, value);
-            target->object->storage->holds_integers |= type.kind != IR_FLOAT && !(value.bits->depends & SYMBOL_DATA && machine->thread);
+            target->object->storage->holds_integers |=
+                type.kind != IR_FLOAT && !(value.bits->depends & SYMBOL_DATA && machine->thread);
         }
         if (before)
-            end_write(machine, target, before, content_store(machine, covers(target, size) ? NULL : before, target->offset, type, value), bytes,
-                      term_is_constant(target->offset) && object_is_private(machine, target->object) ? type : TYPE_NONE);
+            end_write(machine, target, before,
+                      content_store(machine, covers(target, size) ? NULL : before, target->offset, type, value), bytes,
+                      term_is_constant(target->offset) && object_is_private(machine, target->object) ? type
+                                                                                                     : TYPE_NONE);
     }
 }
 
@@ -166,7 +177,8 @@ static void copy_links(Machine *machine, Object *to, Interval written, const Tar
         const Wide shift = written.low - read.low;
         const bool is_exact = term_is_constant(from->offset) && written.high - written.low == read.high - read.low;
         if (intervals_overlap(link.bytes, read))
-            object_link(machine, to, is_exact ? interval_add(link.bytes, (Interval){shift, shift}) : written, value_address(machine, link.target));
+            object_link(machine, to, is_exact ? interval_add(link.bytes, (Interval){shift, shift}) : written,
+                        value_address(machine, link.target));
     }
     machine->steps += count;
 }
@@ -187,6 +199,8 @@ void memory_copy(Machine *machine, Value target, Value source, Term *bytes)
                 continue;
             end->object->storage->holds_integers |= from.items[j].object->storage->holds_integers;
             copy_links(machine, end->object, written, &from.items[j], bytes);
+            if (machine->thread && from.items[j].object->space == SPACE_SHARED)
+                machine->thread->passes_on_unknown = true;
             Content *copied = before ? copy_from(machine, end, before, &from.items[j], bytes) : NULL;
             after = after ? content_choice(machine, from.items[j].when, copied, after) : copied;
         }
@@ -206,7 +220,9 @@ void memory_fill(Machine *machine, Value target, Term *byte, Term *bytes)
         const Interval written = span(&no_marks, end->offset, bytes);
         Content *before = end->object ? begin_write(machine, end, written) : NULL;
         if (before)
-            end_write(machine, end, before, content_fill(machine, covers(end, bytes) ? NULL : before, end->offset, bytes, byte), written, TYPE_NONE);
+            end_write(machine, end, before,
+                      content_fill(machine, covers(end, bytes) ? NULL : before, end->offset, bytes, byte), written,
+                      TYPE_NONE);
     }
 }
 
@@ -246,7 +262,8 @@ void memory_forget_reachable(Machine *machine, Value pointer, Term *bytes, bool 
         Object *object = targets.items[i].object;
         if (!object)
             continue;
-        const Interval reach = bytes || pointer.marks->window ? span(pointer.marks, targets.items[i].offset, bytes) : INTERVAL_ALL;
+        const Interval reach =
+            bytes || pointer.marks->window ? span(pointer.marks, targets.items[i].offset, bytes) : INTERVAL_ALL;
         object->storage->visit = visit;
         forget_linked(machine, object, reach, visit);
         if (!read_only)

@@ -72,11 +72,14 @@ Object *object_of_literal(Machine *machine, const IrNode *string)
 
 bool object_is_private(const Machine *machine, const Object *object)
 {
-    return !machine->thread || object->space == SPACE_LOCAL || object->space == SPACE_HEAP || object->storage->is_ghost;
+    return !machine->thread || object->space == SPACE_LOCAL ||
+           (object->space == SPACE_HEAP && !object->storage->is_parked) || object->storage->is_ghost;
 }
 
 void object_escape(Machine *machine, Object *object)
 {
+    if (object && object->space == SPACE_UNKNOWN && machine->thread)
+        machine->thread->passes_on_unknown = true;
     if (!object || object->has_escaped)
         return;
     object->has_escaped = true;
@@ -97,6 +100,11 @@ void object_link(Machine *machine, Object *holder, Interval bytes, Value value)
         Object *target = targets.items[i].object;
         if (!target)
             continue;
+        if (machine->thread && holder->space == SPACE_SHARED && target->space == SPACE_HEAP && !holder->has_escaped) {
+            target->storage->is_parked = true;
+            LIST_PUSH(&machine->arena, machine->thread->parked, target);
+            continue;
+        }
         machine->constants_hold_pointers |= holder->space == SPACE_CONSTANT;
         // Other threads and later kernels can find it there.
         if (holder->has_escaped || !object_is_private(machine, holder))
@@ -117,34 +125,41 @@ Object *pointer_object(const Machine *machine, Value pointer)
                : NULL;
 }
 
-static bool add_targets(Machine *machine, Term *id, Term *when, Term *offset, Targets *out, size_t *leaves)
+// More than `most` when there are too many, or one is no object's id.
+static size_t count_leaves(const Term *id, size_t most)
+{
+    if (id->kind != TERM_CHOICE || !most)
+        return term_is_constant(id) ? 1 : most + 1;
+    const size_t first = count_leaves(id->operands[1], most - 1);
+    return first >= most ? most + 1 : first + count_leaves(id->operands[2], most - first);
+}
+
+static void add_targets(Machine *machine, Term *id, Term *when, Term *offset, Targets *out)
 {
     Terms *terms = machine->terms;
     if (term_is_false(when))
-        return true;
+        return;
     if (id->kind == TERM_CHOICE) {
         Term *condition = id->operands[0];
+        machine->steps += when->count + 4;
         for (size_t side = 1; side <= 2; side++) {
-            Term *narrowed = offset->kind == TERM_CHOICE && offset->operands[0] == condition ? offset->operands[side] : offset;
+            Term *narrowed =
+                offset->kind == TERM_CHOICE && offset->operands[0] == condition ? offset->operands[side] : offset;
             Term *taken = term_and(terms, when, side == 1 ? condition : term_not(terms, condition));
-            if (!add_targets(machine, id->operands[side], taken, narrowed, out, leaves))
-                return false;
+            add_targets(machine, id->operands[side], taken, narrowed, out);
         }
-        return true;
+        return;
     }
-    if (!term_is_constant(id) || ++*leaves > BUDGET_POINTER_TARGETS)
-        return false;
     Object *object = pointer_object(machine, (Value){.object = id});
     for (size_t i = 0; i < out->count; i++) {
         Target *same = &out->items[i];
         if (same->object == object) {
             same->offset = term_choice(terms, when, offset, same->offset);
             same->when = term_or(terms, same->when, when);
-            return true;
+            return;
         }
     }
     out->items[out->count++] = (Target){object, when, offset};
-    return true;
 }
 
 static void escape_choices(Machine *machine, Term *id, uint32_t stamp)
@@ -160,9 +175,10 @@ static void escape_choices(Machine *machine, Term *id, uint32_t stamp)
 void pointer_targets(Machine *machine, Value pointer, Targets *out)
 {
     Terms *terms = machine->terms;
-    size_t leaves = 0;
     out->count = 0;
-    if (add_targets(machine, pointer.object, terms->one, pointer.bits, out, &leaves) && out->count)
+    if (count_leaves(pointer.object, BUDGET_POINTER_TARGETS) <= BUDGET_POINTER_TARGETS)
+        add_targets(machine, pointer.object, terms->one, pointer.bits, out);
+    if (out->count)
         return;
     escape_choices(machine, pointer.object, ++terms->stamp);
     const Value lost = value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "a pointer with too many targets");

@@ -15,16 +15,17 @@ typedef struct Storage {
     bool is_ancient;  // it existed before the entry began, whenever the machine first met it
     bool is_ghost;
     bool is_const;
+    bool is_parked;      // an allocation that the whole block can reach
     bool is_wild;        // may be any object that has escaped
     bool holds_integers; // or pointers: something other than floating-point data has been stored in it
     Object *freed;       // a ghost; NULL for what cannot be freed
     Object *original;    // of a shadow
     Object *granted;     // of a kernel: a ghost for its shared-memory opt-in
     Site granted_site;
-    Routine *routine;  // when it is a function
-    const char *text;  // when it is a string literal
-    Term *argument;    // when it is a string of argv: its position
-    LIST(Link) links;  // every object that it has ever held a pointer to
+    Routine *routine; // when it is a function
+    const char *text; // when it is a string literal
+    Term *argument;   // when it is a string of argv: its position
+    LIST(Link) links; // every object that it has ever held a pointer to
     size_t visit, last_read;
 } Storage;
 

@@ -24,21 +24,24 @@ Term *operator_fit(Machine *machine, Term *exact, IrType type)
     if (wrapped == exact || wrapped->kind != TERM_WRAP || !is_worth_asking(wrapped))
         return wrapped;
     Term *plain = wrapped->operands[0];
-    const bool fits = machine_proves(machine, term_within(machine->terms, plain, (Interval){-WIDE_INFINITY, range.high})) &&
-                      machine_proves(machine, term_within(machine->terms, plain, (Interval){range.low, WIDE_INFINITY}));
+    const bool fits =
+        machine_proves(machine, term_within(machine->terms, plain, (Interval){-WIDE_INFINITY, range.high})) &&
+        machine_proves(machine, term_within(machine->terms, plain, (Interval){range.low, WIDE_INFINITY}));
     return fits ? plain : wrapped;
 }
 
 static Value note_wrap(Machine *machine, const IrNode *node, Value value, Term *exact, Term *happens)
 {
-    if (term_is_false(happens) || machine->probing)
+    if (term_is_false(happens) || (machine->probing && node->op != IR_ADD))
         return value;
     size_t count = 0;
     for (const Wrap *wrap = value.marks->wrap; wrap; wrap = wrap->earlier)
         count++;
     if (count < 4) {
         Marks *marks = value_mark(machine, &value);
-        marks->wrap = arena_copy(&machine->arena, &(Wrap){machine_site(machine, node), happens, exact, value.bits, marks->wrap}, sizeof(Wrap));
+        marks->wrap =
+            arena_copy(&machine->arena, &(Wrap){machine_site(machine, node), happens, exact, value.bits, marks->wrap},
+                       sizeof(Wrap));
     }
     return value;
 }
@@ -70,8 +73,11 @@ static Term *divide(Machine *machine, IrOp op, Term *a, Term *b)
     Term *size = term_is_true(b_natural) ? b : term_max(terms, b, term_times(terms, b, -1));
     Term *result = natural(terms, a, size);
     if (!term_is_true(a_natural))
-        result = term_choice(terms, a_natural, result, term_times(terms, natural(terms, term_times(terms, a, -1), size), -1));
-    return op == IR_DIV && !term_is_true(b_natural) ? term_choice(terms, b_natural, result, term_times(terms, result, -1)) : result;
+        result = term_choice(terms, a_natural, result,
+                             term_times(terms, natural(terms, term_times(terms, a, -1), size), -1));
+    return op == IR_DIV && !term_is_true(b_natural)
+               ? term_choice(terms, b_natural, result, term_times(terms, result, -1))
+               : result;
 }
 
 // NULL when the count can take too many values. A count outside the type's width is undefined, and counts as none.
@@ -82,7 +88,8 @@ static Term *shift(Terms *terms, IrOp op, Term *value, Term *count, int width)
         return NULL;
     Term *factor = term_constant(terms, (Wide)1 << high);
     for (Wide bits = high - 1; bits >= low; bits--)
-        factor = term_choice(terms, term_le(terms, count, term_constant(terms, bits)), term_constant(terms, (Wide)1 << bits), factor);
+        factor = term_choice(terms, term_le(terms, count, term_constant(terms, bits)),
+                             term_constant(terms, (Wide)1 << bits), factor);
     return op == IR_SHL ? term_mul(terms, value, factor) : term_div(terms, value, factor);
 }
 
@@ -162,9 +169,12 @@ Value operator_arithmetic(Machine *machine, const IrNode *node, IrOp op, Value a
         return address_arithmetic(machine, type, op, a, b);
     Term *bits;
     if (op == IR_ADD || op == IR_SUB)
-        return fitted(machine, node, op, op == IR_ADD ? term_add(terms, a.bits, b.bits) : term_sub(terms, a.bits, b.bits), a, b, marks);
+        return fitted(machine, node, op,
+                      op == IR_ADD ? term_add(terms, a.bits, b.bits) : term_sub(terms, a.bits, b.bits), a, b, marks);
     if (op == IR_MUL || op == IR_NEG)
-        return fitted(machine, node, op, op == IR_MUL ? multiply(terms, a.bits, b.bits, type) : term_times(terms, a.bits, -1), a, b, marks);
+        return fitted(machine, node, op,
+                      op == IR_MUL ? multiply(terms, a.bits, b.bits, type) : term_times(terms, a.bits, -1), a, b,
+                      marks);
     if (op == IR_DIV) {
         // Dividing by a SIZEOF turns bytes back into a count.
         Value quotient = {divide(machine, op, a.bits, b.bits), terms->zero, marks};
@@ -241,7 +251,8 @@ Term *operator_compare(Machine *machine, IrOp op, IrType type, Value a, Value b)
     if (a.object != b.object && (op == IR_EQ || op == IR_NE))
         equal = pointers_equal(machine, a, b);
     if (type.size_bytes > 8 || (a.object != b.object && !equal))
-        return term_truth(terms, value_unknown(machine, TYPE_BOOL, SYMBOL_UNKNOWN, "a comparison of unrelated pointers").bits);
+        return term_truth(terms,
+                          value_unknown(machine, TYPE_BOOL, SYMBOL_UNKNOWN, "a comparison of unrelated pointers").bits);
     if (op == IR_EQ || op == IR_NE) {
         equal = equal ? equal : term_eq(terms, a.bits, b.bits);
         return op == IR_EQ ? equal : term_not(terms, equal);
@@ -261,7 +272,8 @@ static Value convert_real(Machine *machine, IrType from, IrType to, Value value)
         const Interval range = type_range(to);
         Term *integer = real_apply(terms, REAL_TO_INTEGER, value.bits, NULL);
         if (!is_known(machine, term_within(terms, integer, range)))
-            integer = term_max(terms, term_min(terms, integer, term_constant(terms, range.high)), term_constant(terms, range.low));
+            integer = term_max(terms, term_min(terms, integer, term_constant(terms, range.high)),
+                               term_constant(terms, range.low));
         value.bits = integer;
     } else if (to.size_bytes < from.size_bytes) {
         value.bits = real_apply(terms, REAL_ROUND | single, value.bits, NULL);
@@ -274,7 +286,8 @@ Value operator_convert(Machine *machine, const IrNode *node, IrType from, IrType
     Terms *terms = machine->terms;
     if (to.kind == IR_VOID)
         return value_nothing(machine);
-    if (from.size_bytes > 8 || to.size_bytes > 8 || (from.size_bytes < 4 && from.kind == IR_FLOAT) || from.kind == IR_VOID)
+    if (from.size_bytes > 8 || to.size_bytes > 8 || (from.size_bytes < 4 && from.kind == IR_FLOAT) ||
+        from.kind == IR_VOID)
         return value_unknown(machine, to, SYMBOL_UNKNOWN, "a type that is not modelled");
     if (to.kind == IR_BOOL)
         return (Value){operator_truth(machine, value), terms->zero, reduced(machine, value.marks)};
@@ -290,5 +303,6 @@ Value operator_convert(Machine *machine, const IrNode *node, IrType from, IrType
         return value;
     // The upper half of an unsigned type holds what were negative numbers.
     const Wide largest = from.size_bytes == 8 ? INT64_MAX : type_range(from).high;
-    return note_wrap(machine, node, value, exact, term_within(terms, exact, (Interval){type_range(to).high + 1, largest}));
+    return note_wrap(machine, node, value, exact,
+                     term_within(terms, exact, (Interval){type_range(to).high + 1, largest}));
 }

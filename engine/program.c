@@ -91,7 +91,8 @@ static bool has_indirect_call(const IrNode *node)
     for (size_t i = 0; i < node->count; i++)
         if (has_indirect_call(node->operands[i]))
             return true;
-    return (node->op == IR_CALL || node->op == IR_LAUNCH) && node->operands[0]->op != IR_FUNCTION && node->operands[0]->op != IR_UNKNOWN;
+    return (node->op == IR_CALL || node->op == IR_LAUNCH) && node->operands[0]->op != IR_FUNCTION &&
+           node->operands[0]->op != IR_UNKNOWN;
 }
 
 static void resolve(Program *program, Routine *routine, const IrNode *node, bool is_called)
@@ -101,7 +102,8 @@ static void resolve(Program *program, Routine *routine, const IrNode *node, bool
         map_put(&program->arena, &program->meanings, node, names_find(names, node->text));
     }
     Variable *variable = node->op == IR_GLOBAL ? program_variable(program, node) : NULL;
-    if (variable && !variable->global->is_const && !(routine->variables.count && routine->variables.items[routine->variables.count - 1] == variable))
+    if (variable && !variable->global->is_const &&
+        !(routine->variables.count && routine->variables.items[routine->variables.count - 1] == variable))
         LIST_PUSH(&program->arena, routine->variables, variable);
     Routine *callee = node->op == IR_FUNCTION ? program_routine(program, node) : NULL;
     if (callee) {
@@ -207,7 +209,8 @@ Variable *program_variable(const Program *program, const IrNode *global)
 bool routine_returns_aggregate(const Routine *routine)
 {
     const IrFunction *function = routine->function;
-    return function->parameter_count && function->slots[0].by_address && !function->slots[0].name && !function->is_kernel;
+    return function->parameter_count && function->slots[0].by_address && !function->slots[0].name &&
+           !function->is_kernel;
 }
 
 size_t *routine_file_steps(const Routine *routine)

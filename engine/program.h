@@ -15,9 +15,9 @@ typedef struct Routine {
     LIST(struct Routine *) callers;
     LIST(struct Variable *) variables; // that its body names
     size_t visit;
-    bool is_heavy; // a helper that ran out of steps
+    bool is_heavy;           // a helper that ran out of steps
     bool has_hidden_effects; // on the device, it can change more than its arguments point to
-    bool calls_indirectly; // it or a callee calls or launches through a pointer
+    bool calls_indirectly;   // it or a callee calls or launches through a pointer
     bool is_address_taken;
     bool uses_cuda; // it or a callee launches, or calls the CUDA runtime
     bool in_kernel; // a kernel, or reached from one
@@ -39,7 +39,7 @@ typedef struct {
     Routine *main;
     bool sets_attributes; // some code calls cudaFuncSetAttribute
     size_t visits;
-    Map meanings;         // of FUNCTION and GLOBAL nodes
+    Map meanings; // of FUNCTION and GLOBAL nodes
 } Program;
 
 void program_link(Program *program, const IrProgram *source);

@@ -28,27 +28,18 @@ static Parts substitute(Terms *terms, const Parts *parts, const Bindings *bindin
                    term_substitute(terms, parts->rest, bindings->items, bindings->count)};
 }
 
-static Term *conjuncts_outside(Terms *terms, Term *all, Term *left_out, unsigned allowed)
-{
-    TermList kept = {0};
-    for (size_t i = 0; i < term_conjunct_count(all); i++) {
-        Term *conjunct = term_conjunct(all, i);
-        if (!(conjunct->depends & ~allowed) && !term_has_conjunct(left_out, conjunct))
-            LIST_PUSH(terms->arena, kept, conjunct);
-    }
-    return term_all(terms, kept.items, kept.count);
-}
-
 // An unknown condition on the host that shares nothing with the fault is taken to be passable: a file can be opened,
 // a library call can succeed. In a kernel, nothing is.
 static bool split_query(Solver *solver, const Query *query, Parts *parts)
 {
     Terms *terms = solver->terms;
     const unsigned hidden_in_path = SYMBOL_UNKNOWN | (query->flags & ASK_DATA_PATH ? 0 : SYMBOL_DATA);
-    Term *fault = query_whatever(terms, query->fault, SYMBOL_UNKNOWN | (query->flags & ASK_DATA_FAULT ? 0 : SYMBOL_DATA));
+    Term *fault =
+        query_whatever(terms, query->fault, SYMBOL_UNKNOWN | (query->flags & ASK_DATA_FAULT ? 0 : SYMBOL_DATA));
     if (term_is_false(fault))
         return false;
-    Term *in_kernel = query_whatever(terms, conjuncts_outside(terms, query->path, query->host_path, SYMBOL_ANY), hidden_in_path);
+    Term *in_kernel =
+        query_whatever(terms, term_without(terms, query->path, query->host_path, SYMBOL_ANY), hidden_in_path);
     if (!(query->flags & ASK_DATA_BOUNDS))
         in_kernel = query_whatever_bounds(terms, in_kernel);
     parts->way = in_kernel;
@@ -61,8 +52,9 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     if (term_is_false(parts->device))
         return false;
     Term *bearing = solver_slice(solver, query->host_path, parts->device, true);
-    parts->host = query_whatever(terms, bearing, query->flags & ASK_DATA_BOUNDS ? hidden_in_path : SYMBOL_UNKNOWN | SYMBOL_DATA);
-    parts->rest = conjuncts_outside(terms, query->host_path, bearing, KNOWN_SYMBOLS);
+    parts->host =
+        query_whatever(terms, bearing, query->flags & ASK_DATA_BOUNDS ? hidden_in_path : SYMBOL_UNKNOWN | SYMBOL_DATA);
+    parts->rest = term_without(terms, query->host_path, bearing, KNOWN_SYMBOLS);
     return !term_is_false(parts->host);
 }
 
@@ -95,9 +87,11 @@ static Term *ordinary_inputs(Solver *solver, const Query *query, const Parts *pa
         if (input == query->argument_count)
             continue;
         Term *given = input->symbol->argument && query->argument_count
-                          ? term_lt(terms, term_constant(terms, input->symbol->argument), query->argument_count) : terms->one;
+                          ? term_lt(terms, term_constant(terms, input->symbol->argument), query->argument_count)
+                          : terms->one;
         Term *accepted = term_and(terms, host, given);
-        const bool is_checked = solver_refutes(solver, accepted, term_le(terms, term_constant(terms, MOST_CHECKED), input));
+        const bool is_checked =
+            solver_refutes(solver, accepted, term_le(terms, term_constant(terms, MOST_CHECKED), input));
         const Interval range = is_checked ? (Interval){1, MOST_CHECKED} : (Interval){LEAST_ORDINARY, MOST_ORDINARY};
         ordinary = term_and(terms, ordinary, term_within(terms, input, range));
         if (!is_checked && unchecked)
@@ -110,7 +104,9 @@ static Term *ordinary_inputs(Solver *solver, const Query *query, const Parts *pa
     for (size_t i = 0; i < wraps.count; i++) {
         const Interval type = wrap_type(wraps.items[i]);
         const bool is_host_size = !(wraps.items[i]->depends & (SYMBOL_THREAD | SYMBOL_BLOCK));
-        ordinary = term_and(terms, ordinary, term_within(terms, wraps.items[i]->operands[0], (Interval){is_host_size ? type.low : -WIDE_INFINITY, type.high}));
+        ordinary = term_and(terms, ordinary,
+                            term_within(terms, wraps.items[i]->operands[0],
+                                        (Interval){is_host_size ? type.low : -WIDE_INFINITY, type.high}));
     }
     return ordinary;
 }
@@ -133,10 +129,12 @@ static bool fix_symbol(Solver *solver, Term **formula, Term *symbol, Wide value,
 {
     Terms *terms = solver->terms;
     Term *narrowed = term_and(terms, *formula, term_eq(terms, symbol, term_constant(terms, value)));
-    if (witness_value(terms, &(Witness){.values = *model}, symbol) != value && solver_find(solver, narrowed, model) != ANSWER_YES)
+    if (witness_value(terms, &(Witness){.values = *model}, symbol) != value &&
+        solver_find(solver, narrowed, model) != ANSWER_YES)
         return false;
     // A symbol that is an operand of data must stay as it is, or the model's data would be about other terms.
-    *formula = (*formula)->depends & SYMBOL_DATA ? narrowed : term_replace(terms, *formula, symbol, term_constant(terms, value));
+    *formula = (*formula)->depends & SYMBOL_DATA ? narrowed
+                                                 : term_replace(terms, *formula, symbol, term_constant(terms, value));
     bind(terms, fixed, symbol, value);
     return true;
 }
@@ -157,9 +155,12 @@ static void simplify_model(Solver *solver, const Query *query, Term *formula, Bi
             bool done = false;
             for (size_t j = 0; order[kind] == SYMBOL_INPUT && is_size && j < COUNT(round_numbers) && !done; j++)
                 done = fix_symbol(solver, &formula, symbol, round_numbers[j], &fixed, model);
-            const Wide now = witness_value(terms, &(Witness){.values = *model}, symbol), least = clamp(is_size, symbol->range);
+            const Wide now = witness_value(terms, &(Witness){.values = *model}, symbol),
+                       least = clamp(is_size, symbol->range);
             Term *natural = term_and(terms, formula, term_le(terms, term_constant(terms, least), symbol));
-            if (!done && !(now > least && fix_symbol(solver, &formula, symbol, least_plausible(solver, natural, symbol, least, now), &fixed, model)))
+            if (!done &&
+                !(now > least && fix_symbol(solver, &formula, symbol,
+                                            least_plausible(solver, natural, symbol, least, now), &fixed, model)))
                 fix_symbol(solver, &formula, symbol, now, &fixed, model);
         }
     }
@@ -179,7 +180,8 @@ static SampleResult try_sample(Solver *solver, const Parts *parts, const Binding
 }
 
 // The smallest positive values that the host's conditions accept, for code that round numbers do not reach.
-static bool smallest_sample(Solver *solver, const Query *query, const Parts *parts, const TermList *open, Bindings *sample)
+static bool smallest_sample(Solver *solver, const Query *query, const Parts *parts, const TermList *open,
+                            Bindings *sample)
 {
     Terms *terms = solver->terms;
     Term *accepted = term_and(terms, parts->host, parts->rest);
@@ -191,7 +193,10 @@ static bool smallest_sample(Solver *solver, const Query *query, const Parts *par
         return false;
     simplify_model(solver, query, accepted, &model);
     for (size_t i = 0; i < open->count; i++)
-        bind(terms, sample, open->items[i], term_mentions(terms, accepted, open->items[i]) ? witness_value(terms, &(Witness){.values = model}, open->items[i]) : 1);
+        bind(terms, sample, open->items[i],
+             term_mentions(terms, accepted, open->items[i])
+                 ? witness_value(terms, &(Witness){.values = model}, open->items[i])
+                 : 1);
     return true;
 }
 
@@ -211,7 +216,8 @@ static bool passes_with_zeros(Solver *solver, const Parts *parts, const TermList
 
 // Code that is not in view may keep any contract, so a fault counts only if every sample of what it could pass fails:
 // all alike, each one large, each one small. `chosen` gets the last such sample.
-static bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *parts, const TermList *open, Bindings *chosen)
+static bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *parts, const TermList *open,
+                                   Bindings *chosen)
 {
     static const int alike[] = {1, 2, 3, 32, 33, 1024, 1000};
     enum { SMALL = 1, LARGE = 1 << 20 };
@@ -221,7 +227,10 @@ static bool fails_for_every_caller(Solver *solver, const Query *query, const Par
         const size_t odd_one = (round - COUNT(alike)) / 2;
         Bindings sample = {0};
         for (size_t i = 0; i < open->count; i++)
-            bind(solver->terms, &sample, open->items[i], round < COUNT(alike) ? alike[round] : (i == odd_one) == (round % 2) ? LARGE : SMALL);
+            bind(solver->terms, &sample, open->items[i],
+                 round < COUNT(alike)            ? alike[round]
+                 : (i == odd_one) == (round % 2) ? LARGE
+                                                 : SMALL);
         const SampleResult result = try_sample(solver, parts, &sample);
         if (result == SAMPLE_PASSES)
             return false;
@@ -237,7 +246,8 @@ static bool fails_for_every_caller(Solver *solver, const Query *query, const Par
     return true;
 }
 
-static bool find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given, Witness *witness)
+static bool find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
+                         Witness *witness)
 {
     Term *formula = whole(solver->terms, parts);
     if (solver_find(solver, formula, &witness->values) != ANSWER_YES)
@@ -284,8 +294,10 @@ Witness query_ask(Solver *solver, const Query *query)
     if (!(core & (SYMBOL_INPUT | SYMBOL_OPEN)) && solver_refutes_hard(solver, terms->one, whole(terms, &parts)))
         return witness;
     if (find_ordinary(solver, query, parts, typical, &witness))
-        witness.outcome = (core | parts.rest->depends) & (SYMBOL_INPUT | SYMBOL_OPEN | SYMBOL_DATA) ? OUTCOME_POSSIBLE : OUTCOME_CERTAIN;
-    else if (query->wants_latent && core & (SYMBOL_INPUT | SYMBOL_OPEN) && find_witness(solver, query, &parts, &typical, &witness))
+        witness.outcome = (core | parts.rest->depends) & (SYMBOL_INPUT | SYMBOL_OPEN | SYMBOL_DATA) ? OUTCOME_POSSIBLE
+                                                                                                    : OUTCOME_CERTAIN;
+    else if (query->wants_latent && core & (SYMBOL_INPUT | SYMBOL_OPEN) &&
+             find_witness(solver, query, &parts, &typical, &witness))
         witness.outcome = OUTCOME_LATENT;
     return witness;
 }

@@ -8,11 +8,11 @@ typedef enum { OUTCOME_IMPOSSIBLE, OUTCOME_UNDECIDED, OUTCOME_LATENT, OUTCOME_PO
 
 typedef enum {
     ASK_PLAIN = 0,
-    ASK_DATA_PATH = 1 << 0,  // a witness may choose the data that the path tests
-    ASK_DATA_FAULT = 1 << 1, // and the data that the fault itself depends on
+    ASK_DATA_PATH = 1 << 0,   // a witness may choose the data that the path tests
+    ASK_DATA_FAULT = 1 << 1,  // and the data that the fault itself depends on
     ASK_DATA_BOUNDS = 1 << 3, // and data that the path compares with an index, such as a loop's bound
     ASK_ANY_DATA = ASK_DATA_PATH | ASK_DATA_FAULT | ASK_DATA_BOUNDS,
-    ASK_LIMIT = 1 << 2,      // the fault is a size past a limit, so an input that causes it is an extreme one
+    ASK_LIMIT = 1 << 2, // the fault is a size past a limit, so an input that causes it is an extreme one
 } AskFlag;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     Term *fault;
     unsigned flags;       // AskFlag
     bool wants_latent;    // else a latent fault is undecided
-    bool is_repeat; // nobody will read the witness, so any will do
+    bool is_repeat;       // nobody will read the witness, so any will do
     Term *argument_count; // argc, or NULL
 } Query;
 

@@ -78,7 +78,8 @@ Interval real_range(int operation, Interval a, Interval b)
             return REAL_RANGE;
         if (operation & REAL_SINGLE)
             value = (float)value;
-        const Wide key = kind == REAL_TO_INTEGER ? (Wide)fmax(fmin(value, LARGEST_INTEGER), -LARGEST_INTEGER) : key_of(value);
+        const Wide key =
+            kind == REAL_TO_INTEGER ? (Wide)fmax(fmin(value, LARGEST_INTEGER), -LARGEST_INTEGER) : key_of(value);
         result = interval_hull(result, (Interval){key, key});
     }
     return result;
@@ -110,7 +111,8 @@ static Term *as_integer(Terms *terms, Term *key)
     Term *value = as_integer(terms, quotient->operands[0]), *divisor = as_integer(terms, quotient->operands[1]);
     if (!value || !divisor || divisor->range.low < 1)
         return NULL;
-    return term_div(terms, is_real(key, REAL_CEIL) ? term_add(terms, value, term_plus(terms, divisor, -1)) : value, divisor);
+    return term_div(terms, is_real(key, REAL_CEIL) ? term_add(terms, value, term_plus(terms, divisor, -1)) : value,
+                    divisor);
 }
 
 Term *real_apply(Terms *terms, int operation, Term *a, Term *b)

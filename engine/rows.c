@@ -45,7 +45,8 @@ static void tighten(System *system, Row *row)
         if (divisor == 1)
             return;
     }
-    if (!divisor ? row->constant > 0 || (row->is_equation && row->constant) : row->is_equation && row->constant % divisor)
+    if (!divisor ? row->constant > 0 || (row->is_equation && row->constant)
+                 : row->is_equation && row->constant % divisor)
         refute(system, row->reasons);
     if (!divisor)
         return;
@@ -63,7 +64,8 @@ static bool keep(System *system, const Row *row)
         const Row *other = system->rows[i];
         const int direction = other->is_equation ? 0 : parallel(row, other);
         if (direction > 0) {
-            const bool is_better = row->constant > other->constant || (row->constant == other->constant && row->reasons < other->reasons);
+            const bool is_better =
+                row->constant > other->constant || (row->constant == other->constant && row->reasons < other->reasons);
             system->rows[i] = is_better ? row : other;
             return is_better;
         }
@@ -86,9 +88,11 @@ static void combine(System *system, const Row *a, const Row *b, uint64_t cancell
 {
     const int64_t common = (int64_t)wide_gcd(a->coefficients[cancelled], b->coefficients[cancelled]);
     const int64_t sign = b->coefficients[cancelled] < 0 ? -1 : 1;
-    const Wide times_a = sign * b->coefficients[cancelled] / common, times_b = -sign * a->coefficients[cancelled] / common;
+    const Wide times_a = sign * b->coefficients[cancelled] / common,
+               times_b = -sign * a->coefficients[cancelled] / common;
     const Wide from_a = wide_mul(a->constant, times_a), from_b = wide_mul(b->constant, times_b);
-    if (wide_abs(from_a) > MAX_ROW_CONSTANT || wide_abs(from_b) > MAX_ROW_CONSTANT || system->scratch->used == ROWS_DERIVED)
+    if (wide_abs(from_a) > MAX_ROW_CONSTANT || wide_abs(from_b) > MAX_ROW_CONSTANT ||
+        system->scratch->used == ROWS_DERIVED)
         return;
     Row *row = &system->scratch->pool[system->scratch->used];
     row->constant = from_a + from_b;

@@ -24,7 +24,8 @@ typedef struct {
     size_t work; // grows with the effort spent
 } RowScratch;
 
-// The coefficients of each row have no common divisor. True when no integers satisfy the rows; then `reasons` are those of the rows that were needed. False proves nothing.
+// The coefficients of each row have no common divisor. True when no integers satisfy the rows; then `reasons` are those
+// of the rows that were needed. False proves nothing.
 bool rows_refute(const Row *rows, size_t count, RowScratch *scratch, uint64_t *reasons);
 
 #endif

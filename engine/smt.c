@@ -113,7 +113,8 @@ static bool is_function(const Term *term)
 // Equal operands give equal results: two threads that load one element see one value.
 static Term *congruence(Terms *terms, Term *a, Term *b)
 {
-    if (!is_function(a) || a->kind != b->kind || a->symbol != b->symbol || a->constant != b->constant || a->count != b->count)
+    if (!is_function(a) || a->kind != b->kind || a->symbol != b->symbol || a->constant != b->constant ||
+        a->count != b->count)
         return terms->one;
     Term *same = terms->one;
     for (size_t i = 0; i < a->count; i++)
@@ -163,8 +164,9 @@ static Answer read_model(Query *query, Bindings *out)
         if (!is_function(atom->term))
             continue;
         if (Z3_model_eval(z3, model, atom->value, true, &value) && Z3_is_numeral_ast(z3, value))
-            LIST_PUSH(query->terms->arena, *out,
-                      (Binding){atom->term, term_constant(query->terms, parse_number(Z3_get_numeral_string(z3, value)))});
+            LIST_PUSH(
+                query->terms->arena, *out,
+                (Binding){atom->term, term_constant(query->terms, parse_number(Z3_get_numeral_string(z3, value)))});
         else
             answer = ANSWER_UNKNOWN;
     }
@@ -178,7 +180,8 @@ static uint64_t resources_used(const Query *query)
     Z3_stats_inc_ref(query->z3, statistics);
     uint64_t used = 0;
     for (unsigned i = 0; i < Z3_stats_size(query->z3, statistics); i++)
-        if (!strcmp(Z3_stats_get_key(query->z3, statistics, i), "rlimit count") && Z3_stats_is_uint(query->z3, statistics, i))
+        if (!strcmp(Z3_stats_get_key(query->z3, statistics, i), "rlimit count") &&
+            Z3_stats_is_uint(query->z3, statistics, i))
             used = Z3_stats_get_uint_value(query->z3, statistics, i);
     Z3_stats_dec_ref(query->z3, statistics);
     return used;
@@ -211,9 +214,12 @@ Answer smt_solve(Smt *smt, Terms *terms, Term *condition, Bindings *model)
         Z3_set_error_handler(smt->context, NULL);
     }
     Z3_context z3 = smt->context;
-    Query query = {.terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3), .stamp = ++terms->stamp};
+    Query query = {
+        .terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3), .stamp = ++terms->stamp};
     const Z3_lbool result = encode_query(&query, condition) ? Z3_solver_check(z3, query.solver) : Z3_L_UNDEF;
-    const Answer answer = result == Z3_L_TRUE ? read_model(&query, model) : result == Z3_L_FALSE ? ANSWER_NO : ANSWER_UNKNOWN;
+    const Answer answer = result == Z3_L_TRUE    ? read_model(&query, model)
+                          : result == Z3_L_FALSE ? ANSWER_NO
+                                                 : ANSWER_UNKNOWN;
     const uint64_t used = resources_used(&query);
     if (used > smt->work)
         smt->work = used;

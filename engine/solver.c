@@ -13,7 +13,8 @@ void solver_init(Solver *solver, Terms *terms, Smt *smt)
 size_t solver_effort(const Solver *solver)
 {
     enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
-    return (solver->linear ? linear_work(solver->linear) : 0) + (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
+    return (solver->linear ? linear_work(solver->linear) : 0) +
+           (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
 }
 
 void solver_allow_proofs(Solver *solver)
@@ -119,7 +120,10 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutati
         if (solver_effort(solver) > solver->effort_limit)
             solver->exhausted |= !solver->only_proves;
         else
-            whole->refutation = linear_refute(solver->linear, parts.items, parts.count, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK) ? REFUTED : level;
+            whole->refutation = linear_refute(solver->linear, parts.items, parts.count,
+                                              level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK)
+                                    ? REFUTED
+                                    : level;
     }
     arena_release(&scratch);
     return whole->refutation == REFUTED ? terms->zero : whole;
@@ -164,7 +168,8 @@ static bool guess(Terms *terms, Term *condition, Bindings *model)
         if (term_evaluate(terms, condition).low != 1)
             continue;
         for (size_t i = 0; i < symbols.count; i++)
-            LIST_PUSH(terms->arena, *model, (Binding){symbols.items[i], term_constant(terms, symbols.items[i]->value.low)});
+            LIST_PUSH(terms->arena, *model,
+                      (Binding){symbols.items[i], term_constant(terms, symbols.items[i]->value.low)});
         return true;
     }
     return false;

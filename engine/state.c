@@ -53,7 +53,8 @@ void state_assume(Machine *machine, Term *condition)
         if (term_is_false(conjunct))
             machine->state.path = NULL;
         else if (!term_is_true(conjunct))
-            machine->state.path = arena_copy(&machine->arena, &(Path){parent, conjunct, NULL, parent->depth + 1}, sizeof(Path));
+            machine->state.path =
+                arena_copy(&machine->arena, &(Path){parent, conjunct, NULL, parent->depth + 1}, sizeof(Path));
     }
 }
 
@@ -133,13 +134,15 @@ static Content *join_contents(Machine *machine, Term *condition, Content *then, 
 {
     Object *object = machine->objects.items[id];
     // What only one side has made is only used on that side.
-    if ((!then || !otherwise) && !object->storage->is_ancient && !object->storage->is_ghost && !object->storage->initial)
+    if ((!then || !otherwise) && !object->storage->is_ancient && !object->storage->is_ghost &&
+        !object->storage->initial)
         return then ? then : otherwise;
     return content_choice(machine, condition, then ? then : initial_content(machine, object),
                           otherwise ? otherwise : initial_content(machine, object));
 }
 
-static Shelf *join_shelves(Machine *machine, Term *condition, Shelf *then, Shelf *otherwise, int shift, uint32_t first_id)
+static Shelf *join_shelves(Machine *machine, Term *condition, Shelf *then, Shelf *otherwise, int shift,
+                           uint32_t first_id)
 {
     if (then == otherwise)
         return then;

@@ -27,6 +27,7 @@ typedef struct {
     const char *name;   // for an input, where it comes from; for an unknown, why
     int argument;       // an input's position in argv, or 0
     int64_t typical;    // what a witness prefers
+    bool is_trip_count; // of a loop
     bool open_if_fixed; // host data: at a constant place it is a parameter of the program, and counts as open
     Term *fact;         // always holds; may be NULL
 } Symbol;

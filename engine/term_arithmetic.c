@@ -241,7 +241,8 @@ Term *term_wrap(Terms *terms, Term *a, Interval type)
     plain.constant = interval_wrap((Interval){plain.constant, plain.constant}, centred).low;
     if (!plain.overflowed)
         a = sum_build(terms, &plain);
-    const Interval turns = interval_div(interval_add(a->range, (Interval){-type.low, -type.low}), (Interval){size, size});
+    const Interval turns =
+        interval_div(interval_add(a->range, (Interval){-type.low, -type.low}), (Interval){size, size});
     if (interval_is_point(turns))
         return term_plus(terms, a, -turns.low * size);
     return term_intern(terms, TERM_WRAP, wrap_code(type), NULL, &a, NULL, 1);
@@ -286,7 +287,9 @@ Term *term_bitwise(Terms *terms, char operation, Term *a, Term *b)
         return operation == '&' ? b : a;
     const Interval bit = {0, 1};
     if (interval_within(a->range, bit) && interval_within(b->range, bit))
-        return operation == '&' ? term_and(terms, a, b) : operation == '|' ? term_or(terms, a, b) : term_ne(terms, a, b);
+        return operation == '&'   ? term_and(terms, a, b)
+               : operation == '|' ? term_or(terms, a, b)
+                                  : term_ne(terms, a, b);
     if (bits_are_apart(a, b) || bits_are_apart(b, a))
         return operation == '&' ? terms->zero : term_add(terms, a, b);
     Term *simple = operation == '&' && term_is_constant(b) ? masked(terms, a, b->constant) : NULL;

@@ -217,9 +217,11 @@ Term *term_choice(Terms *terms, Term *condition, Term *then, Term *otherwise)
         if (says_at_most(terms, condition, otherwise, then))
             return term_max(terms, then, otherwise);
     }
-    Term *common = then->kind == TERM_SUM || otherwise->kind == TERM_SUM ? common_part(terms, then, otherwise) : terms->zero;
+    Term *common =
+        then->kind == TERM_SUM || otherwise->kind == TERM_SUM ? common_part(terms, then, otherwise) : terms->zero;
     if (!term_is_constant(common))
-        return term_add(terms, common,
-                        term_choice(terms, condition, term_sub(terms, then, common), term_sub(terms, otherwise, common)));
+        return term_add(
+            terms, common,
+            term_choice(terms, condition, term_sub(terms, then, common), term_sub(terms, otherwise, common)));
     return term_intern(terms, TERM_CHOICE, 0, NULL, (Term *[]){condition, then, otherwise}, NULL, 3);
 }

@@ -29,7 +29,8 @@ Interval term_combine_ranges(const Term *term, bool use_values)
     case TERM_SUM:
         for (size_t i = 0; i < term->count; i++) {
             const Wide factor = term->coefficients[i];
-            result = interval_add(result, factor == 1 ? OPERAND(i) : interval_mul(OPERAND(i), (Interval){factor, factor}));
+            result =
+                interval_add(result, factor == 1 ? OPERAND(i) : interval_mul(OPERAND(i), (Interval){factor, factor}));
         }
         break;
     case TERM_PRODUCT:

@@ -185,3 +185,16 @@ Interval term_evaluate(Terms *terms, Term *term)
     term->value_stamp = terms->value_stamp;
     return term->value;
 }
+
+Term *term_without(Terms *terms, Term *all, Term *left_out, unsigned allowed)
+{
+    TermList kept = {0};
+    if (term_is_true(left_out) && !(all->depends & ~allowed))
+        return all;
+    for (size_t i = 0; i < term_conjunct_count(all); i++) {
+        Term *conjunct = term_conjunct(all, i);
+        if (!(conjunct->depends & ~allowed) && !term_has_conjunct(left_out, conjunct))
+            LIST_PUSH(terms->arena, kept, conjunct);
+    }
+    return term_all(terms, kept.items, kept.count);
+}

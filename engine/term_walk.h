@@ -20,6 +20,8 @@ void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, Ter
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step);
 // The kind of a TERM_SYMBOL itself, whatever its operands are.
 SymbolKind term_symbol_kind(const Term *symbol);
+// The conjuncts of `all` that `left_out` lacks, and that depend on the SymbolKinds `allowed` alone.
+Term *term_without(Terms *terms, Term *all, Term *left_out, unsigned allowed);
 bool term_list_has(const TermList *list, const Term *term);
 
 // Gives the `from` terms the values of their constant `to`, until the next call. Others keep their whole range.

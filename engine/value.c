@@ -15,7 +15,8 @@ Interval type_range(IrType type)
         return (Interval){0, 1};
     if (type.kind == IR_POINTER)
         return interval_of_type(64, true);
-    return type.size_bytes && type.size_bytes <= 8 ? interval_of_type(8 * type.size_bytes, type.kind == IR_SIGNED) : INTERVAL_ALL;
+    return type.size_bytes && type.size_bytes <= 8 ? interval_of_type(8 * type.size_bytes, type.kind == IR_SIGNED)
+                                                   : INTERVAL_ALL;
 }
 
 Value value_of(const Machine *machine, Term *bits)
@@ -127,7 +128,8 @@ static const Marks *marks_choice(Machine *machine, Term *condition, const Marks 
     Term *unset = term_choice(terms, condition, a->unset ? a->unset : terms->zero, b->unset ? b->unset : terms->zero);
     marks->unset = term_is_false(unset) ? NULL : unset;
     if (a->wrap != b->wrap)
-        marks->wrap = add_wraps(machine, b->wrap, term_not(terms, condition), add_wraps(machine, a->wrap, condition, NULL));
+        marks->wrap =
+            add_wraps(machine, b->wrap, term_not(terms, condition), add_wraps(machine, a->wrap, condition, NULL));
     if (a->window != b->window || a->window_start != b->window_start)
         marks->window = NULL;
     return marks;
@@ -142,6 +144,17 @@ Value value_choice(Machine *machine, Term *condition, Value then, Value otherwis
                    marks_choice(machine, condition, then.marks, otherwise.marks)};
 }
 
+static const Wrap *substitute_wraps(Machine *machine, const Wrap *wrap, const Binding *bindings, size_t count)
+{
+    if (!wrap)
+        return NULL;
+    const Wrap copy = {wrap->site, term_substitute(machine->terms, wrap->happens, bindings, count),
+                       term_substitute(machine->terms, wrap->exact, bindings, count),
+                       term_substitute(machine->terms, wrap->wrapped, bindings, count),
+                       substitute_wraps(machine, wrap->earlier, bindings, count)};
+    return arena_copy(&machine->arena, &copy, sizeof copy);
+}
+
 Value value_substitute(Machine *machine, Value value, const Binding *bindings, size_t count)
 {
     Terms *terms = machine->terms;
@@ -150,8 +163,8 @@ Value value_substitute(Machine *machine, Value value, const Binding *bindings, s
     if (value.marks->unset || value.marks->wrap || value.marks->window) {
         Marks *marks = value_mark(machine, &value);
         marks->unset = marks->unset ? term_substitute(terms, marks->unset, bindings, count) : NULL;
-        marks->wrap = NULL;
-        marks->window = NULL;
+        marks->wrap = substitute_wraps(machine, marks->wrap, bindings, count);
+        marks->window_start = marks->window ? term_substitute(terms, marks->window_start, bindings, count) : NULL;
     }
     return value;
 }

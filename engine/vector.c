@@ -62,7 +62,8 @@ static Term *possible_count(Machine *machine, Term *count)
 static bool has_room(Machine *machine, const Vector *vector, Term *count)
 {
     const Object *buffer = pointer_object(machine, vector->data);
-    return buffer && buffer->size && machine_proves(machine, term_le(machine->terms, bytes_of(machine, vector, count), buffer->size));
+    return buffer && buffer->size &&
+           machine_proves(machine, term_le(machine->terms, bytes_of(machine, vector, count), buffer->size));
 }
 
 static void reserve(Machine *machine, Vector *vector, Term *count)
@@ -79,8 +80,10 @@ static void resize(Machine *machine, Vector *vector, Term *count, const Value *e
 {
     Terms *terms = machine->terms;
     reserve(machine, vector, count);
-    Object *buffer = pointer_object(machine, vector->data), *source = element ? pointer_object(machine, *element) : NULL;
-    Term *added = term_max(terms, term_sub(terms, count, vector->count), terms->zero), *start = bytes_of(machine, vector, vector->count);
+    Object *buffer = pointer_object(machine, vector->data),
+           *source = element ? pointer_object(machine, *element) : NULL;
+    Term *added = term_max(terms, term_sub(terms, count, vector->count), terms->zero),
+         *start = bytes_of(machine, vector, vector->count);
     Value end = vector->data;
     end.bits = term_add(terms, end.bits, start);
     set_count(machine, vector, count);
@@ -91,9 +94,14 @@ static void resize(Machine *machine, Vector *vector, Term *count, const Value *e
         return;
     }
     memory_copy(machine, end, *element, bytes_of(machine, vector, terms->one));
-    Content *before = term_is_false(start) && bytes_of(machine, vector, added) == buffer->size ? NULL : state_content(machine, buffer);
+    Content *before = term_is_false(start) && bytes_of(machine, vector, added) == buffer->size
+                          ? NULL
+                          : state_content(machine, buffer);
     if (added != terms->one)
-        memory_replace(machine, buffer, content_tile(machine, before, start, added, vector->node->number, state_content(machine, source), element->bits), INTERVAL_ALL);
+        memory_replace(machine, buffer,
+                       content_tile(machine, before, start, added, vector->node->number, state_content(machine, source),
+                                    element->bits),
+                       INTERVAL_ALL);
 }
 
 static void assign(Machine *machine, Vector *vector, Term *count, const Value *source)
@@ -120,7 +128,8 @@ static void destroy(Machine *machine, const Vector *vector)
 static Value data(Machine *machine, Vector *vector)
 {
     const Object *buffer = pointer_object(machine, vector->data);
-    if (buffer && buffer->space == SPACE_UNKNOWN && !machine->thread && !machine->probing && !machine->iterations.count) {
+    if (buffer && buffer->space == SPACE_UNKNOWN && !machine->thread && !machine->probing &&
+        !machine->iterations.count) {
         const Value made = new_buffer(machine, vector, vector->count);
         if (vector->count->depends & (SYMBOL_OPEN | SYMBOL_DATA))
             pointer_object(machine, made)->size = NULL;

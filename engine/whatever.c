@@ -20,7 +20,8 @@ static Term *by_cases(Removal *removal, Term *condition, const Sum *sum)
     Terms *terms = removal->terms;
     for (size_t i = 0; i < sum->count && removal->choices < MAX_CHOICES; i++) {
         Term *atom = sum->atoms[i];
-        if (!(atom->depends & removal->hidden) || (atom->kind != TERM_CHOICE && atom->kind != TERM_MIN && atom->kind != TERM_MAX))
+        if (!(atom->depends & removal->hidden) ||
+            (atom->kind != TERM_CHOICE && atom->kind != TERM_MIN && atom->kind != TERM_MAX))
             continue;
         removal->choices++;
         Term *const *sides = atom->operands + (atom->kind == TERM_CHOICE);
@@ -28,10 +29,12 @@ static Term *by_cases(Removal *removal, Term *condition, const Sum *sum)
         Term *b = remove_from(removal, term_replace(terms, condition, atom, sides[1]));
         Term *either_way = term_and(terms, a, b);
         if (atom->kind == TERM_CHOICE) {
-            Term *first = remove_from(removal, atom->operands[0]), *second = remove_from(removal, term_not(terms, atom->operands[0]));
+            Term *first = remove_from(removal, atom->operands[0]),
+                 *second = remove_from(removal, term_not(terms, atom->operands[0]));
             return term_or(terms, either_way, term_or(terms, term_and(terms, first, a), term_and(terms, second, b)));
         }
-        const bool takes_better = condition->kind == TERM_AT_MOST_ZERO && (atom->kind == TERM_MIN) == (sum->coefficients[i] > 0);
+        const bool takes_better =
+            condition->kind == TERM_AT_MOST_ZERO && (atom->kind == TERM_MIN) == (sum->coefficients[i] > 0);
         return takes_better ? term_or(terms, a, b) : either_way;
     }
     return NULL;
@@ -50,7 +53,8 @@ static Term *remove_from_comparison(Removal *removal, Term *condition)
     for (size_t i = 0; i < sum.count; i++) {
         Term *atom = sum.atoms[i];
         if (atom->depends & removal->hidden)
-            sum_add(&worst, terms->one, wide_mul(sum.coefficients[i], sum.coefficients[i] > 0 ? atom->range.high : atom->range.low));
+            sum_add(&worst, terms->one,
+                    wide_mul(sum.coefficients[i], sum.coefficients[i] > 0 ? atom->range.high : atom->range.low));
         else
             sum_add(&worst, atom, sum.coefficients[i]);
     }
@@ -64,12 +68,14 @@ static Term *remove_from_connective(Removal *removal, Term *condition)
     Term *inner = is_negated ? condition->operands[0] : condition;
     if (inner->kind == TERM_IS_ZERO) {
         Term *value = inner->operands[0];
-        return term_or(terms, remove_from(removal, term_lt(terms, value, terms->zero)), remove_from(removal, term_lt(terms, terms->zero, value)));
+        return term_or(terms, remove_from(removal, term_lt(terms, value, terms->zero)),
+                       remove_from(removal, term_lt(terms, terms->zero, value)));
     }
     Term **parts = ARENA_ARRAY(terms->arena, Term *, inner->count);
     for (size_t i = 0; i < inner->count; i++) {
         Term *part = inner->operands[i];
-        parts[i] = is_negated ? term_not(terms, remove_from(removal, term_not(terms, part))) : remove_from(removal, part);
+        parts[i] =
+            is_negated ? term_not(terms, remove_from(removal, term_not(terms, part))) : remove_from(removal, part);
         if (term_is_false(parts[i]))
             return is_negated ? terms->one : terms->zero;
     }
@@ -84,7 +90,8 @@ static Term *remove_from(Removal *removal, Term *condition)
     Term *result = map_get(&removal->done, condition);
     if (!result) {
         const bool is_connective = condition->kind == TERM_ALL || condition->kind == TERM_NOT;
-        result = is_connective ? remove_from_connective(removal, condition) : remove_from_comparison(removal, condition);
+        result =
+            is_connective ? remove_from_connective(removal, condition) : remove_from_comparison(removal, condition);
         map_put(removal->terms->arena, &removal->done, condition, result);
     }
     return result;
@@ -119,6 +126,20 @@ static bool has_bound(Terms *terms, Term *condition)
     return false;
 }
 
+// A loop that runs until its data says stop can be taken to go round once more, whatever the contract.
+static Term *short_loops_only(Terms *terms, Term *condition)
+{
+    TermList data = {0};
+    term_collect(terms, condition, TERM_SYMBOL, SYMBOL_DATA, &data);
+    Term *result = condition;
+    for (size_t i = 0; i < data.count; i++) {
+        if (!data.items[i]->symbol->is_trip_count)
+            return query_whatever(terms, condition, SYMBOL_DATA);
+        result = term_and(terms, result, term_le(terms, data.items[i], terms->one));
+    }
+    return result;
+}
+
 Term *query_whatever_bounds(Terms *terms, Term *path)
 {
     TermList parts = {0};
@@ -126,7 +147,7 @@ Term *query_whatever_bounds(Terms *terms, Term *path)
         return path;
     for (size_t i = 0; i < term_conjunct_count(path); i++) {
         Term *conjunct = term_conjunct(path, i);
-        Term *part = has_bound(terms, conjunct) ? query_whatever(terms, conjunct, SYMBOL_DATA) : conjunct;
+        Term *part = has_bound(terms, conjunct) ? short_loops_only(terms, conjunct) : conjunct;
         LIST_PUSH(terms->arena, parts, part);
     }
     return term_all(terms, parts.items, parts.count);

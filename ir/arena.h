@@ -34,9 +34,9 @@ void arena_release(Arena *arena);
         Type *items;            \
         size_t count, capacity; \
     }
-#define LIST_PUSH(arena, list, ...)                                                                    \
-    ((list).items = (__typeof__((list).items))arena_grow((arena), (void *)(list).items, (list).count,  \
-                                                         &(list).capacity, sizeof(*(list).items)),     \
+#define LIST_PUSH(arena, list, ...)                                                                   \
+    ((list).items = (__typeof__((list).items))arena_grow((arena), (void *)(list).items, (list).count, \
+                                                         &(list).capacity, sizeof(*(list).items)),    \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
 // `items`, or a larger copy of it, with room for one more.

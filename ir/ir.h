@@ -14,10 +14,16 @@ typedef struct {
 } IrType;
 
 // x, y and z of each follow one another.
-typedef enum { IR_THREAD_INDEX = 0, IR_BLOCK_INDEX = 3, IR_BLOCK_SIZE = 6, IR_GRID_SIZE = 9, IR_REGISTERS = 12 } IrRegister;
+typedef enum {
+    IR_THREAD_INDEX = 0,
+    IR_BLOCK_INDEX = 3,
+    IR_BLOCK_SIZE = 6,
+    IR_GRID_SIZE = 9,
+    IR_REGISTERS = 12
+} IrRegister;
 
 typedef enum {
-    IR_ACCESS = 1 << 0,        // memory ops: the lvalue is a subscript, `*p`, or `p->m` with p not `this`, or a member of one
+    IR_ACCESS = 1 << 0, // memory ops: the lvalue is a subscript, `*p`, or `p->m` with p not `this`, or a member of one
     IR_VOLATILE = 1 << 1,      // memory ops
     IR_YIELDS_OLD = 1 << 2,    // UPDATE
     IR_BODY_FIRST = 1 << 3,    // LOOP
@@ -27,9 +33,10 @@ typedef enum {
     IR_MANAGED = 1 << 7,       // VECTOR_*
     IR_OF_EXPRESSION = 1 << 8, // SIZEOF: of an expression, not of a type
     IR_OF_POINTER = 1 << 9,    // SIZEOF, ERASE: a pointer, or an array parameter
-    IR_OF_CONTAINER = 1 << 10, // SIZEOF, ERASE: a class that keeps its elements elsewhere, such as a vector or smart pointer
-    IR_OF_INTEGER = 1 << 11,   // SIZEOF: an integer expression that is not an element (`a[0]`, `*p`, `v.front()`)
-    IR_OF_RVALUE = 1 << 12,    // SIZEOF: arithmetic, a literal or a call's result, not a variable
+    IR_OF_CONTAINER =
+        1 << 10, // SIZEOF, ERASE: a class that keeps its elements elsewhere, such as a vector or smart pointer
+    IR_OF_INTEGER = 1 << 11, // SIZEOF: an integer expression that is not an element (`a[0]`, `*p`, `v.front()`)
+    IR_OF_RVALUE = 1 << 12,  // SIZEOF: arithmetic, a literal or a call's result, not a variable
 } IrFlag;
 
 typedef struct IrNode {
@@ -61,10 +68,10 @@ typedef struct {
     const char *display; // as a caller at file scope would write it: "ns::scale<float, 4>"
     Range at;            // the name
     bool is_kernel;
-    bool on_device;   // __device__ alone
-    bool is_system;   // declared in a system header, or a builtin
-    bool is_internal; // not visible to other modules
-    bool is_inline;   // other modules may hold the same definition
+    bool on_device;            // __device__ alone
+    bool is_system;            // declared in a system header, or a builtin
+    bool is_internal;          // not visible to other modules
+    bool is_inline;            // other modules may hold the same definition
     int64_t max_block_threads; // __launch_bounds__, or 0
     uint32_t parameter_count;  // the first slots
     uint32_t slot_count;

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Lines and columns count from 1, columns in bytes as Clang counts them; the end is exclusive. Code written as a macro's
-// argument has the argument's range. Code from a macro's body has the range of the macro's use, and `in_macro`.
+// Lines and columns count from 1, columns in bytes as Clang counts them; the end is exclusive. Code written as a
+// macro's argument has the argument's range. Code from a macro's body has the range of the macro's use, and `in_macro`.
 typedef struct {
     const char *file; // absolute, links resolved; NULL in system headers and for code that nobody wrote
     uint32_t line, column, end_line, end_column;

@@ -25,7 +25,8 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
                          .fault = fault,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
-.is_repeat = pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id))),
+                         .is_repeat = pass_has_reported(
+                             pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id))),
                          .argument_count = pass->trace->argument_count};
     const Witness witness = query_ask(pass->solver, &query);
     if (witness.outcome < OUTCOME_LATENT)
@@ -54,10 +55,37 @@ int64_t witness_int(Pass *pass, const Witness *witness, Term *term)
     return (int64_t)wide_max(wide_min(witness_value(pass_terms(pass), witness, term), INT64_MAX), INT64_MIN);
 }
 
+static bool add_constant(uint64_t *key, const Term *term)
+{
+    *key = (*key ^ (uint64_t)term->constant) * 0x9e3779b97f4a7c15U + 1;
+    return term_is_constant(term);
+}
+
+bool pass_has_seen(Pass *pass, const Launch *launch)
+{
+    uint64_t key = (uintptr_t)launch->kernel * 31 + (uintptr_t)pass->check + launch->event_count;
+    bool is_fixed = add_constant(&key, launch->shared_bytes.bits);
+    for (size_t axis = 0; axis < 3; axis++)
+        is_fixed =
+            is_fixed && add_constant(&key, launch->grid[axis].bits) && add_constant(&key, launch->block[axis].bits);
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        if (argument->parameter->type.kind != IR_POINTER && argument->parameter->type.kind != IR_FLOAT)
+            is_fixed = is_fixed && !argument->parameter->by_address && add_constant(&key, argument->value.bits);
+    }
+    for (size_t i = 0; is_fixed && i < pass->seen_launches.count; i++)
+        if (pass->seen_launches.items[i] == key)
+            return true;
+    if (is_fixed)
+        LIST_PUSH(&pass->arena, pass->seen_launches, key);
+    return false;
+}
+
 static Term *leaves(Terms *terms, const Region *region, Term *start, Term *size)
 {
     Term *offset = term_sub(terms, region->offset, start);
-    return term_or(terms, term_lt(terms, offset, terms->zero), term_lt(terms, size, term_add(terms, offset, region->bytes)));
+    return term_or(terms, term_lt(terms, offset, terms->zero),
+                   term_lt(terms, size, term_add(terms, offset, region->bytes)));
 }
 
 Term *region_escapes(Pass *pass, const Region *region)
@@ -69,8 +97,10 @@ Term *region_escapes(Pass *pass, const Region *region)
     Term *escapes = leaves(terms, region, terms->zero, object->size);
     // A struct in shared or local memory is how people lay out several arrays, so each of those is an object too.
     const IrNode *window = region->marks->window;
-    if (window && (object->space == SPACE_SHARED || object->space == SPACE_LOCAL) && region->bytes->range.high <= window->number)
-        escapes = term_or(terms, escapes, leaves(terms, region, region->marks->window_start, term_constant(terms, window->number)));
+    if (window && (object->space == SPACE_SHARED || object->space == SPACE_LOCAL) &&
+        region->bytes->range.high <= window->number)
+        escapes = term_or(terms, escapes,
+                          leaves(terms, region, region->marks->window_start, term_constant(terms, window->number)));
     return term_and(terms, escapes, region->bytes);
 }
 

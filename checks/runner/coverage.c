@@ -20,13 +20,16 @@ static const char *blame(Pass *pass, const Event *event, Term *fault)
         TermList symbols = {0};
         term_collect(pass_terms(pass), fault, TERM_SYMBOL, kinds[i], &symbols);
         if (symbols.count && kinds[i] == SYMBOL_OPEN)
-            return event->launch->site.node ? "it depends on values from code that is not in view" : "no launch of the kernel is in view";
+            return event->launch->site.node ? "it depends on values from code that is not in view"
+                                            : "no launch of the kernel is in view";
         if (symbols.count)
             return pass_format(pass, "it depends on %s", symbols.items[0]->symbol->name);
     }
     if (fault->depends & SYMBOL_INPUT || event->path->depends & SYMBOL_INPUT)
         return "it may fail for an extreme input";
-    return event->path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN | SYMBOL_OPEN) ? "it depends on a condition that is not modelled" : "no proof was found";
+    return event->path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN | SYMBOL_OPEN)
+               ? "it depends on a condition that is not modelled"
+               : "no proof was found";
 }
 
 // NULL when the access is proved.
@@ -45,7 +48,10 @@ static const char *doubt_about(Pass *pass, const Event *event)
     else if (region->marks->doubt)
         reason = region->marks->doubt;
     if (reason)
-        return pass_excludes(pass, event, terms->one) || (!object && solver_refutes(pass->solver, terms->one, event->path)) ? NULL : reason;
+        return pass_excludes(pass, event, terms->one) ||
+                       (!object && solver_refutes(pass->solver, terms->one, event->path))
+                   ? NULL
+                   : reason;
     if (region->marks->unset && !solver_refutes_hard(pass->solver, event->path, region->marks->unset))
         return "its index may not be set";
     if (!pass_excludes(pass, event, region->freed))
@@ -91,7 +97,8 @@ void coverage_add_function(Pass *pass, const IrFunction *function, const char *s
     const Range body = function->body->at;
     for (size_t i = 0; skipped && body.file && i < pass->accesses.count; i++) {
         AccessResult *access = &pass->accesses.items[i];
-        if (access->verdict == ACCESS_PROVED && access->at.line >= body.line && access->at.line <= body.end_line && !strcmp(access->at.file, body.file))
+        if (access->verdict == ACCESS_PROVED && access->at.line >= body.line && access->at.line <= body.end_line &&
+            !strcmp(access->at.file, body.file))
             *access = (AccessResult){access->at, ACCESS_UNDECIDED, skipped};
     }
 }
@@ -119,6 +126,8 @@ void coverage_finish(Pass *pass)
     for (size_t i = 0; i < pass->accesses.count; i++) {
         const AccessResult *access = &pass->accesses.items[i];
         if (!i || !range_equal(access[-1].at, access->at))
-            LIST_PUSH(&pass->out->arena, pass->out->accesses, (AccessResult){pass_keep_range(pass, access->at), access->verdict, pass_keep(pass, access->reason)});
+            LIST_PUSH(
+                &pass->out->arena, pass->out->accesses,
+                (AccessResult){pass_keep_range(pass, access->at), access->verdict, pass_keep(pass, access->reason)});
     }
 }

@@ -50,25 +50,30 @@ const char *region_name(Pass *pass, const Region *region)
 
 const char *describe_index(Pass *pass, const Witness *witness, Term *const *axes)
 {
-    const int64_t x = witness_int(pass, witness, axes[0]), y = witness_int(pass, witness, axes[1]), z = witness_int(pass, witness, axes[2]);
+    const int64_t x = witness_int(pass, witness, axes[0]), y = witness_int(pass, witness, axes[1]),
+                  z = witness_int(pass, witness, axes[2]);
     if (!term_is_constant(axes[2]))
         return pass_format(pass, "(%" PRId64 ",%" PRId64 ",%" PRId64 ")", x, y, z);
-    return term_is_constant(axes[1]) ? pass_format(pass, "%" PRId64, x) : pass_format(pass, "(%" PRId64 ",%" PRId64 ")", x, y);
+    return term_is_constant(axes[1]) ? pass_format(pass, "%" PRId64, x)
+                                     : pass_format(pass, "(%" PRId64 ",%" PRId64 ")", x, y);
 }
 
 const char *describe_thread(Pass *pass, const Witness *witness, const Event *event)
 {
     if (!event->on_device)
         return "the host";
-    return pass_format(pass, "block %s, thread %s", describe_index(pass, witness, event->launch->block_index), describe_index(pass, witness, event->launch->thread));
+    return pass_format(pass, "block %s, thread %s", describe_index(pass, witness, event->launch->block_index),
+                       describe_index(pass, witness, event->launch->thread));
 }
 
 const char *describe_element(Pass *pass, const Region *region, int64_t offset_bytes)
 {
     const int64_t element_bytes = region_element_bytes(region);
-    if (region->object && region->object->is_variable && !region->object->element_bytes && !region->marks->window && !region->object->is_dynamic_shared)
+    if (region->object && region->object->is_variable && !region->object->element_bytes && !region->marks->window &&
+        !region->object->is_dynamic_shared)
         return region_name(pass, region);
-    return pass_format(pass, "%s[%" PRId64 "]", region_name(pass, region), (int64_t)wide_floor_div(offset_bytes, element_bytes));
+    return pass_format(pass, "%s[%" PRId64 "]", region_name(pass, region),
+                       (int64_t)wide_floor_div(offset_bytes, element_bytes));
 }
 
 int64_t region_element_bytes(const Region *region)
@@ -84,5 +89,8 @@ int64_t region_element_bytes(const Region *region)
 
 const char *describe_verb(const Event *event)
 {
-    return event->kind == EVENT_RELEASE ? "frees" : event->writes && event->reads ? "updates" : event->writes ? "writes" : "reads";
+    return event->kind == EVENT_RELEASE    ? "frees"
+           : event->writes && event->reads ? "updates"
+           : event->writes                 ? "writes"
+                                           : "reads";
 }

@@ -48,7 +48,8 @@ void edit_insert_before(Pass *pass, const IrNode *statement, const char *format,
     VFORMAT(text, pass_terms(pass)->arena, format);
     const Range at = statement->at;
     const char *indent = indentation(pass, at);
-    add_edit(pass, (Range){at.file, at.line, at.column, at.line, at.column, false}, indent ? pass_format(pass, "%s\n%s", text, indent) : pass_format(pass, "%s ", text));
+    add_edit(pass, (Range){at.file, at.line, at.column, at.line, at.column, false},
+             indent ? pass_format(pass, "%s\n%s", text, indent) : pass_format(pass, "%s ", text));
 }
 
 void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, ...)
@@ -65,7 +66,8 @@ void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, 
     rest += strspn(rest, " \t");
     const bool ends_line = indent && (!*rest || !strncmp(rest, "//", 2));
     const uint32_t column = ends_line ? (uint32_t)strlen(line) + 1 : at.end_column;
-    add_edit(pass, (Range){at.file, at.end_line, column, at.end_line, column, false}, ends_line ? pass_format(pass, "\n%s%s", indent, text) : pass_format(pass, " %s", text));
+    add_edit(pass, (Range){at.file, at.end_line, column, at.end_line, column, false},
+             ends_line ? pass_format(pass, "\n%s%s", indent, text) : pass_format(pass, " %s", text));
 }
 
 static bool precedes(uint32_t line, uint32_t column, uint32_t other_line, uint32_t other_column)
@@ -81,7 +83,8 @@ static bool is_statement(const IrNode *node)
 static bool holds(Range outer, Range inner)
 {
     return inner.file && precedes(outer.line, outer.column, inner.line, inner.column) &&
-           precedes(inner.end_line, inner.end_column, outer.end_line, outer.end_column) && !strcmp(outer.file, inner.file);
+           precedes(inner.end_line, inner.end_column, outer.end_line, outer.end_column) &&
+           !strcmp(outer.file, inner.file);
 }
 
 static const IrNode *innermost(const IrNode *node, Range at, const IrNode *left_out)

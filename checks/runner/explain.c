@@ -7,9 +7,16 @@ void explain_object(Pass *pass, const Object *object)
 {
     const char *name = object->name ? pass_format(pass, "'%s'", object->name) : "the buffer";
     const int64_t size_bytes = object->size ? witness_int(pass, pass->witness, object->size) : 0;
-    const char *formula = object->size_node && object->size_node->op != IR_INT ? pass_spelling(pass, object->size_node, NULL) : NULL;
-    const char *size = !object->size ? "" : formula ? pass_format(pass, ": %s = %" PRId64 " bytes", formula, size_bytes) : pass_format(pass, " with %" PRId64 " bytes", size_bytes);
-    pass_note(pass, object->made.at, object->is_dynamic_shared ? "%s gets its size from the launch%s" : object->is_variable ? "%s is declared here%s" : "%s is allocated here%s", name, size);
+    const char *formula =
+        object->size_node && object->size_node->op != IR_INT ? pass_spelling(pass, object->size_node, NULL) : NULL;
+    const char *size = !object->size ? ""
+                       : formula     ? pass_format(pass, ": %s = %" PRId64 " bytes", formula, size_bytes)
+                                     : pass_format(pass, " with %" PRId64 " bytes", size_bytes);
+    pass_note(pass, object->made.at,
+              object->is_dynamic_shared ? "%s gets its size from the launch%s"
+              : object->is_variable     ? "%s is declared here%s"
+                                        : "%s is allocated here%s",
+              name, size);
     pass_anchor(pass, "object", object->made.at);
 }
 
@@ -32,11 +39,14 @@ static void explain_launch(Pass *pass, const Launch *launch)
         Term *value = launch->arguments.items[i].value.bits;
         const bool is_number = parameter->type.kind == IR_SIGNED || parameter->type.kind == IR_UNSIGNED;
         if (is_number && parameter->name && !(value->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA)))
-            arguments = pass_format(pass, "%s%s %s = %" PRId64, arguments, *arguments ? "," : ";", parameter->name, witness_int(pass, pass->witness, value));
+            arguments = pass_format(pass, "%s%s %s = %" PRId64, arguments, *arguments ? "," : ";", parameter->name,
+                                    witness_int(pass, pass->witness, value));
     }
     pass_note(pass, launch->site.node ? launch->site.at : launch->kernel->at,
-              launch->site.node ? "'%s' is launched here with %s of %s%s" : "no launch of '%s' is in view; take %s of %s%s", launch->kernel->name,
-              describe_shape(pass, launch->grid, "block"), describe_shape(pass, launch->block, "thread"), arguments);
+              launch->site.node ? "'%s' is launched here with %s of %s%s"
+                                : "no launch of '%s' is in view; take %s of %s%s",
+              launch->kernel->name, describe_shape(pass, launch->grid, "block"),
+              describe_shape(pass, launch->block, "thread"), arguments);
 }
 
 static void explain_calls(Pass *pass, const Call *call, const Event *event)
@@ -84,7 +94,8 @@ static void picture_blocks(Pass *pass, const Event *event, int64_t start)
         for (size_t i = 0; i < pass->witness->values.count; i++)
             LIST_PUSH(terms->arena, sweep.fixed, pass->witness->values.items[i]);
         for (size_t i = 0; i < 3; i++) {
-            sweep_fix(pass, &sweep, launch->block_index[i], i == axis ? block : witness_int(pass, pass->witness, launch->block_index[i]));
+            sweep_fix(pass, &sweep, launch->block_index[i],
+                      i == axis ? block : witness_int(pass, pass->witness, launch->block_index[i]));
             if (sweep_size(&sweep) * (launch->thread[i]->range.high + 1) <= pass->gpu->max_block_threads)
                 sweep_add(&sweep, launch->thread[i]);
         }
@@ -93,7 +104,9 @@ static void picture_blocks(Pass *pass, const Event *event, int64_t start)
             if (term_evaluate(terms, event->path).high && interval_is_point(term_evaluate(terms, event->region.offset)))
                 touched = interval_hull(touched, term_evaluate(terms, event->region.offset));
         if (touched.low <= touched.high)
-            pass_span(pass, pass_format(pass, "block %s", describe_index(pass, &(Witness){.values = sweep.fixed}, launch->block_index)),
+            pass_span(pass,
+                      pass_format(pass, "block %s",
+                                  describe_index(pass, &(Witness){.values = sweep.fixed}, launch->block_index)),
                       (int64_t)touched.low - start, (int64_t)(touched.high + event->region.bytes->constant) - start);
     }
 }
@@ -102,30 +115,37 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
 {
     const Region *region = &event->region;
     const Object *object = region->object;
-    const int64_t offset = witness_int(pass, witness, region->offset), bytes = witness_int(pass, witness, region->bytes);
+    const int64_t offset = witness_int(pass, witness, region->offset),
+                  bytes = witness_int(pass, witness, region->bytes);
     const int64_t object_bytes = witness_int(pass, witness, object->size), element = region_element_bytes(region);
     const IrNode *window = object->space == SPACE_SHARED || object->space == SPACE_LOCAL ? region->marks->window : NULL;
-    const int64_t start = window ? witness_int(pass, witness, region->marks->window_start) : 0, size = window ? window->number : object_bytes;
-    const char *name = window && window->text ? pass_format(pass, "%s.%s", region_name(pass, region), window->text) : region_name(pass, region);
+    const int64_t start = window ? witness_int(pass, witness, region->marks->window_start) : 0,
+                  size = window ? window->number : object_bytes;
+    const char *name = window && window->text ? pass_format(pass, "%s.%s", region_name(pass, region), window->text)
+                                              : region_name(pass, region);
     const char *who = describe_thread(pass, witness, event);
     const Subject subject = subject_of(ABOUT_EXTENT, object);
     // Of an access that spans several elements, the first that is outside is the one to name.
     const int64_t outside = offset >= start && offset - start < size ? size : offset - start;
     if (event->kind == EVENT_TRANSFER)
-        pass_report(pass, event, witness, event->site.at, subject, "%s %s %" PRId64 " bytes %s '%s'%s, which has %" PRId64, event->api, describe_verb(event), bytes,
-                    event->writes ? "to" : "from", name, offset ? pass_format(pass, " at byte %" PRId64, offset) : "", size);
+        pass_report(pass, event, witness, event->site.at, subject,
+                    "%s %s %" PRId64 " bytes %s '%s'%s, which has %" PRId64, event->api, describe_verb(event), bytes,
+                    event->writes ? "to" : "from", name, offset ? pass_format(pass, " at byte %" PRId64, offset) : "",
+                    size);
     else if (size % element == 0 && size)
-        pass_report(pass, event, witness, event->site.at, subject, "%s %s %s[%" PRId64 "]; %s has %" PRId64 " element%s", who, describe_verb(event), name,
+        pass_report(pass, event, witness, event->site.at, subject,
+                    "%s %s %s[%" PRId64 "]; %s has %" PRId64 " element%s", who, describe_verb(event), name,
                     (int64_t)wide_floor_div(outside, element), name, size / element, size == element ? "" : "s");
     else
-        pass_report(pass, event, witness, event->site.at, subject, "%s %s %s[%" PRId64 "]; %s has %" PRId64 " bytes", who, describe_verb(event), name,
-                    (int64_t)wide_floor_div(outside, element), name, size);
+        pass_report(pass, event, witness, event->site.at, subject, "%s %s %s[%" PRId64 "]; %s has %" PRId64 " bytes",
+                    who, describe_verb(event), name, (int64_t)wide_floor_div(outside, element), name, size);
     if (!pass->finding)
         return;
     explain_object(pass, object);
     explain_way(pass, event);
     explain_anchors(pass, event);
-    pass_note(pass, event->site.at, "%s %s bytes %" PRId64 " to %" PRId64 " of %" PRId64, who, describe_verb(event), offset - start, (int64_t)((Wide)offset - start + bytes - 1), size);
+    pass_note(pass, event->site.at, "%s %s bytes %" PRId64 " to %" PRId64 " of %" PRId64, who, describe_verb(event),
+              offset - start, (int64_t)((Wide)offset - start + bytes - 1), size);
     pass_fact_text(pass, "object", name);
     pass_fact_text(pass, "space", space_name(object->space));
     pass_fact_text(pass, "direction", event->writes ? "write" : "read");

@@ -26,6 +26,7 @@ struct Pass {
     Sources sources;
     size_t first_finding;
     LIST(Claim) claims;
+    LIST(uint64_t) seen_launches;
     LIST(AccessResult) accesses;
     Map unproved; // the nodes in users' code that no further proof can help
 
@@ -59,7 +60,8 @@ void pass_notice(Pass *pass, Range at, const char *what);
 void pass_record_witness(Pass *pass, const Event *event);
 bool range_equal(Range a, Range b);
 
-// The verdicts on accesses: of the events of a trace, of a function's accesses that no event covered, and of each place.
+// The verdicts on accesses: of the events of a trace, of a function's accesses that no event covered, and of each
+// place.
 void coverage_judge(Pass *pass);
 void coverage_add_function(Pass *pass, const IrFunction *function, const char *skipped);
 void coverage_finish(Pass *pass);

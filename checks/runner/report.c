@@ -18,8 +18,8 @@ Range pass_keep_range(Pass *pass, Range at)
 
 bool range_equal(Range a, Range b)
 {
-    return a.line == b.line && a.column == b.column && a.end_line == b.end_line && a.end_column == b.end_column && a.file && b.file &&
-           !strcmp(a.file, b.file);
+    return a.line == b.line && a.column == b.column && a.end_line == b.end_line && a.end_column == b.end_column &&
+           a.file && b.file && !strcmp(a.file, b.file);
 }
 
 const char *pass_format(Pass *pass, const char *format, ...)
@@ -98,13 +98,15 @@ static Finding *earlier_fault_of_thread(Pass *pass, const Event *event, const Wi
     return NULL;
 }
 
-static Finding *find_root(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, Grade grade)
+static Finding *find_root(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject,
+                          Grade grade)
 {
     Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, checks_find_rule(pass->check->rule.id)), grade);
     if (!root)
         root = claimant(pass, subject, grade);
     return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->on_allocation
-               ? root : earlier_fault_of_thread(pass, event, witness);
+               ? root
+               : earlier_fault_of_thread(pass, event, witness);
 }
 
 static void relate(Pass *pass, Finding *root, Range at, const char *message)
@@ -114,7 +116,8 @@ static void relate(Pass *pass, Finding *root, Range at, const char *message)
     for (size_t i = 0; i < root->related.count; i++)
         if (range_equal(root->related.items[i].at, at))
             return;
-    LIST_PUSH(&pass->out->arena, root->related, (Note){pass_keep_range(pass, at), arena_format(&pass->out->arena, "also: %s", message)});
+    LIST_PUSH(&pass->out->arena, root->related,
+              (Note){pass_keep_range(pass, at), arena_format(&pass->out->arena, "also: %s", message)});
 }
 
 static const char *function_at(const Event *event)
@@ -125,10 +128,13 @@ static const char *function_at(const Event *event)
     return call ? call->function->name : event->launch ? event->launch->kernel->name : NULL;
 }
 
-void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format, ...)
+void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format,
+                 ...)
 {
     Findings *out = pass->out;
-    const Grade grade = witness->outcome == OUTCOME_CERTAIN ? GRADE_CERTAIN : witness->outcome == OUTCOME_POSSIBLE ? GRADE_POSSIBLE : GRADE_LATENT;
+    const Grade grade = witness->outcome == OUTCOME_CERTAIN    ? GRADE_CERTAIN
+                        : witness->outcome == OUTCOME_POSSIBLE ? GRADE_POSSIBLE
+                                                               : GRADE_LATENT;
     pass->witness = witness;
     pass->finding = pass->edited = NULL;
     at = at.file ? at : event->site.at;

@@ -81,7 +81,8 @@ static void dispatch(Pass *pass, const Event *event, bool is_after)
 {
     for (size_t i = 0; i < COUNT(checks); i++) {
         const Callback callback = callback_for(checks[i], event, is_after);
-        if (!callback || !(pass->options->rules >> i & 1) || (event->kind != EVENT_LAUNCH && pass_is_faulty(pass, event)))
+        if (!callback || !(pass->options->rules >> i & 1) ||
+            (event->kind != EVENT_LAUNCH && pass_is_faulty(pass, event)))
             continue;
         pass->check = checks[i];
         pass->finding = pass->edited = NULL;
@@ -128,7 +129,8 @@ bool checks_run(const IrProgram *program, const RunOptions *options, Findings *o
 {
     if (!checks_know_architecture(options->architecture, error))
         return false;
-    Pass pass = {.options = options, .gpu = gpu_find(options->architecture), .out = out, .first_finding = out->findings.count};
+    Pass pass = {
+        .options = options, .gpu = gpu_find(options->architecture), .out = out, .first_finding = out->findings.count};
     pass.sources.arena = &pass.arena;
     engine_run(program, pass.gpu, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
     coverage_finish(&pass);

@@ -5,7 +5,9 @@ static KernelArgument argument_of(Pass *pass, const Argument *argument)
 {
     const IrSlot *parameter = argument->parameter;
     const Object *object = argument->object;
-    KernelArgument result = {.name = pass_keep(pass, parameter->name), .type = pass_keep(pass, parameter->type_text), .kind = ARGUMENT_OTHER};
+    KernelArgument result = {.name = pass_keep(pass, parameter->name),
+                             .type = pass_keep(pass, parameter->type_text),
+                             .kind = ARGUMENT_OTHER};
     if (parameter->by_address || parameter->type.kind == IR_FLOAT)
         return result;
     const int64_t number = witness_int(pass, pass->witness, argument->value.bits);
@@ -51,7 +53,8 @@ static void record_inputs(Pass *pass)
     const Witness *witness = pass->witness;
     Finding *finding = pass->finding;
     Term *argument_count = pass->trace->argument_count;
-    const int64_t given = argument_count && !term_is_constant(argument_count) ? witness_int(pass, witness, argument_count) : INT64_MAX;
+    const int64_t given =
+        argument_count && !term_is_constant(argument_count) ? witness_int(pass, witness, argument_count) : INT64_MAX;
     bool count_matters = false;
     for (size_t i = 0; i < witness->values.count; i++)
         count_matters |= witness->values.items[i].from == argument_count;
@@ -63,7 +66,8 @@ static void record_inputs(Pass *pass)
             (count_matters && symbol->argument >= given))
             continue;
         const Input input = {symbol->argument, pass_keep(pass, symbol->name), witness_int(pass, witness, term)};
-        finding->message = arena_format(&pass->out->arena, "%s%s %s is %" PRId64, finding->message, finding->inputs.count ? " and" : ", when", input.name, input.value);
+        finding->message = arena_format(&pass->out->arena, "%s%s %s is %" PRId64, finding->message,
+                                        finding->inputs.count ? " and" : ", when", input.name, input.value);
         seen[finding->inputs.count] = symbol;
         LIST_PUSH(&pass->out->arena, finding->inputs, input);
     }
