@@ -335,7 +335,7 @@ function witnessCard({ witness: { facts, inputs, launch }, architecture }) {
 }
 
 function verdictCallout({ verdict, evidence, device, driver, toolkit, reproducer }) {
-  const setting = [reproducer && "with a reproducer", driver && `driver ${driver}`, toolkit && `CUDA ${toolkit}`];
+  const setting = [reproducer && "with a reproducer", driver && `driver ${driver}`, toolkit && `toolkit ${toolkit}`];
   const title = VERDICTS[verdict] + (device ? ` on ${device}` : "");
   return callout(verdict, title, evidence, make("div", "soft", setting.filter(Boolean).join(" · ")));
 }
