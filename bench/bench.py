@@ -4,16 +4,15 @@ import argparse
 import itertools
 import json
 import os
-import shlex
 import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from measure import Argv, Cost, least, measure
+from commands import Entry, compile_only, parsing_flags
+from measure import Cost, least, measure, repeat
 from programs import program
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -48,6 +47,12 @@ class Bench:
                       f"-isystem{options.cuda}/include/cccl", "-Wno-unknown-cuda-version", "-include", "new"]
         every = sorted(options.programs.resolve().rglob("*.cu"))
         self.files = every[::max(1, len(every) // options.sample)][:options.sample]
+        nvcc = [str(options.cuda / "bin/nvcc"), "-O2"]
+        self.builds: dict[str, list[Entry]] = {options.programs.name: [
+            {"directory": str(scratch), "file": str(file), "arguments": nvcc} for file in self.files]}
+        for folder in options.projects:
+            entries = json.loads((folder / "compile_commands.json").read_text())
+            self.builds[folder.name] = entries[::max(1, len(entries) // options.project_sample)]
 
     def check(self, *arguments: str | Path, cache: str = "cache") -> Cost:
         return measure([self.options.build / "bin/cuvet", "check", "--arch", ARCHITECTURE, "--cuda-path",
@@ -60,50 +65,48 @@ class Bench:
             path.write_text(text)
         return least([self.check(path) for path in paths])
 
-    def repeat(self, *commands: Argv) -> list[Cost]:
-        """The commands take turns, so that a busy moment does not fall on one of them alone."""
-        rounds = [[measure(command, self.scratch) for command in commands] for _ in range(self.options.repeats)]
-        return [least(costs) for costs in zip(*rounds)]
-
-    def plugin(self) -> Iterator[Row]:
-        shares, growths, findings = [], [], 0
-        for file in self.files:
-            plain = [self.options.clang, *self.flags, "-O2", "-c", file, "-o", "out.o"]
-            without, loaded = self.repeat(plain, [*plain, f"-fplugin={self.options.build}/lib/libcuvet.so"])
-            shares.append(loaded.seconds / without.seconds - 1)
+    def plugin_row(self, name: str, entries: list[Entry]) -> Iterator[Row]:
+        """Over the CUDA files that Clang compiles as they are."""
+        shares, growths, findings = {}, [], 0
+        for entry in (entry for entry in entries if entry["file"].endswith(".cu")):
+            plain = [self.options.clang, *self.flags, *parsing_flags(entry), "-O2", "-c", entry["file"], "-o",
+                     self.scratch / "out.o"]
+            try:
+                without, loaded = repeat([plain, [*plain, f"-fplugin={self.options.build}/lib/libcuvet.so"]],
+                                         entry["directory"], self.options.repeats)
+            except RuntimeError:
+                if measure(plain, entry["directory"], None).status == 0:
+                    raise
+                continue
+            shares[Path(entry["file"]).name] = loaded.seconds / without.seconds - 1
             growths.append(loaded.mebibytes - without.mebibytes)
             findings += loaded.output.count("warning: ") - without.output.count("warning: ")
-        median, worst, growth = statistics.median(shares), max(shares), max(growths)
-        yield Row("compile with the plugin", "the same -O2 compile without it", "+3% median, +15% worst, +60 MB",
-                  f"{median:+.1%}, {worst:+.1%}, {growth:+.0f} MB", median <= 0.03 and worst <= 0.15 and growth <= 60,
-                  f"{findings} findings in {len(self.files)} files")
+        if shares:
+            worst, median = max(shares, key=shares.__getitem__), statistics.median(shares.values())
+            yield Row(f"compile with the plugin, {name} ({len(shares)} files)", "the same -O2 compile without it",
+                      "+3% median, +15% worst, +60 MB",
+                      f"{median:+.1%}, {shares[worst]:+.1%} ({worst}), {max(growths):+.0f} MB",
+                      median <= 0.03 and shares[worst] <= 0.15 and max(growths) <= 60, f"{findings} findings")
+
+    def plugin(self) -> Iterator[Row]:
+        for name, entries in self.builds.items():
+            yield from self.plugin_row(name, entries)
 
     def small(self) -> Iterator[Row]:
         ours = statistics.median(self.check_anew(file.read_text()).seconds for file in self.files)
         results = self.check(*self.files).results
         device = [*self.flags, "--cuda-device-only"]
-        parse = statistics.median(self.repeat([self.options.clang, *device, "-fsyntax-only", file])[0].seconds
-                                  for file in self.files)
+        parse = statistics.median(
+            repeat([[self.options.clang, *device, "-fsyntax-only", file]], None, self.options.repeats)[0].seconds
+            for file in self.files)
         yield faster("cuvet check, median small file", "Clang's device-only parse", 2, ours, parse, results)
         linter = [self.options.tidy, "--config={Checks: '-*,clang-analyzer-*,bugprone-*'}"]
         tidy = statistics.median(measure([*linter, file, "--", *device]).seconds for file in self.files)
         yield faster("the same", "clang-tidy", 5, ours, tidy, results)
 
-    def compile_only(self, entry: dict[str, Any]) -> list[str]:
-        """The entry's command for its own file alone, with the object and dependency list out of the project's way."""
-        words = iter(entry.get("arguments") or shlex.split(entry["command"]))
-        kept = []
-        for word in words:
-            if word in ("-o", "-MF", "-MT", "-gencode", "--generate-code", "-arch"):
-                next(words)
-            elif not word.endswith((".cu", ".cpp", ".cc", ".c", ".o")) and not word.startswith(
-                    ("-MD", "--generate-code=", "-gencode=", "-arch=")):
-                kept.append(word)
-        architecture = [f"-arch={ARCHITECTURE}"] if Path(kept[0]).name == "nvcc" else []
-        return [*kept, *architecture, "-c", entry["file"], "-o", str(self.scratch / "out.o")]
-
-    def project(self, name: str, entries: list[dict[str, Any]]) -> Iterator[Row]:
-        builds = [(entry, measure(self.compile_only(entry), entry["directory"], None)) for entry in entries]
+    def project(self, name: str, entries: list[Entry]) -> Iterator[Row]:
+        builds = [(entry, measure(compile_only(entry, ARCHITECTURE, self.scratch / "out.o"), entry["directory"], None))
+                  for entry in entries]
         built = [(entry, cost) for entry, cost in builds if cost.status == 0]
         database = self.scratch / "compile_commands.json"
         database.write_text(json.dumps([entry for entry, _ in built]))
@@ -115,12 +118,8 @@ class Bench:
         yield faster("a rerun", "the first run", 30, again.seconds, first.seconds, again.results)
 
     def projects(self) -> Iterator[Row]:
-        nvcc = str(self.options.cuda / "bin/nvcc")
-        yield from self.project(self.options.programs.name, [
-            {"directory": str(self.scratch), "file": str(file), "arguments": [nvcc, "-O2"]} for file in self.files])
-        for folder in self.options.projects:
-            entries = json.loads((folder / "compile_commands.json").read_text())
-            yield from self.project(folder.name, entries[::max(1, len(entries) // self.options.project_sample)])
+        for name, entries in self.builds.items():
+            yield from self.project(name, entries)
 
     def growth(self) -> Iterator[Row]:
         for part in ("kernels", "launches", "statements"):

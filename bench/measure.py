@@ -47,3 +47,9 @@ def measure(argv: Argv, folder: Path | str | None = None, allowed: Sequence[int]
 def least(costs: Sequence[Cost]) -> Cost:
     """Noise only ever adds time."""
     return min(costs, key=lambda cost: cost.seconds)
+
+
+def repeat(commands: Sequence[Argv], folder: str | None, times: int) -> list[Cost]:
+    """The least cost of each. They take turns, so that a busy moment does not fall on one of them alone."""
+    rounds = [[measure(command, folder) for command in commands] for _ in range(times)]
+    return [least(costs) for costs in zip(*rounds)]
