@@ -310,6 +310,14 @@ bool flags_translate(Arena *arena, Words words, Translation *out, Error *error)
     return translate(arena, words, out, 0, error);
 }
 
+static bool has_word(Words words, const char *pattern)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (fnmatch(pattern, words.items[i], 0) == 0)
+            return true;
+    return false;
+}
+
 bool flags_translate_command(Arena *arena, Words command, Translation *out, Error *error)
 {
     // Launchers and the compiler come before the first flag. So may source files, which do no harm.
@@ -319,6 +327,8 @@ bool flags_translate_command(Arena *arena, Words command, Translation *out, Erro
         out->is_nvcc |= strncmp(name, "nvcc", strlen("nvcc")) == 0;
         out->is_cxx_driver |= strstr(name, "++") != NULL;
     }
+    // Bear also records nvcc's own call of the host compiler, which these macros give away.
+    out->is_internal |= !out->is_nvcc && has_word(command, "-D__NVCC__") && has_word(command, "-D__CUDA_ARCH_LIST__=*");
     return first == command.count ||
            translate(arena, (Words){command.items + first, command.count - first, 0}, out, 0, error);
 }

@@ -37,6 +37,7 @@ class Builds(ProjectTest):
             ("../as_cuda.cpp", "nvcc -x cu --expt-relaxed-constexpr -c ../as_cuda.cpp"),
             ("../host.c", "gcc -std=gnu99 -fconserve-stack -c ../host.c"),
             ("/gone/tmpxft_01.cudafe1.cpp", "gcc -c /gone/tmpxft_01.cudafe1.cpp"),
+            ("../gone.cpp", "gcc -D__CUDA_ARCH_LIST__=750 -D__NVCC__ -c ../gone.cpp"),
             ("../solver.f90", "gfortran -c ../solver.f90"))
         saved = self.saved("-p", "build")
         self.assertCountEqual(saved, ["a b.cu.sm_75.ir", "a b.cu.sm_90.ir", "as_cuda.cpp.sm_75.ir", "host.c.host.ir"])
