@@ -4,8 +4,8 @@ enum { MAX_CONTINUATIONS = 12 };
 
 static bool depends_on_thread(const Event *barrier)
 {
-    for (size_t i = 0; i < term_conjunct_count(barrier->path); i++) {
-        Term *condition = term_conjunct(barrier->path, i);
+    for (size_t i = 0; i < term_conjunct_count(barrier->thread_path); i++) {
+        Term *condition = term_conjunct(barrier->thread_path, i);
         if (condition->depends & SYMBOL_THREAD && !term_has_conjunct(barrier->launch->in_grid, condition))
             return true;
     }
@@ -20,14 +20,14 @@ static Term *goes_on_to(Terms *terms, const Event *barrier, const Event *event)
     if (event->kind != EVENT_BARRIER && (event->kind != EVENT_ACCESS || (object && object->space == SPACE_LOCAL)))
         return terms->zero;
     if (event > barrier)
-        return event->path;
+        return event->thread_path;
     const size_t depth = barrier->iteration_count;
     if (depth == barrier->launch->outer_iterations || event->iteration_count < depth ||
         event->iterations[depth - 1] != barrier->iterations[depth - 1])
         return terms->zero;
     Term *iteration = barrier->iterations[depth - 1], *next = term_plus(terms, iteration, 1);
     return term_and(terms, term_within(terms, next, iteration->range),
-                    term_replace(terms, event->path, iteration, next));
+                    term_replace(terms, event->thread_path, iteration, next));
 }
 
 // A barrier that ends the body of an `if` belongs just after it.
@@ -83,7 +83,7 @@ static bool check_barrier(Pass *pass, const Event *barrier)
     Terms *terms = pass_terms(pass);
     const Launch *launch = barrier->launch;
     Term *skips = term_and(terms, other_thread(pass, launch, NULL, launch->in_grid),
-                           term_not(terms, other_thread(pass, launch, NULL, barrier->path)));
+                           term_not(terms, other_thread(pass, launch, NULL, barrier->thread_path)));
     if (pass_excludes(pass, barrier, skips))
         return false;
     TermList tried = {0};
@@ -110,9 +110,9 @@ static void after_launch(Pass *pass, const Event *event)
     const Term *checked = NULL;
     for (size_t i = 0; i < launch->event_count; i++) {
         const Event *barrier = &launch->events[i];
-        if (barrier->kind != EVENT_BARRIER || barrier->path == checked || !depends_on_thread(barrier))
+        if (barrier->kind != EVENT_BARRIER || barrier->thread_path == checked || !depends_on_thread(barrier))
             continue;
-        checked = barrier->path;
+        checked = barrier->thread_path;
         if (check_barrier(pass, barrier))
             return;
     }

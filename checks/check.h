@@ -53,6 +53,7 @@ bool object_is_pageable(const Object *object);
 // The term as another thread of the block sees it, at its own iterations of the event's loops, or at the same ones when
 // `event` is NULL.
 Term *other_thread(Pass *pass, const Launch *launch, const Event *event, Term *term);
+Term *launch_block_threads(Pass *pass, const Launch *launch);
 // The thread's position in its block.
 Term *thread_rank(Pass *pass, const Launch *launch);
 

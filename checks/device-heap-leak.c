@@ -27,7 +27,7 @@ static void check_allocation(Pass *pass, const Event *event)
     Term *freed = terms->zero;
     for (const Event *later = event; later < launch->events + launch->event_count; later++)
         if (later->kind == EVENT_RELEASE && later->region.object == object)
-            freed = term_or(terms, freed, later->path);
+            freed = term_or(terms, freed, later->thread_path);
     Term *lost = term_all(terms, (Term *[]){object->exists, launch->ends, term_not(terms, freed)}, 3);
     const Witness *witness = pass_witness(pass, event, lost, ASK_ANY_DATA);
     if (!witness)

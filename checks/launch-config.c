@@ -5,8 +5,7 @@ static void on_launch(Pass *pass, const Event *event)
     Terms *terms = pass_terms(pass);
     const Gpu *gpu = pass_gpu(pass);
     const Launch *launch = event->launch;
-    Term *threads =
-        term_mul(terms, term_mul(terms, launch->block[0].bits, launch->block[1].bits), launch->block[2].bits);
+    Term *threads = launch_block_threads(pass, launch);
     const int64_t bound = launch->kernel->max_block_threads;
     // blockDim.x and .y need no row: the limit on threads per block implies theirs.
     const struct {

@@ -10,11 +10,13 @@ static const char spent[] = "the budget for finding races in one launch was spen
 typedef struct {
     const Event *event;
     Term *path, *offset, *phase, *warp_phase, *stored;
+    bool is_in_step; // at the first thread's iterations
 } View;
 
 static View view_of(Pass *pass, const Event *event, bool by_other, bool same_iterations)
 {
-    View view = {event, event->path, event->region.offset, event->phase, event->warp_phase, event->stored};
+    View view = {event,         event->thread_path, event->region.offset, event->phase, event->warp_phase,
+                 event->stored, same_iterations};
     Term **parts[] = {&view.path, &view.offset, &view.phase, &view.warp_phase, &view.stored};
     for (size_t i = 0; by_other && i < COUNT(parts); i++)
         if (*parts[i])
@@ -54,10 +56,13 @@ static Term *matters(Pass *pass, const View *earlier, const View *later)
         return terms->one;
     if (!second->reads)
         return later->stored ? term_ne(terms, earlier->stored, later->stored) : terms->one;
-    const View own = view_of(pass, first, true, true);
+    const View own = view_of(pass, first, true, later->is_in_step);
     if (second->writes || own.stored != earlier->stored)
         return terms->one;
-    return term_not(terms, term_and(terms, own.path, term_eq(terms, own.offset, earlier->offset)));
+    return term_not(terms, term_all(terms,
+                                    (Term *[]){own.path, term_eq(terms, own.offset, later->offset),
+                                               term_eq(terms, own.phase, later->phase)},
+                                    3));
 }
 
 // Indices from data may be a permutation, and conditions on data may single out one thread. A witness chooses data
@@ -206,7 +211,8 @@ static bool check_pair(Pass *pass, const View *a, const View *b)
         terms, (Term *[]){collide, query_whatever_bounds(terms, b->path), unordered(pass, a, b), matters(pass, a, b)},
         4);
     const unsigned flags = allow_data(terms, a, b, &fault);
-    const Witness *witness = pass_witness(pass, a->event, fault, flags);
+    const Witness *witness =
+        pass_witness(pass, a->event, fault, flags | (a->event->launch->site.node ? ASK_WHOLE_WARP : 0));
     if (witness)
         report(pass, a, b, witness);
     return witness && witness->outcome != OUTCOME_LATENT;
@@ -251,8 +257,9 @@ static void after_launch(Pass *pass, const Event *event)
     if (views.count == MAX_ACCESSES)
         pass_give_up(pass, event, spent);
     size_t pairs = 0;
-    for (size_t j = 0; j < views.count; j++)
-        for (size_t i = j + 1; i--;) {
+    // Neighbours first: a missing barrier is between them, and the budget may not last.
+    for (size_t distance = 0; distance < views.count; distance++)
+        for (size_t i = 0, j = distance; j < views.count; i++, j++) {
             const Event *first = views.items[i].event, *second = views.items[j].event;
             if (!can_conflict(first, second))
                 continue;

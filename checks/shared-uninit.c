@@ -230,10 +230,7 @@ static void after_launch(Pass *pass, const Event *event)
         has_exchange |= launch->events[i].kind == EVENT_EXCHANGE;
         dynamic = object && object->is_dynamic_shared ? object : dynamic;
     }
-    if (!launch->is_complete || pass_has_seen(pass, launch) ||
-        !term_is_constant(term_mul(pass_terms(pass),
-                                   term_mul(pass_terms(pass), launch->block[0].bits, launch->block[1].bits),
-                                   launch->block[2].bits)) ||
+    if (!launch->is_complete || pass_has_seen(pass, launch) || !term_is_constant(launch_block_threads(pass, launch)) ||
         pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)) ||
         pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 1)))
         return;

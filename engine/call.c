@@ -221,6 +221,15 @@ static void forget_named_globals(Machine *machine, Routine *routine, size_t visi
         forget_named_globals(machine, routine->callees.items[i], visit);
 }
 
+// What a parser of options makes of argv is the user's choice, however little of the parsing was understood.
+static bool is_option(const Machine *machine, const IrNode *node, Value result, const Value *arguments, size_t count)
+{
+    for (size_t i = 0; i < count && machine->arguments && type_is_integer(node->type); i++)
+        if (pointer_object(machine, arguments[i]) == machine->arguments)
+            return result.bits->depends & (SYMBOL_UNKNOWN | SYMBOL_OPEN | SYMBOL_DATA);
+    return false;
+}
+
 // Host code that uses no CUDA matters only for the sizes that it may work out, and that is never much work. One that
 // takes long is the program's own computation, and only its effects are forgotten.
 static Value call_helper(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
@@ -234,7 +243,9 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
         routine->is_heavy = !machine->helper_deadline;
         machine->helper_deadline = outer_deadline;
         if (!routine->is_heavy)
-            return result;
+            return is_option(machine, node, result, arguments, count)
+                       ? value_of(machine, term_fresh(machine->terms, SYMBOL_OPEN, result.bits->range, "an option"))
+                       : result;
         if (outer_deadline != SIZE_MAX && outer_deadline)
             machine->helper_deadline += machine->steps - first_step;
         machine->state = before;

@@ -118,7 +118,7 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
         if (!term_is_constant(thread->registers[i]))
             LIST_PUSH(&machine->arena, terms->context, thread->registers[i]);
     call_routine(machine, launch->site.node, kernel, arguments, launch->arguments.count);
-    launch->ends = state_condition(machine);
+    launch->ends = term_without(terms, state_condition(machine), launch->path, SYMBOL_ANY);
     for (size_t i = 0; i < thread->parked.count && thread->passes_on_unknown; i++)
         object_escape(machine, thread->parked.items[i]);
     terms->context.count = context;

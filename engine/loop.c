@@ -85,18 +85,15 @@ static bool *steering_cells(Machine *machine, const Loop *loop)
     return steers;
 }
 
-// How many whole rounds the loop runs at most, by following the probe's terms; more than `most` when it is not known.
-static size_t count_trips(Machine *machine, const Loop *loop, size_t most)
+// How many whole rounds the loop runs at most, by following the probe's terms; more than `most` when it is not known,
+// or when more than `most_open` of the rounds may or may not happen.
+static size_t simulate(Machine *machine, const Loop *loop, size_t most, size_t most_open)
 {
     Terms *terms = machine->terms;
-    if (loop->count->range.high <= most && (term_is_constant(loop->count) || loop->count->range.high <= MAX_OPEN_TRIPS))
-        return (size_t)loop->count->range.high;
-    if (!loop->is_irregular)
-        return most + 1;
     Bindings now = loop_entry_values(machine, loop), next = loop_entry_values(machine, loop);
     const bool *steers = steering_cells(machine, loop);
     size_t open_trips = 0;
-    for (size_t trips = 0; trips <= most && open_trips <= MAX_OPEN_TRIPS; trips++) {
+    for (size_t trips = 0; trips <= most && open_trips <= most_open; trips++) {
         Term *count = term_constant(terms, trips);
         Term *goes_on =
             term_replace(terms, term_substitute(terms, loop->goes_on, now.items, now.count), loop->iteration, count);
@@ -118,6 +115,13 @@ static size_t count_trips(Machine *machine, const Loop *loop, size_t most)
         next = old;
     }
     return most + 1;
+}
+
+static size_t count_trips(Machine *machine, const Loop *loop, size_t most)
+{
+    if (loop->count->range.high <= most && (term_is_constant(loop->count) || loop->count->range.high <= MAX_OPEN_TRIPS))
+        return (size_t)loop->count->range.high;
+    return loop->is_irregular ? simulate(machine, loop, most, MAX_OPEN_TRIPS) : most + 1;
 }
 
 // Whether a summary would lose something about the cell that unrolling keeps.
@@ -306,8 +310,14 @@ void eval_loop(Machine *machine, const IrNode *node)
     Loop loop;
     if (!analyse(machine, &loop, node))
         return;
-    const size_t most = most_trips_worth_unrolling(machine, &loop);
-    const size_t trips = term_is_false(loop.goes_on) ? 0 : count_trips(machine, &loop, most);
+    size_t most = most_trips_worth_unrolling(machine, &loop);
+    size_t trips = term_is_false(loop.goes_on) ? 0 : count_trips(machine, &loop, most);
+    // A search through a table of constants looks like one through data until it is tried.
+    if (trips > most && loop.unknown_count && !loop.is_irregular && !loop.launches &&
+        machine->unrolled <= BUDGET_UNROLLED_NEST / BUDGET_UNROLLED) {
+        most = BUDGET_UNROLLED;
+        trips = simulate(machine, &loop, most, 0);
+    }
     if (trips > most) {
         summarise(machine, &loop);
         return;

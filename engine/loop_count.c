@@ -109,7 +109,7 @@ static void follow_to_limit(Machine *machine, Loop *loop, Cell *cell, Guards *he
     const Wrap *step = cell->next.marks->wrap;
     Term *exact = cell->closed.bits;
     const bool passes_zero = cell->place.type.kind == IR_UNSIGNED && cell->step->range.high < 0;
-    const bool passes_top = step && cell->step->range.low > 0 && !is_endless &&
+    const bool passes_top = step && cell->step->range.low > 0 && machine->thread &&
                             !(goes_on->depends & ~(SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION | SYMBOL_DEVICE));
     Term *fits = passes_zero  ? term_le(terms, terms->zero, exact)
                  : passes_top ? term_le(terms, exact, term_constant(terms, type.high))
@@ -231,7 +231,7 @@ void loop_find_count(Machine *machine, Loop *loop)
     Term *inexact = body_exits ? term_and(terms, head.inexact, body.inexact) : head.inexact;
     if (!term_is_true(inexact)) {
         add_unknown_count(machine, loop, inexact);
-    } else if (!term_is_true(body.inexact) && machine->thread) {
+    } else if (!term_is_true(body.inexact) && (machine->thread || !head.count)) {
         Term *survived =
             loop_unknown(machine, symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "an assertion in a loop"),
                          loop->iteration, SYMBOL_THREAD);

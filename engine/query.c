@@ -34,8 +34,8 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
 {
     Terms *terms = solver->terms;
     const unsigned hidden_in_path = SYMBOL_UNKNOWN | (query->flags & ASK_DATA_PATH ? 0 : SYMBOL_DATA);
-    Term *fault =
-        query_whatever(terms, query->fault, SYMBOL_UNKNOWN | (query->flags & ASK_DATA_FAULT ? 0 : SYMBOL_DATA));
+    Term *fault = query_whatever(terms, term_without(terms, query->fault, query->host_path, SYMBOL_ANY),
+                                 SYMBOL_UNKNOWN | (query->flags & ASK_DATA_FAULT ? 0 : SYMBOL_DATA));
     if (term_is_false(fault))
         return false;
     Term *in_kernel =
@@ -219,7 +219,7 @@ static bool passes_with_zeros(Solver *solver, const Parts *parts, const TermList
 static bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *parts, const TermList *open,
                                    Bindings *chosen)
 {
-    static const int alike[] = {1, 2, 3, 32, 33, 1024, 1000};
+    static const int alike[] = {1, 2, 3, 32, 33, 256, 512, 1024, 1000};
     enum { SMALL = 1, LARGE = 1 << 20 };
     if (open->count > MAX_OPEN_SYMBOLS)
         return false;

@@ -1,7 +1,9 @@
 #include "engine/rows.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `column` is declared
 #define EACH_COLUMN(column, mask) \
     for (uint64_t left = (mask), column; left && (column = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define MAX_ROW_CONSTANT ((Wide)1 << 110)
 

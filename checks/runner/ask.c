@@ -20,8 +20,12 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
 {
     if (term_is_false(fault))
         return NULL;
-    const Query query = {.path = event->path,
-                         .host_path = event->on_device ? event->launch->accepted : event->path,
+    Terms *terms = pass_terms(pass);
+    Term *given = terms->one;
+    if (flags & ASK_WHOLE_WARP && launch_block_threads(pass, event->launch)->depends & SYMBOL_OPEN)
+        given = term_le(terms, term_constant(terms, GPU_WARP_THREADS), launch_block_threads(pass, event->launch));
+    const Query query = {.path = term_and(terms, event->path, given),
+                         .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
                          .fault = fault,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
@@ -131,6 +135,12 @@ Term *other_thread(Pass *pass, const Launch *launch, const Event *event, Term *t
     for (size_t i = launch->outer_iterations; event && i < event->iteration_count; i++)
         bind_twin(pass, &bindings, event->iterations[i]);
     return term_substitute(pass_terms(pass), term, bindings.items, bindings.count);
+}
+
+Term *launch_block_threads(Pass *pass, const Launch *launch)
+{
+    Terms *terms = pass_terms(pass);
+    return term_mul(terms, term_mul(terms, launch->block[0].bits, launch->block[1].bits), launch->block[2].bits);
 }
 
 Term *thread_rank(Pass *pass, const Launch *launch)

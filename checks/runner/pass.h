@@ -46,10 +46,10 @@ struct Pass {
 };
 
 // Declares `text`, made from the variable arguments of the function around.
-#define VFORMAT(text, arena, format)                            \
-    va_list arguments;                                          \
-    va_start(arguments, format);                                \
-    const char *text = arena_vformat(arena, format, arguments); \
+#define VFORMAT(text, arena, format)                                   \
+    va_list arguments;                                                 \
+    va_start(arguments, format);                                       \
+    const char *const(text) = arena_vformat(arena, format, arguments); \
     va_end(arguments)
 
 // Copies into the arena of the findings.

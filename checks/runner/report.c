@@ -120,12 +120,25 @@ static void relate(Pass *pass, Finding *root, Range at, const char *message)
               (Note){pass_keep_range(pass, at), arena_format(&pass->out->arena, "also: %s", message)});
 }
 
-static const char *function_at(const Event *event)
+static const IrFunction *function_holding(const Call *call, Range at)
 {
-    const Call *call = event->site.call;
-    while (call && call->function->is_system)
-        call = call->caller;
-    return call ? call->function->name : event->launch ? event->launch->kernel->name : NULL;
+    for (; call; call = call->caller) {
+        const Range body = call->function->body ? call->function->body->at : (Range){0};
+        if (body.file && call->function->at.line <= at.line && at.line <= body.end_line && !strcmp(body.file, at.file))
+            return call->function;
+    }
+    return NULL;
+}
+
+// The place is on the way to the event, or to the allocation of its object.
+static const char *function_at(const Event *event, Range at)
+{
+    const IrFunction *function = function_holding(event->site.call, at);
+    if (!function && event->region.object)
+        function = function_holding(event->region.object->made.call, at);
+    if (!function && event->kind == EVENT_LAUNCH)
+        function = event->launch->kernel;
+    return function ? function->name : NULL;
 }
 
 void pass_report(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject, const char *format,
@@ -150,7 +163,7 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
                   (Finding){.rule = pass->check->rule.id,
                             .grade = grade,
                             .at = pass_keep_range(pass, at),
-                            .function = pass_keep(pass, function_at(event)),
+                            .function = pass_keep(pass, function_at(event, at)),
                             .message = pass_keep(pass, message),
                             .architecture = pass_keep(pass, pass->options->architecture),
                             .from_main = pass->trace->from_main});
@@ -167,7 +180,8 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
         return;
     map_put(pass_terms(pass)->arena, &pass->faulty, event, pass);
     if (event->kind == EVENT_ACCESS && event->on_device)
-        LIST_PUSH(&pass->arena, pass->faults, (Fault){term_and(pass_terms(pass), event->path, pass->fault), index});
+        LIST_PUSH(&pass->arena, pass->faults,
+                  (Fault){term_and(pass_terms(pass), event->thread_path, pass->fault), index});
 }
 
 void pass_advise(Pass *pass, const char *format, ...)
