@@ -1,0 +1,74 @@
+"""Programs made to exhaust the engine end with an honest answer, and limits follow the architecture."""
+
+import resource
+
+from harness import ProjectTest, places
+
+MAIN = """
+int main() {
+    int *data;
+    cudaMalloc(&data, 64 * sizeof(int));
+    kernel<<<1, 64>>>(data, 3);
+}
+"""
+OVERRUN = "data[threadIdx.x + 1] = 0;"
+
+
+def limit_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+
+
+class Budgets(ProjectTest):
+    def analyse(self, body, helpers=""):
+        """The rules found and the count of accesses, for a kernel that is also checked with 2 GiB at most."""
+        self.write("a.cu", f"{helpers}\n__global__ void kernel(int *data, int n) {{\n{body}\n}}\n{MAIN}")
+        done = self.cuvet("check", "--sarif", "a.sarif", "a.cu", status=None, preexec_fn=limit_memory)
+        self.assertIn(done.returncode, (0, 1), done.stderr)
+        self.summary = done.stdout + done.stderr
+        run = self.sarif_run("a.sarif")
+        return [rule for rule, _, _ in places(run)], run["properties"]["accesses"]
+
+    def test_hundreds_of_branches(self):
+        body = "int sum = 0;\n" + "".join(f"if (data[{i % 64}] > {i}) sum += {i}; else sum ^= n;\n" for i in range(600))
+        rules, accesses = self.analyse(body + "data[0] = sum;" + OVERRUN)
+        self.assertEqual((rules, accesses), (["global-bounds"], {"proved": 601, "faulty": 1, "undecided": 0}))
+
+    def test_24_nested_loops(self):
+        loops = "".join(f"for (int i{i} = 0; i{i} < n; i{i}++)\n" for i in range(24))
+        rules, accesses = self.analyse(loops + "data[" + " + ".join(f"i{i}" for i in range(24)) + "] += 1;" + OVERRUN)
+        self.assertEqual((rules, accesses), (["global-bounds"], {"proved": 1, "faulty": 1, "undecided": 0}))
+
+    def test_loops_nested_past_the_budget_are_undecided(self):
+        loops = "".join(f"for (int i{i} = 0; i{i} < n; i{i}++)\n" for i in range(40))
+        self.assertEqual(self.analyse(loops + "data[i39] = 1;"), ([], {"proved": 0, "faulty": 0, "undecided": 1}))
+        self.assertIn("budget", self.summary)
+
+    def test_recursion_is_undecided(self):
+        helper = "__device__ void walk(int *data, int i) { data[i] = 0; if (i < 100) walk(data, i + 1); }"
+        self.assertEqual(self.analyse("walk(data, 0);", helper), ([], {"proved": 0, "faulty": 0, "undecided": 1}))
+        self.assertIn("budget", self.summary)
+
+    def test_a_call_tree_that_doubles_40_times(self):
+        helpers = "__device__ void f0(int *data) { data[threadIdx.x] += 1; }\n" + "".join(
+            f"__device__ void f{i + 1}(int *data) {{ f{i}(data); f{i}(data); }}\n" for i in range(40))
+        self.assertEqual(self.analyse("f40(data);", helpers), ([], {"proved": 0, "faulty": 0, "undecided": 1}))
+        self.assertIn("budget", self.summary)
+
+    def test_30000_statements(self):
+        body = "".join(f"data[(threadIdx.x + {i}) % 64] += n;\n" for i in range(30000))
+        rules, accesses = self.analyse(body + OVERRUN)
+        self.assertEqual((rules, accesses), (["global-bounds"], {"proved": 30000, "faulty": 1, "undecided": 0}))
+
+
+class Architectures(ProjectTest):
+    def rules_for(self, dynamic_bytes, architecture):
+        self.write("a.cu", "__global__ void stage(float *out) { __shared__ float s[48]; s[threadIdx.x] = 0; }\n"
+                   f"int main() {{ stage<<<1, 16, {dynamic_bytes}>>>(nullptr); }}\n")
+        self.cuvet("check", "--arch", architecture, "--sarif", "a.sarif", "a.cu", status=None)
+        return [rule for rule, _, _ in places(self.sarif_run("a.sarif"))]
+
+    def test_static_and_dynamic_shared_memory_count_together(self):
+        for architecture, fits, fails in (("sm_13", 496 * 32, 512 * 32), ("sm_90", 49152 - 192, 49152 - 191)):
+            with self.subTest(architecture=architecture):
+                self.assertEqual(self.rules_for(fits, architecture), [])
+                self.assertEqual(self.rules_for(fails, architecture), ["dynamic-shared-limit"])
