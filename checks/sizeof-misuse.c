@@ -38,7 +38,8 @@ static Mistake suspect(const Size *size)
     if (flags & IR_OF_POINTER && !(element & IR_OF_POINTER) && (size->is_alone || (differs && size->element_bytes > 1)))
         return OF_POINTER;
     if (flags & IR_OF_INTEGER && size->is_alone &&
-        (differs || flags & IR_OF_RVALUE || (count && count->range.high > 1 && !(count->depends & SYMBOL_DATA))))
+        (differs || flags & IR_OF_RVALUE || size->marks->measures_a_size ||
+         (count && count->range.high > 1 && !(count->depends & SYMBOL_DATA))))
         return OF_COUNT;
     return size->size_of->number < size->element_bytes ? TOO_SMALL : SOUND;
 }
@@ -47,8 +48,12 @@ static Mistake suspect(const Size *size)
 static bool is_evident(const Size *size, Mistake mistake)
 {
     const bool differs = size->element_bytes && size->size_of->number != size->element_bytes;
+    const bool is_rvalue = size->size_of->flags & IR_OF_RVALUE;
+    const char *type = size->size_of->text, *element = size->element ? size->element->text : NULL;
+    // A number of bytes is measured only by mistake, unless it is the very value that the memory is for.
     if (mistake == OF_COUNT)
-        return differs && size->size_of->flags & IR_OF_RVALUE;
+        return (differs && is_rvalue) ||
+               (size->marks->measures_a_size && (is_rvalue || (type && element && strcmp(type, element) != 0)));
     if (mistake == TOO_SMALL)
         return false;
     return mistake != SOUND && differs && (size->element_bytes > 1 || size->size_of->flags & IR_OF_EXPRESSION);
@@ -62,9 +67,13 @@ static void propose(Pass *pass, const Size *size, Mistake mistake, const Object 
     const char *element = type ? pass_format(pass, "sizeof(%s)", type) : "the size of an element";
     pass_advise(pass, mistake == OF_COUNT || size->is_alone ? "multiply the number of elements by %s" : "use %s",
                 element);
+    if (mistake == OF_COUNT && size->marks->measures_a_size)
+        pass_advise(pass, "drop the sizeof: its operand is already a number of bytes");
     if (!type || !operand || strncmp(text, "sizeof", strlen("sizeof")) != 0)
         return;
-    if (mistake == OF_COUNT)
+    if (mistake == OF_COUNT && size->marks->measures_a_size)
+        edit_replace(pass, size->size_of->at, "%s", operand);
+    else if (mistake == OF_COUNT)
         edit_replace(pass, size->size_of->at, "%s * %s", element, operand);
     else if (!size->is_alone)
         edit_replace(pass, size->size_of->at, "%s", element);

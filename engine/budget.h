@@ -15,7 +15,8 @@ enum {
     BUDGET_UNROLLED_NEST = 2048,    // iterations of loops inside one another
     BUDGET_HELPER_STEPS = 30000,    // for one call of a host function that uses no CUDA
     BUDGET_ENTRY_EFFORT = 30000000, // see solver_effort
-    BUDGET_PROOF_EFFORT = 8000000,  // more, for proofs that change no finding
+    BUDGET_EFFORT_PER_STEP = 6,
+    BUDGET_PROOF_EFFORT = 8000000, // more, for proofs that change no finding
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_SMT_QUERY_WORK = 60000, // Z3's resource count

@@ -33,14 +33,16 @@ static Value eval_literal(Machine *machine, const IrNode *node)
 static Value eval_sizeof(Machine *machine, const IrNode *node)
 {
     Value value = value_constant(machine, node->number);
-    Term *measured = NULL;
+    Value measured = {.marks = &no_marks};
     if (node->count) {
         // The program does not run the operand, so it must leave no event.
         machine->probing++;
-        measured = eval(machine, node->operands[0]).bits;
+        measured = eval(machine, node->operands[0]);
         machine->probing--;
     }
-    *value_mark(machine, &value) = (Marks){.size_of = machine_site(machine, node), .measured = measured};
+    *value_mark(machine, &value) = (Marks){.size_of = machine_site(machine, node),
+                                           .measured = measured.bits,
+                                           .measures_a_size = measured.marks->size_of.node != NULL};
     return value;
 }
 
@@ -104,6 +106,8 @@ static Value load(Machine *machine, const IrNode *node, Value pointer)
     if (object && object == machine->arguments)
         return input_argument(machine, pointer.bits);
     Value value = memory_load(machine, pointer, node->type);
+    value.bits = state_narrow(machine, value.bits);
+    value.object = state_narrow(machine, value.object);
     if (value.marks->unset && (!value.marks->unset_load || object == value.marks->variable))
         value_mark(machine, &value)->unset_load = node;
     return device_property(machine, node, value);

@@ -46,8 +46,9 @@ typedef struct {
     Term *unset;            // when the value rests on memory that nothing has set
     const Object *variable; // that memory
     const IrNode *unset_load;
-    Site size_of;   // a SIZEOF that it was computed from
-    Term *measured; // the value of that SIZEOF's operand
+    Site size_of;         // a SIZEOF that it was computed from
+    Term *measured;       // the value of that SIZEOF's operand
+    bool measures_a_size; // that operand was itself computed from a SIZEOF
     const Wrap *wrap;
     const char *doubt;     // why the term may not cover every value
     const IrNode *element; // the ERASE that says what a void pointer points to

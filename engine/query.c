@@ -176,7 +176,8 @@ static SampleResult try_sample(Solver *solver, const Parts *parts, const Binding
     if (solver_refutes(solver, fixed.rest, fixed.host))
         return SAMPLE_REFUSED;
     Bindings model = {0};
-    return solver_find(solver, whole(solver->terms, &fixed), &model) == ANSWER_YES ? SAMPLE_FAILS : SAMPLE_PASSES;
+    return solver_find(solver, term_and(solver->terms, fixed.device, fixed.host), &model) == ANSWER_YES ? SAMPLE_FAILS
+                                                                                                        : SAMPLE_PASSES;
 }
 
 // The smallest positive values that the host's conditions accept, for code that round numbers do not reach.
@@ -246,16 +247,24 @@ static bool fails_for_every_caller(Solver *solver, const Query *query, const Par
     return true;
 }
 
+// The rest of the host's path only has to be passable, so one that is too hard to solve stops no witness.
 static bool find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness)
 {
-    Term *formula = whole(solver->terms, parts);
-    if (solver_find(solver, formula, &witness->values) != ANSWER_YES)
+    Terms *terms = solver->terms;
+    Term *formula = whole(terms, parts);
+    Answer answer = solver_find(solver, formula, &witness->values);
+    if (answer == ANSWER_UNKNOWN && !term_is_true(parts->rest) &&
+        !solver_refutes_hard(solver, terms->one, parts->rest)) {
+        formula = term_and(terms, parts->device, parts->host);
+        answer = solver_find(solver, formula, &witness->values);
+    }
+    if (answer != ANSWER_YES)
         return false;
     if (!query->is_repeat)
         simplify_model(solver, query, formula, &witness->values);
     for (size_t i = 0; i < given->count; i++)
-        LIST_PUSH(solver->terms->arena, witness->values, given->items[i]);
+        LIST_PUSH(terms->arena, witness->values, given->items[i]);
     return true;
 }
 
@@ -276,6 +285,48 @@ static bool find_ordinary(Solver *solver, const Query *query, Parts parts, Bindi
     return find_witness(solver, query, &parts, &sample, witness);
 }
 
+// A host value that was lost track of is at least the same wherever it is used, so a fault that holds for every sample
+// of it counts, as it does for an open one.
+static Witness ask_for_any(Solver *solver, const Query *query, const TermList *lost)
+{
+    enum { MAX_LOST_VALUES = 3 };
+    Terms *terms = solver->terms;
+    Bindings opened = {0};
+    if (!lost->count || lost->count > MAX_LOST_VALUES || query->flags & ASK_OPENED)
+        return (Witness){.outcome = OUTCOME_UNDECIDED};
+    for (size_t i = 0; i < lost->count; i++)
+        LIST_PUSH(terms->arena, opened,
+                  (Binding){lost->items[i], term_variable(terms, SYMBOL_OPEN, lost->items[i]->range, NULL)});
+    Query open = *query;
+    open.fault = term_substitute(terms, query->fault, opened.items, opened.count);
+    open.path = term_substitute(terms, query->path, opened.items, opened.count);
+    open.host_path = term_substitute(terms, query->host_path, opened.items, opened.count);
+    open.flags |= ASK_OPENED;
+    open.wants_latent = false;
+    Witness witness = query_ask(solver, &open);
+    for (size_t i = 0; i < opened.count && witness.outcome > OUTCOME_LATENT; i++) {
+        Term *value = term_constant(terms, witness_value(terms, &witness, opened.items[i].to));
+        LIST_PUSH(terms->arena, witness.values, (Binding){opened.items[i].from, value});
+    }
+    return witness;
+}
+
+// Those of a copy's size; or those of a kernel's launch that the fault itself is free of.
+static TermList lost_values(Terms *terms, const Query *query)
+{
+    if (query->flags & ASK_ANY_SIZE)
+        return symbols_of(terms, query->fault, SYMBOL_DATA | SYMBOL_UNKNOWN);
+    TermList lost = {0};
+    if (!(query->host_path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN)) || query->fault->depends & SYMBOL_UNKNOWN)
+        return lost;
+    const TermList used =
+        symbols_of(terms, term_without(terms, query->path, query->host_path, SYMBOL_ANY), SYMBOL_DATA | SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < used.count; i++)
+        if (term_mentions(terms, query->host_path, used.items[i]) && !term_mentions(terms, query->fault, used.items[i]))
+            LIST_PUSH(terms->arena, lost, used.items[i]);
+    return lost;
+}
+
 Witness query_ask(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
@@ -283,8 +334,13 @@ Witness query_ask(Solver *solver, const Query *query)
     Parts parts;
     if (solver_refutes(solver, query->path, query->fault))
         return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
-    if (!split_query(solver, query, &parts))
+    if (solver->exhausted)
         return witness;
+    if (!split_query(solver, query, &parts) ||
+        (query->flags == ASK_ANY_SIZE && query->fault->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))) {
+        const TermList lost = lost_values(terms, query);
+        return ask_for_any(solver, query, &lost);
+    }
     const unsigned core = parts.device->depends | parts.host->depends;
     const TermList properties = symbols_of(terms, whole(terms, &parts), SYMBOL_DEVICE);
     Bindings typical = {0};

@@ -10,10 +10,12 @@ typedef enum {
     ASK_PLAIN = 0,
     ASK_DATA_PATH = 1 << 0,   // a witness may choose the data that the path tests
     ASK_DATA_FAULT = 1 << 1,  // and the data that the fault itself depends on
-    ASK_DATA_BOUNDS = 1 << 3, // and data that the path compares with an index, such as a loop's bound
+    ASK_DATA_BOUNDS = 1 << 2, // and data that the path compares with an index, such as a loop's bound
     ASK_ANY_DATA = ASK_DATA_PATH | ASK_DATA_FAULT | ASK_DATA_BOUNDS,
+    ASK_LIMIT = 1 << 3,      // the fault is a size past a limit, so an input that causes it is an extreme one
     ASK_WHOLE_WARP = 1 << 4, // a block size that is not in view is at least a warp
-    ASK_LIMIT = 1 << 2,      // the fault is a size past a limit, so an input that causes it is an extreme one
+    ASK_ANY_SIZE = 1 << 5,   // on the host: a fault that holds for any value of a lost size counts
+    ASK_OPENED = 1 << 6,     // the engine's own: lost values have been made open
 } AskFlag;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "engine/budget.h"
 
-enum { GUESSES = 24, MAX_CASES = 32 };
+enum { GUESSES = 24, ROUND_SIZE = 128, MAX_CASES = 32 };
 typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
@@ -13,7 +13,7 @@ void solver_init(Solver *solver, Terms *terms, Smt *smt)
 size_t solver_effort(const Solver *solver)
 {
     enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
-    return (solver->linear ? linear_work(solver->linear) : 0) +
+    return solver->terms->work + (solver->linear ? linear_work(solver->linear) : 0) +
            (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
 }
 
@@ -157,7 +157,9 @@ static bool guess(Terms *terms, Term *condition, Bindings *model)
             Term *symbol = symbols.items[i];
             random = random * 6364136223846793005U + 1442695040888963407U;
             const Wide typical = symbol->symbol->typical;
-            const Wide choices[] = {typical, symbol->range.high, typical + 1, typical};
+            const bool is_size = symbol->symbol->kind & (SYMBOL_INPUT | SYMBOL_OPEN) && symbol->range.high > ROUND_SIZE;
+            const Wide choices[] = {typical, is_size ? ROUND_SIZE : symbol->range.high, typical + 1,
+                                    is_size ? ROUND_SIZE : typical};
             const Wide wanted = choices[attempt < 2 ? (uint64_t)attempt : random >> 62];
             term_assign(terms, symbol, wide_max(wide_min(wanted, symbol->range.high), symbol->range.low));
             // Two uses of one function must agree, which is simplest if they always do.

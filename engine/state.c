@@ -32,7 +32,7 @@ State state_fork(Machine *machine)
     return machine->state;
 }
 
-Term *state_decide(const Machine *machine, Term *condition)
+static Term *look_up(const Machine *machine, Term *condition)
 {
     const Path *path = machine->state.path;
     for (size_t i = 0; path && i < RECENT_CONDITIONS && !term_is_constant(condition); i++, path = path->parent) {
@@ -42,6 +42,34 @@ Term *state_decide(const Machine *machine, Term *condition)
             return machine->terms->zero;
     }
     return condition;
+}
+
+Term *state_decide(const Machine *machine, Term *condition)
+{
+    Terms *terms = machine->terms;
+    Term *decided = look_up(machine, condition),
+         *all = condition->kind == TERM_NOT ? condition->operands[0] : condition;
+    if (decided != condition || all->kind != TERM_ALL)
+        return decided;
+    bool is_true = true;
+    for (size_t i = 0; i < all->count && i < RECENT_CONDITIONS; i++) {
+        const Term *part = look_up(machine, all->operands[i]);
+        if (term_is_false(part))
+            return all == condition ? terms->zero : terms->one;
+        is_true &= term_is_true(part);
+    }
+    return !is_true || all->count > RECENT_CONDITIONS ? condition : all == condition ? terms->one : terms->zero;
+}
+
+Term *state_narrow(const Machine *machine, Term *term)
+{
+    while (term->kind == TERM_CHOICE) {
+        const Term *condition = state_decide(machine, term->operands[0]);
+        if (!term_is_constant(condition))
+            break;
+        term = term->operands[condition->constant ? 1 : 2];
+    }
+    return term;
 }
 
 void state_assume(Machine *machine, Term *condition)

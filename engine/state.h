@@ -12,6 +12,8 @@ State state_fork(Machine *machine);
 void state_assume(Machine *machine, Term *condition);
 // The condition, or a constant when the path plainly settles it.
 Term *state_decide(const Machine *machine, Term *condition);
+// The term without the outer choices that the path has plainly made.
+Term *state_narrow(const Machine *machine, Term *term);
 Term *state_condition(Machine *machine);
 // What `path` assumes beyond its ancestor `since`.
 Term *path_since(Machine *machine, Path *path, const Path *since);

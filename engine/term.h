@@ -79,6 +79,7 @@ typedef struct {
     Term **buckets;
     size_t bucket_count, count;
     uint32_t stamp, value_stamp;
+    size_t work; // grows with each term that is built or looked up
     Term *zero, *one;
     Term *small[256]; // constants from 0
     TermList context;

@@ -128,6 +128,7 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
                   .coefficients = (Wide *)coefficients,
                   .count = (uint32_t)count};
     shape.hash = shape_hash(&shape);
+    terms->work += 1 + count / 2;
     for (Term *term = terms->buckets[shape.hash & (terms->bucket_count - 1)]; term; term = term->next_in_bucket)
         if (same_shape(term, &shape))
             return term;

@@ -100,6 +100,7 @@ static Marks *combined(Machine *machine, const Marks *a, const Marks *b)
     if (has_better_sizeof(a, b)) {
         marks->size_of = b->size_of;
         marks->measured = b->measured;
+        marks->measures_a_size = b->measures_a_size;
     }
     if (!a->doubt)
         marks->doubt = b->doubt;

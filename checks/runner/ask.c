@@ -1,6 +1,8 @@
 // The questions that rules ask.
 #include "checks/runner/pass.h"
 
+enum { MAX_OPEN_TRIES = 3 };
+
 Terms *pass_terms(const Pass *pass)
 {
     return pass->solver->terms;
@@ -16,12 +18,29 @@ const Trace *pass_trace(const Pass *pass)
     return pass->trace;
 }
 
+// Whether an access fails for every caller is a costly question, and its answer rarely differs from one launch or
+// unrolled round to the next. This counts how often the rule has asked it in vain.
+static uint8_t *open_tries(Pass *pass, const Event *event, const Term *fault)
+{
+    if (event->kind != EVENT_ACCESS || pass->check->after_launch || !(fault->depends & SYMBOL_OPEN))
+        return NULL;
+    uint8_t *tries = map_get(&pass->open_tries, event->site.node);
+    if (!tries) {
+        tries = ARENA_ARRAY(&pass->arena, uint8_t, checks_rule_count());
+        map_put(&pass->arena, &pass->open_tries, event->site.node, tries);
+    }
+    return &tries[checks_find_rule(pass->check->rule.id)];
+}
+
 const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags)
 {
     if (term_is_false(fault))
         return NULL;
+    uint8_t *tries = open_tries(pass, event, fault);
+    if (tries && *tries == MAX_OPEN_TRIES)
+        return NULL;
     Terms *terms = pass_terms(pass);
-    Term *given = terms->one;
+    Term *given = flags & ASK_ANY_SIZE ? term_truth(terms, event->region.bytes) : terms->one;
     if (flags & ASK_WHOLE_WARP && launch_block_threads(pass, event->launch)->depends & SYMBOL_OPEN)
         given = term_le(terms, term_constant(terms, GPU_WARP_THREADS), launch_block_threads(pass, event->launch));
     const Query query = {.path = term_and(terms, event->path, given),
@@ -33,6 +52,8 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
                              pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id))),
                          .argument_count = pass->trace->argument_count};
     const Witness witness = query_ask(pass->solver, &query);
+    if (tries && witness.outcome == OUTCOME_UNDECIDED)
+        ++*tries;
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     pass->fault = fault;

@@ -26,6 +26,7 @@ struct Pass {
     Sources sources;
     size_t first_finding;
     LIST(Claim) claims;
+    Map open_tries;
     LIST(uint64_t) seen_launches;
     LIST(AccessResult) accesses;
     Map unproved; // the nodes in users' code that no further proof can help

@@ -347,8 +347,14 @@ template <class T> T *buffer(size_t n)
     return p;
 }
 
+int findDevice();
+
 int main()
 {
+    // An unknown condition on the way must not hide what the kernels do.
+    for (int tries = 0; findDevice() < 0; tries++)
+        if (tries > findDevice())
+            exit(1);
     float *f = buffer<float>(1 << 16);
     int *i = buffer<int>(1 << 16);
     unsigned char *c = buffer<unsigned char>(256);

@@ -97,6 +97,25 @@ void stringBytes()
     cudaMemcpy(d, text.c_str(), sizeof(text), cudaMemcpyHostToDevice); // expect: sizeof-misuse
 }
 
+void sizeofBytes(int n)
+{
+    float *d;
+    int bytes = n * sizeof(float);
+    cudaMalloc(&d, sizeof(bytes)); // expect: sizeof-misuse
+}
+
+void lostCount(const std::vector<int> &file)
+{
+    int n = 0;
+    for (int value : file)
+        n += value % 7;
+    float *d;
+    cudaMalloc(&d, n * sizeof(float) / 2);
+    cudaMemset(d, 0, n * sizeof(float)); // expect: copy-bounds
+}
+
+std::vector<int> readFile();
+
 void macroCount()
 {
     enum { N = 4096 };
@@ -255,6 +274,8 @@ int main(int argc, char **argv)
     oneStruct();
     stringBytes();
     macroCount();
+    sizeofBytes(100);
+    lostCount(readFile());
     listNodes<<<1, 4>>>((Body **)raw(32));
     lastInclusive<<<4, 64>>>(floats(1000), 1000);
     quads<<<4, 64>>>((float4 *)floats(1001), 1001);
