@@ -205,6 +205,13 @@ static int largest_first(const void *left_item, const void *right_item)
     return (left->ir_bytes < right->ir_bytes) - (left->ir_bytes > right->ir_bytes);
 }
 
+// The engine's budgets are for each file, so a program of many files may rightly take long.
+static unsigned time_limit(const ProgramOptions *options, const Job *job)
+{
+    enum { FILES_PER_LIMIT = 10 };
+    return options->time_limit_seconds * (unsigned)(1 + job->work.program.modules.count / FILES_PER_LIMIT);
+}
+
 // Returns the jobs to try next.
 static Jobs run_jobs(Batch *batch, Jobs jobs)
 {
@@ -218,7 +225,7 @@ static Jobs run_jobs(Batch *batch, Jobs jobs)
             LIST_PUSH(&batch->scratch, processes,
                       (Process){.function = worker_run,
                                 .context = &jobs.items[i],
-                                .limit_seconds = options->time_limit_seconds});
+                                .limit_seconds = time_limit(options, &jobs.items[i])});
     }
     batch->total += processes.count;
     processes_run(&batch->scratch, processes.items, processes.count, options->jobs, on_job_done, batch);

@@ -117,7 +117,8 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                      machine.cuts.items[i].what);
     if (solver.exhausted)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
-    *routine_file_steps(entry) +=
+    if (!machine.from_main)
+        *routine_file_steps(entry) +=
         machine.steps + (solver.only_proves ? solver.effort_limit - BUDGET_PROOF_EFFORT : solver_effort(&solver)) /
                             BUDGET_EFFORT_PER_STEP;
     arena_release(&machine.arena);
