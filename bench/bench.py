@@ -58,12 +58,16 @@ class Bench:
         return measure([self.options.build / "bin/cuvet", "check", "--arch", ARCHITECTURE, "--cuda-path",
                         self.options.cuda, "--cache-dir", self.scratch / cache, *arguments], allowed=(0, 1, 2))
 
-    def check_anew(self, text: str) -> Cost:
+    def check_text(self, text: str) -> Cost:
         """Under a new name each time, so that only the prelude comes from the cache."""
-        paths = [self.scratch / f"{next(self.names)}.cu" for _ in range(self.options.repeats)]
-        for path in paths:
-            path.write_text(text)
-        return least([self.check(path) for path in paths])
+        path = self.scratch / f"{next(self.names)}.cu"
+        path.write_text(text)
+        return self.check(path)
+
+    def check_in_turns(self, *texts: str) -> list[Cost]:
+        """These runs are short, so they are repeated more often than the others."""
+        rounds = [[self.check_text(text) for text in texts] for _ in range(3 * self.options.repeats)]
+        return [least(costs) for costs in zip(*rounds)]
 
     def plugin_row(self, name: str, entries: list[Entry]) -> Iterator[Row]:
         """Over the CUDA files that Clang compiles as they are."""
@@ -93,7 +97,9 @@ class Bench:
             yield from self.plugin_row(name, entries)
 
     def small(self) -> Iterator[Row]:
-        ours = statistics.median(self.check_anew(file.read_text()).seconds for file in self.files)
+        ours = statistics.median(
+            least([self.check_text(file.read_text()) for _ in range(self.options.repeats)]).seconds
+            for file in self.files)
         results = self.check(*self.files).results
         device = [*self.flags, "--cuda-device-only"]
         parse = statistics.median(
@@ -123,11 +129,11 @@ class Bench:
 
     def growth(self) -> Iterator[Row]:
         for part in ("kernels", "launches", "statements"):
-            usual, large = (self.check_anew(program(**{part: count})) for count in (50, 500))
+            usual, large = self.check_in_turns(*(program(**{part: count}) for count in (50, 500)))
             time, memory = large.seconds / usual.seconds, large.mebibytes / usual.mebibytes
             yield Row(f"500 {part}", "50", "12x time and memory", f"{time:.1f}x, {memory:.1f}x",
                       max(time, memory) <= 12, large.results)
-        few, many = (self.check_anew(program(statements=50, threads=threads)) for threads in (10**3, 10**9))
+        few, many = self.check_in_turns(*(program(statements=50, threads=threads) for threads in (10**3, 10**9)))
         ratio = many.seconds / few.seconds
         yield Row("a grid of 10^9 threads", "10^3", "the same time, within 20%", f"{ratio:.2f}x", ratio <= 1.2,
                   many.results)
@@ -152,7 +158,7 @@ def main() -> int:
     all_hold = True
     with tempfile.TemporaryDirectory(prefix="cuvet-bench-") as scratch:
         bench = Bench(options, Path(scratch))
-        bench.check_anew(program())
+        bench.check_text(program())
         for part in options.only or parts:
             for row in getattr(bench, part)():
                 print(row, flush=True)
