@@ -1,6 +1,12 @@
 #include "checks/check.h"
 
-enum { SAMPLED_BLOCKS = 16, BLOCKS_PER_PROCESSOR = 32, SMALLEST_FOOTPRINT = 80, MEBIBYTE = 1 << 20 };
+enum {
+    SAMPLED_BLOCKS = 16,
+    LEAST_DRAWS = 4000,
+    BLOCKS_PER_PROCESSOR = 32,
+    SMALLEST_FOOTPRINT = 80,
+    MEBIBYTE = 1 << 20
+};
 
 // What the threads of a launch hold at once. `least` leaves out what is in doubt, and `most` adds the allocator's
 // overhead.
@@ -68,6 +74,19 @@ static void add_thread(Terms *terms, const Uses *uses, double weight, double res
     demand->most += weight * (most + resident * (most_peak - most));
 }
 
+// An allocation that a loop keeps stands for all the loop's rounds, so each thread is looked at in an arbitrary one.
+static void draw_iterations(Terms *terms, const Uses *uses, uint64_t *random)
+{
+    for (size_t i = 0; i < uses->count; i++) {
+        const Event *event = uses->items[i].event;
+        for (size_t j = event->launch->outer_iterations;
+             j < event->iteration_count && event->kind == EVENT_ALLOCATION && !uses->items[i].is_released; j++) {
+            *random = *random * 6364136223846793005U + 1442695040888963407U;
+            term_assign(terms, event->iterations[j], (Wide)(*random >> 20) % (event->iterations[j]->range.high + 1));
+        }
+    }
+}
+
 // The witness supplies inputs and the like; the thread's own indices, and data, stay open.
 static Sweep sweep_threads(Pass *pass, const Launch *launch, const Uses *uses, const Witness *witness)
 {
@@ -107,13 +126,19 @@ static bool estimate(Pass *pass, const Launch *launch, const Witness *witness, D
     // The first block stands for itself alone, since it often does what the others do not.
     const int64_t samples = blocks < SAMPLED_BLOCKS ? (int64_t)blocks : SAMPLED_BLOCKS;
     const double share = samples > 1 ? (blocks - 1) / (double)(samples - 1) : 1;
+    const int64_t draws = 1 + (int64_t)(LEAST_DRAWS / (threads * (double)samples));
+    uint64_t random = 1;
     for (int64_t sample = 0; sample < samples; sample++) {
         Sweep sweep = sweep_threads(pass, launch, &uses, witness);
         Wide block = sample ? 1 + (Wide)(((double)sample - 0.5) * share) : 0;
         for (size_t axis = 0; axis < 3; block /= grid[axis++])
             sweep_fix(pass, &sweep, launch->block_index[axis], (int64_t)(block % grid[axis]));
-        while (sweep_next(pass, &sweep))
-            add_thread(pass_terms(pass), &uses, sample ? share : 1, blocks < capacity ? 1 : capacity / blocks, demand);
+        for (int64_t draw = 0; draw < draws; draw++)
+            while (sweep_next(pass, &sweep)) {
+                draw_iterations(pass_terms(pass), &uses, &random);
+                add_thread(pass_terms(pass), &uses, (sample ? share : 1) / (double)draws,
+                           blocks < capacity ? 1 : capacity / blocks, demand);
+            }
     }
     return true;
 }
@@ -138,6 +163,22 @@ static void add_earlier_launches(Pass *pass, const Launch *launch, const Witness
             demand->most += held.most_kept;
         }
     }
+}
+
+// What a launch keeps piles up over a host loop of known length, when no kernel frees what others allocated.
+static void add_host_loops(Pass *pass, const Event *event, Demand *demand)
+{
+    const Trace *trace = pass_trace(pass);
+    double rounds = 1;
+    for (size_t i = 0; i < event->iteration_count; i++)
+        rounds *= (double)(event->iterations[i]->range.high + 1);
+    if (event->path->depends & SYMBOL_ITERATION || demand->most_kept < 1 || rounds < 2)
+        return;
+    for (size_t i = 0; i < trace->count; i++)
+        if (trace->events[i].kind == EVENT_LAUNCH && frees_others_memory(trace->events[i].launch))
+            return;
+    demand->least += (rounds - 1) * demand->least_kept;
+    demand->most += (rounds - 1) * demand->most_kept;
 }
 
 static int64_t whole_bytes(double bytes)
@@ -220,6 +261,7 @@ static void after_launch(Pass *pass, const Event *event)
     if (!witness || witness->outcome == OUTCOME_LATENT)
         return;
     const bool is_estimated = estimate(pass, launch, witness, &demand);
+    add_host_loops(pass, event, &demand);
     add_earlier_launches(pass, launch, witness, &demand);
     const bool is_small = is_estimated && 2 * demand.most <= (double)limit;
     if (demand.least <= (double)limit && !launch->late_heap_limit.node && (is_set || is_small))

@@ -32,7 +32,7 @@ static void on_launch(Pass *pass, const Event *event)
     const Launch *launch = event->launch;
     const int64_t fixed = static_bytes(gpu, launch);
     Term *dynamic = launch->shared_bytes.bits, *granted = launch->granted_bytes;
-    if (term_is_false(dynamic) || launch->has_fallback || !launch->site.node)
+    if (term_is_false(dynamic) || !launch->site.node)
         return;
     Term *most = term_constant(terms, gpu->opt_in_shared_bytes - fixed);
     // A request that the device refuses leaves the default in force.

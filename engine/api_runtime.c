@@ -67,6 +67,14 @@ static Value set_limit(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
+static Value reset(Machine *machine, const ApiCall *call)
+{
+    ghost_set(machine, machine->heap_limit, machine->terms->zero);
+    ghost_set(machine, machine->heap_used, machine->terms->zero);
+    machine->heap_limit_site = machine->late_heap_limit_site = (Site){0};
+    return api_success(machine, call);
+}
+
 static Value get_limit(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
@@ -104,11 +112,9 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
             machine, grant,
             term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
         kernel->storage->granted_site = machine_site(machine, call->node);
-        if (!term_is_constant(seen))
-            LIST_PUSH(&machine->arena, machine->refusals, (Refusal){term_truth(terms, seen), kernel->storage->routine});
     }
     if (!term_is_constant(seen))
-        seen->symbol->typical = 1;
+        LIST_PUSH(&machine->arena, machine->refusals, seen);
     return value_of(machine, term_times(terms, term_not(terms, term_or(terms, fits, seen)), ERROR_INVALID_VALUE));
 }
 
@@ -127,7 +133,7 @@ static Term *processor_count(Machine *machine)
 // By its name in cudaDeviceProp, or its cudaDeviceAttr; NULL for one that the limits table does not settle.
 static Term *find_property(Machine *machine, const char *name, Wide attribute, size_t axis)
 {
-    enum { PROCESSORS = 16, CAPABILITY_BASE = 10 };
+    enum { PROCESSORS = 16, CAPABILITY_BASE = 10, FIRST_TO_RESERVE = 80, RESERVED_BYTES = 1024 };
     const Gpu *gpu = machine->gpu;
     const struct {
         const char *name;
@@ -142,6 +148,8 @@ static Term *find_property(Machine *machine, const char *name, Wide attribute, s
         {"maxThreadsPerMultiProcessor", 39, gpu->processor_threads},
         {"major", 75, gpu->capability / CAPABILITY_BASE},
         {"minor", 76, gpu->capability % CAPABILITY_BASE},
+        {"sharedMemPerMultiprocessor", 81,
+         gpu->opt_in_shared_bytes + (gpu->capability >= FIRST_TO_RESERVE ? RESERVED_BYTES : 0)},
         {"pageableMemoryAccess", 88, 0},
         {"sharedMemPerBlockOptin", 97, gpu->opt_in_shared_bytes},
     };
@@ -251,6 +259,7 @@ const ApiModel api_runtime[] = {
     API_ROW("cudaDeviceSetLimit", set_limit, 0),
     API_ROW("cudaThreadSetLimit", set_limit, 0),
     API_ROW("cuCtxSetLimit", set_limit, 0),
+    API_ROW("cudaDeviceReset", reset, 0),
     API_ROW("cudaDeviceGetLimit", get_limit, 0),
     API_ROW("cudaFuncSetAttribute", set_attribute, 0),
     API_ROW("cudaGetDeviceProperties*", get_properties, 0),

@@ -7,7 +7,7 @@ enum {
     BUDGET_RECURSION = 2,         // activations of one function
     BUDGET_LOOP_DEPTH = 32,       // summarised loops inside one another
     BUDGET_ENTRY_STEPS = 3000000, // IR nodes run from one entry
-    BUDGET_FILE_STEPS = 5000000, // from all entries of one file but main
+    BUDGET_FILE_STEPS = 5000000,  // from all entries of one file but main
     BUDGET_ENTRY_MEGABYTES = 768,
     BUDGET_OBJECTS = 1 << 20,
     BUDGET_POINTER_TARGETS = 32,    // objects that one pointer may point to

@@ -21,18 +21,21 @@ bool engine_has_model(const char *name)
     return api_find(name);
 }
 
-static bool has_fallback(Machine *machine, const Launch *launch)
+// A program that gives up when its request for shared memory is refused is followed to the launch that it meant. One
+// that does something else instead is followed there.
+static void settle_refusals(Machine *machine)
 {
     for (size_t i = 0; i < machine->refusals.count; i++) {
-        const Refusal *refusal = &machine->refusals.items[i];
-        if (refusal->kernel->function != launch->kernel || !term_has_conjunct(launch->path, refusal->accepted))
-            continue;
-        for (size_t j = 0; j < machine->events.count; j++)
-            if (machine->events.items[j].kind == EVENT_LAUNCH &&
-                term_has_conjunct(machine->events.items[j].path, term_not(machine->terms, refusal->accepted)))
-                return true;
+        Term *seen = machine->refusals.items[i], *accepted = term_truth(machine->terms, seen);
+        bool is_needed = false, has_fallback = false;
+        for (size_t j = 0; j < machine->events.count; j++) {
+            const Event *event = &machine->events.items[j];
+            is_needed |= event->kind == EVENT_LAUNCH && term_has_conjunct(event->path, accepted);
+            has_fallback |=
+                event->kind == EVENT_LAUNCH && term_has_conjunct(event->path, term_not(machine->terms, accepted));
+        }
+        seen->symbol->typical = is_needed && !has_fallback;
     }
-    return false;
 }
 
 // Ties each launch to its events, now that they no longer move.
@@ -45,7 +48,6 @@ static void link_launches(Machine *machine)
             Launch *launch = (Launch *)event->launch;
             launch->previous = latest;
             launch->events = event + 1;
-            launch->has_fallback = has_fallback(machine, launch);
             latest = launch;
         } else if (event->on_device && latest) {
             latest->event_count++;
@@ -107,6 +109,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
         call_routine(&machine, NULL, entry, NULL, 0);
     entry->has_run = true;
     link_launches(&machine);
+    settle_refusals(&machine);
     const EngineSink *sink = engine->sink;
     sink->on_trace(sink->context,
                    &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main,
@@ -119,8 +122,8 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
     if (!machine.from_main)
         *routine_file_steps(entry) +=
-        machine.steps + (solver.only_proves ? solver.effort_limit - BUDGET_PROOF_EFFORT : solver_effort(&solver)) /
-                            BUDGET_EFFORT_PER_STEP;
+            machine.steps + (solver.only_proves ? solver.effort_limit - BUDGET_PROOF_EFFORT : solver_effort(&solver)) /
+                                BUDGET_EFFORT_PER_STEP;
     arena_release(&machine.arena);
     return machine.read_environment;
 }

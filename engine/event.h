@@ -115,7 +115,6 @@ typedef struct Launch {
     LIST(const Object *) shared; // the static shared variables that it uses
     Term *granted_bytes;         // by cudaFuncSetAttribute; -1 without
     Site granted;
-    bool has_fallback;      // the program launches something else when that request is refused
     Term *heap_limit_bytes; // 0 when none was set
     Site heap_limit, late_heap_limit;
     const Event *events; // the thread's, in order

@@ -176,6 +176,32 @@ typedef struct {
     State head, tail;
 } Sample;
 
+// What a round leaves in a pointer that the summary loses is out of sight from then on, unless the next round is sure
+// to overwrite it unseen.
+static void hand_on_pointers(Machine *machine, const Loop *loop, size_t first_jump)
+{
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        const Cell *cell = &loop->cells.items[i];
+        if (!cell_is_scalar(cell) || cell->place.type.kind != IR_POINTER)
+            continue;
+        Term *offset = term_constant(machine->terms, cell->place.bytes.low);
+        const Value left = content_load(machine, state_content(machine, cell->place.object), offset, TYPE_POINTER);
+        const bool is_dropped = cell->is_lost && !pointer_object(machine, cell->head)->storage->is_touched &&
+                                term_is_constant(left.object) && loop->count->range.low > 1;
+        if (cell->is_lost && !is_dropped)
+            pointer_escape(machine, left);
+        for (size_t j = first_jump; j < machine->jumps.count; j++) {
+            const Value kept =
+                content_load(machine, state_content_in(machine, machine->jumps.items[j].state, cell->place.object),
+                             offset, TYPE_POINTER);
+            if (kept.object != cell->entry.object)
+                pointer_escape(machine, kept);
+        }
+    }
+    for (size_t j = first_jump; j < machine->jumps.count && machine->thread; j++)
+        pointer_escape(machine, machine->jumps.items[j].value);
+}
+
 static Sample run_any_round(Machine *machine, const Loop *loop)
 {
     Terms *terms = machine->terms;
@@ -185,8 +211,12 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
     state_assume(machine, term_replace(terms, loop->reached, loop->iteration, sample.iteration));
     install(machine, loop, sample.iteration, false);
     sample.head = state_fork(machine);
+    for (size_t i = 0; i < loop->cells.count; i++)
+        if (loop->cells.items[i].is_lost)
+            pointer_object(machine, loop->cells.items[i].head)->storage->is_touched = false;
     Round round;
     loop_run_round(machine, loop->node, &round);
+    hand_on_pointers(machine, loop, first_jump);
     sample.tail = state_fork(machine);
     loop_pop_iteration(machine);
     machine->jumps.count = first_jump;

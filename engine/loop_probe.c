@@ -99,14 +99,6 @@ static void install_placeholders(Machine *machine, Loop *loop)
     }
 }
 
-static void escape_all(Machine *machine, Value pointer)
-{
-    Targets targets;
-    pointer_targets(machine, pointer, &targets);
-    for (size_t i = 0; i < targets.count; i++)
-        object_escape(machine, targets.items[i].object);
-}
-
 static const Cell *swapped_with(const Loop *loop, const Cell *cell)
 {
     for (size_t i = 0; i < loop->cells.count; i++) {
@@ -124,7 +116,7 @@ static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
 {
     Terms *terms = machine->terms;
     if (cell->is_lost)
-        escape_all(machine, cell->next);
+        pointer_escape(machine, cell->next);
     if (cell->is_lost || cell->next.object == cell->head.object)
         return false;
     const Cell *partner = swapped_with(loop, cell);
@@ -141,8 +133,8 @@ static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
     cell->is_lost = !guess || cell->objects;
     cell->objects = guess;
     if (cell->is_lost) {
-        escape_all(machine, cell->entry);
-        escape_all(machine, cell->next);
+        pointer_escape(machine, cell->entry);
+        pointer_escape(machine, cell->next);
         cell->objects = value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "a pointer that a loop changes").object;
     }
     return true;

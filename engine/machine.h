@@ -43,12 +43,6 @@ typedef struct {
 
 typedef LIST(Write) Writes;
 
-// A request for shared memory that the device refuses, and the condition that the program saw it succeed.
-typedef struct {
-    Term *accepted;
-    const Routine *kernel;
-} Refusal;
-
 typedef struct {
     Range at;
     const char *what;
@@ -99,7 +93,7 @@ typedef struct Machine {
     // Ghost variables: state of the device that the program can change but not address.
     Object *heap_limit, *heap_used, *attributes_unknown;
     Site heap_limit_site, late_heap_limit_site;
-    LIST(Refusal) refusals;
+    TermList refusals; // for each refused request for shared memory, whether it is taken to succeed
     Object *arguments; // argv
     Map argument_texts;
     Term *argument_count;

@@ -151,6 +151,8 @@ static void add_targets(Machine *machine, Term *id, Term *when, Term *offset, Ta
         return;
     }
     Object *object = pointer_object(machine, (Value){.object = id});
+    if (object)
+        object->storage->is_touched = true;
     for (size_t i = 0; i < out->count; i++) {
         Target *same = &out->items[i];
         if (same->object == object) {
@@ -184,4 +186,9 @@ void pointer_targets(Machine *machine, Value pointer, Targets *out)
     const Value lost = value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "a pointer with too many targets");
     out->items[0] = (Target){pointer_object(machine, lost), terms->one, terms->zero};
     out->count = 1;
+}
+
+void pointer_escape(Machine *machine, Value pointer)
+{
+    escape_choices(machine, pointer.object, ++machine->terms->stamp);
 }

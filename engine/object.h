@@ -15,6 +15,7 @@ typedef struct Storage {
     bool is_ancient;  // it existed before the entry began, whenever the machine first met it
     bool is_ghost;
     bool is_const;
+    bool is_touched;     // a pointer to it has been used since this was last cleared
     bool is_parked;      // an allocation that the whole block can reach
     bool is_wild;        // may be any object that has escaped
     bool holds_integers; // or pointers: something other than floating-point data has been stored in it
@@ -55,6 +56,7 @@ Object *object_of_literal(Machine *machine, const IrNode *string);
 
 // No other thread can touch it.
 bool object_is_private(const Machine *machine, const Object *object);
+void pointer_escape(Machine *machine, Value pointer);
 void object_escape(Machine *machine, Object *object);
 // Notes that `holder` has the pointer `value` somewhere in `bytes`.
 void object_link(Machine *machine, Object *holder, Interval bytes, Value value);

@@ -246,6 +246,24 @@ __global__ void growing(int rounds)
     delete[] items;
 }
 
+__global__ void retry(const int *wanted)
+{
+    int *items = nullptr;
+    for (int r = 0; r < 100; r++)
+        if (wanted[r]) {
+            items = new int[4];
+            break;
+        }
+    delete[] items;
+}
+
+__global__ void everyHundredth(int **rows, int n)
+{
+    for (int i = GID; i < n; i += gridDim.x * blockDim.x)
+        if (i % 100 == 0)
+            rows[i] = new int[8];
+}
+
 __global__ void hashed(const unsigned *keys, int *table, const __half *halves, float *out)
 {
     table[(GID * 2654435761u + keys[threadIdx.x]) % 1024] = 1;
@@ -324,6 +342,16 @@ int main()
     blockScratch<<<4, 32>>>(f);
     list<<<1, 32>>>(3);
     growing<<<1, 32>>>(3);
+    list<<<1, 32>>>(100);
+    growing<<<1, 32>>>(100);
+    retry<<<1, 32>>>(i);
+    everyHundredth<<<4, 256>>>(buffer<int *>(100000), 100000);
+    size_t bytes = 1 << 20;
+    const bool fits = cudaFuncSetAttribute(touch, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes) == cudaSuccess;
+    touch<<<1, 32, fits ? bytes : 0>>>(f, 0);
+    while (cudaFuncSetAttribute(touch, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes) != cudaSuccess)
+        bytes /= 2;
+    touch<<<1, 32, bytes>>>(f, 0);
     hashed<<<4, 64>>>((unsigned *)i, i, (__half *)f, f);
     byType<float>();
     rightSizes();
