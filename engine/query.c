@@ -34,8 +34,8 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
 {
     Terms *terms = solver->terms;
     const unsigned hidden_in_path = SYMBOL_UNKNOWN | (query->flags & ASK_DATA_PATH ? 0 : SYMBOL_DATA);
-    Term *fault = query_whatever(terms, term_without(terms, query->fault, query->host_path, SYMBOL_ANY),
-                                 SYMBOL_UNKNOWN | (query->flags & ASK_DATA_FAULT ? 0 : SYMBOL_DATA));
+    Term *fault =
+        query_whatever(terms, query->fault, SYMBOL_UNKNOWN | (query->flags & ASK_DATA_FAULT ? 0 : SYMBOL_DATA));
     if (term_is_false(fault))
         return false;
     Term *in_kernel =

@@ -1,7 +1,7 @@
 // The questions that rules ask.
 #include "checks/runner/pass.h"
 
-enum { MAX_OPEN_TRIES = 3 };
+enum { MAX_OPEN_TRIES = 3, WORK_PER_COMBINATION = 8 };
 
 Terms *pass_terms(const Pass *pass)
 {
@@ -208,6 +208,7 @@ bool sweep_next(Pass *pass, Sweep *sweep)
     for (size_t i = 0; i < (sweep->has_started ? carry : sweep->count); i++)
         sweep->values[i] = (int64_t)sweep->symbols[i]->range.low;
     sweep->has_started = true;
+    pass_terms(pass)->work += WORK_PER_COMBINATION;
     terms_assign(pass_terms(pass), sweep->fixed.items, sweep->fixed.count);
     for (size_t i = 0; i < sweep->count; i++)
         term_assign(pass_terms(pass), sweep->symbols[i], sweep->values[i]);

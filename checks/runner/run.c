@@ -105,7 +105,9 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
         const Launch *launch = event->launch;
         for (size_t j = 0; j < launch->event_count; j++)
             dispatch(pass, &launch->events[j], false);
-        dispatch(pass, event, true);
+        solver->exhausted |= solver_effort(solver) > solver->effort_limit;
+        if (!solver->exhausted)
+            dispatch(pass, event, true);
         i += launch->event_count;
     }
     // Proofs come last, so that counting them cannot change a finding.

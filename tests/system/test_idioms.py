@@ -23,3 +23,16 @@ class Idioms(ProjectTest):
                 self.assertEqual([(rule, line) for rule, line in expect - found[file]
                                   if not any(rule == other and abs(line - at) <= NEARBY_LINES
                                              for other, at in stand_ins)], [])
+
+    def test_a_fault_that_the_programs_own_check_implies_names_an_ordinary_input(self):
+        self.write("a.cu", """#include <cstdlib>
+int main(int argc, char **argv) {
+    int n = atoi(argv[1]);
+    if (n <= 0) return 1;
+    float *d;
+    cudaMalloc(&d, n * sizeof(float) / 2);
+    cudaMemset(d, 0, n * sizeof(float));
+}
+""")
+        self.assertIn("cudaMemset writes 4000 bytes to 'd', which has 2000, when argv[1] is 1000",
+                      self.cuvet("check", "a.cu", status=1).stdout)
