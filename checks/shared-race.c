@@ -263,6 +263,11 @@ static void after_launch(Pass *pass, const Event *event)
             const Event *first = views.items[i].event, *second = views.items[j].event;
             if (!can_conflict(first, second))
                 continue;
+            // Copies of one access, from unrolling or a helper, may not use up the budget of the others.
+            if (first->site.node == second->site.node && pass_effort(pass) > effort_limit - MAX_EFFORT * 3 / 4) {
+                pass_give_up(pass, event, spent);
+                continue;
+            }
             if (++pairs > MAX_PAIRS || pass_effort(pass) > effort_limit) {
                 pass_give_up(pass, event, spent);
                 return;
