@@ -11,11 +11,11 @@
 
 #include <string.h>
 
-typedef struct Session Session;
+typedef struct Campaign Campaign;
 
 // A finding, or its control. Each is observed by a process of its own.
 typedef struct {
-    Session *session;
+    Campaign *campaign;
     Finding *finding; // in the log
     const BundledProgram *program;
     bool is_control;
@@ -25,7 +25,7 @@ typedef struct {
     Outcome outcome;
 } Case;
 
-struct Session {
+struct Campaign {
     const VerifyOptions *options;
     Arena *arena;
     Sources sources;
@@ -60,13 +60,13 @@ static const BundledProgram *program_of(const Bundle *bundle, const Finding *fin
     return best;
 }
 
-static const char *shown_path(const Session *session, const char *path)
+static const char *shown_path(const Campaign *campaign, const char *path)
 {
-    const char *inside = path && session->log.root ? path_inside(session->log.root, path) : NULL;
+    const char *inside = path && campaign->log.root ? path_inside(campaign->log.root, path) : NULL;
     return inside ? inside : path ? path : "";
 }
 
-static const char *prepare_subject(Session *session, Case *one)
+static const char *prepare_subject(Campaign *campaign, Case *one)
 {
     if (!one->program)
         return "the finding's file is not in the bundle";
@@ -74,57 +74,58 @@ static const char *prepare_subject(Session *session, Case *one)
         return "this harness has no observer for the rule";
     one->subject = (Subject){.finding = *one->finding, .program = one->program->program};
     if (one->is_control)
-        one->subject = twin_subject(&session->sources, &one->subject, one->program->testcase, one->program->twin);
-    return one->finding->from_main && one->program->has_main ? NULL : reproducer_make(&session->sources, &one->subject);
+        one->subject = twin_subject(&campaign->sources, &one->subject, one->program->testcase, one->program->twin);
+    return one->finding->from_main && one->program->has_main ? NULL
+                                                             : reproducer_make(&campaign->sources, &one->subject);
 }
 
-static void add_case(Session *session, Finding *finding, const BundledProgram *program, bool is_control)
+static void add_case(Campaign *campaign, Finding *finding, const BundledProgram *program, bool is_control)
 {
-    Case one = {.session = session, .finding = finding, .program = program, .is_control = is_control};
-    one.obstacle = prepare_subject(session, &one);
+    Case one = {.campaign = campaign, .finding = finding, .program = program, .is_control = is_control};
+    one.obstacle = prepare_subject(campaign, &one);
     one.outcome.group = finding->rule;
-    one.outcome.name = is_control ? arena_format(session->arena, "%s (control of line %u)",
-                                                 shown_path(session, program->twin), finding->at.line)
-                                  : arena_format(session->arena, "%s:%u:%u", shown_path(session, finding->at.file),
+    one.outcome.name = is_control ? arena_format(campaign->arena, "%s (control of line %u)",
+                                                 shown_path(campaign, program->twin), finding->at.line)
+                                  : arena_format(campaign->arena, "%s:%u:%u", shown_path(campaign, finding->at.file),
                                                  finding->at.line, finding->at.column);
-    LIST_PUSH(session->arena, session->cases, one);
+    LIST_PUSH(campaign->arena, campaign->cases, one);
 }
 
 // Leaves only this shard's findings in the log.
-static void plan_cases(Session *session)
+static void plan_cases(Campaign *campaign)
 {
-    const VerifyOptions *options = session->options;
-    Finding *findings = session->log.results.findings.items;
-    size_t count = session->log.results.findings.count, kept = 0;
-    bool *flagged = ARENA_ARRAY(session->arena, bool, session->bundle.programs.count);
+    const VerifyOptions *options = campaign->options;
+    Finding *findings = campaign->log.results.findings.items;
+    size_t count = campaign->log.results.findings.count, kept = 0;
+    bool *flagged = ARENA_ARRAY(campaign->arena, bool, campaign->bundle.programs.count);
     for (size_t i = 0; i < count; i++) {
-        const BundledProgram *program = program_of(&session->bundle, &findings[i]);
+        const BundledProgram *program = program_of(&campaign->bundle, &findings[i]);
         if (program)
-            flagged[program - session->bundle.programs.items] = true;
+            flagged[program - campaign->bundle.programs.items] = true;
         if (options->shard_count && i % (size_t)options->shard_count + 1 != (size_t)options->shard)
             continue;
         findings[kept] = findings[i];
-        add_case(session, &findings[kept], program, false);
+        add_case(campaign, &findings[kept], program, false);
         if (program && program->twin)
-            add_case(session, &findings[kept], program, true);
+            add_case(campaign, &findings[kept], program, true);
         kept++;
     }
-    session->log.results.findings.count = kept;
-    for (size_t i = 0; options->shard <= 1 && i < session->bundle.programs.count; i++) {
-        const char *testcase = session->bundle.programs.items[i].testcase;
+    campaign->log.results.findings.count = kept;
+    for (size_t i = 0; options->shard <= 1 && i < campaign->bundle.programs.count; i++) {
+        const char *testcase = campaign->bundle.programs.items[i].testcase;
         if (testcase && !flagged[i])
-            LIST_PUSH(session->arena, session->outcomes,
-                      (Outcome){"testcases", shown_path(session, testcase), "missed", "the analysis gave no finding",
+            LIST_PUSH(campaign->arena, campaign->outcomes,
+                      (Outcome){"testcases", shown_path(campaign, testcase), "missed", "the analysis gave no finding",
                                 STANDING_FAILED, 0});
     }
 }
 
 static void settle(Case *one, Verdict verdict, Standing standing, const char *evidence)
 {
-    const Session *session = one->session;
+    const Campaign *campaign = one->campaign;
     one->outcome.standing = standing;
     one->outcome.evidence = evidence;
-    if (session->options->build_only)
+    if (campaign->options->build_only)
         one->outcome.word = standing == STANDING_PASSED ? "built" : "not-built";
     else if (one->is_control)
         one->outcome.word = standing == STANDING_PASSED   ? "silent"
@@ -135,9 +136,9 @@ static void settle(Case *one, Verdict verdict, Standing standing, const char *ev
     if (!one->is_control)
         one->finding->review.verification = (Verification){verdict,
                                                            evidence,
-                                                           session->device.name,
-                                                           session->device.driver,
-                                                           session->device.toolkit,
+                                                           campaign->device.name,
+                                                           campaign->device.driver,
+                                                           campaign->device.toolkit,
                                                            one->subject.reproducer != NULL};
 }
 
@@ -152,8 +153,8 @@ static Standing standing_of(const Case *one, Verdict verdict)
 static int observe_case(void *context)
 {
     const Case *one = context;
-    const Bench *bench = &one->session->bench;
-    Arena *arena = one->session->arena;
+    const Bench *bench = &one->campaign->bench;
+    Arena *arena = one->campaign->arena;
     Sights sights = {0};
     Verification result = {.verdict = VERDICT_INCONCLUSIVE, .evidence = one->obstacle};
     if (!one->obstacle) {
@@ -181,131 +182,131 @@ static int observe_case(void *context)
 
 static void on_case_done(Process *process, size_t index, void *context)
 {
-    Session *session = context;
-    if (index >= session->cases.count)
+    Campaign *campaign = context;
+    if (index >= campaign->cases.count)
         return;
-    Case *one = &session->cases.items[index];
+    Case *one = &campaign->cases.items[index];
     const char *answer = process->output;
     if (process_succeeded(process) && process->output_bytes > 2)
         settle(one, (Verdict)(answer[0] - '0'), (Standing)(answer[1] - '0'), answer + 2);
     else
-        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(session->arena, "the harness", process));
+        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(campaign->arena, "the harness", process));
     one->outcome.seconds = process->seconds;
-    if (!session->options->keep)
+    if (!campaign->options->keep)
         folder_remove(one->folder);
-    fprintf(stderr, "[%zu/%zu] %s [%s]: %s\n", ++session->done_count, session->cases.count, one->outcome.name,
+    fprintf(stderr, "[%zu/%zu] %s [%s]: %s\n", ++campaign->done_count, campaign->cases.count, one->outcome.name,
             one->outcome.group, one->outcome.word);
 }
 
-static bool measures_limits(const Session *session)
+static bool measures_limits(const Campaign *campaign)
 {
     bool any_testcase = false;
-    for (size_t i = 0; i < session->bundle.programs.count; i++)
-        any_testcase |= session->bundle.programs.items[i].testcase != NULL;
-    return any_testcase && session->options->shard <= 1 && !session->options->build_only;
+    for (size_t i = 0; i < campaign->bundle.programs.count; i++)
+        any_testcase |= campaign->bundle.programs.items[i].testcase != NULL;
+    return any_testcase && campaign->options->shard <= 1 && !campaign->options->build_only;
 }
 
-static void run_cases(Session *session, const char *folder)
+static void run_cases(Campaign *campaign, const char *folder)
 {
-    Arena *arena = session->arena;
-    size_t count = session->cases.count;
-    const char *problem = device_prepare(&session->bench, folder, session->options->jobs, &session->device);
+    Arena *arena = campaign->arena;
+    size_t count = campaign->cases.count;
+    const char *problem = device_prepare(&campaign->bench, folder, campaign->options->jobs, &campaign->device);
     if (problem) {
         for (size_t i = 0; i < count; i++)
-            settle(&session->cases.items[i], VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, problem);
-        LIST_PUSH(arena, session->outcomes, (Outcome){"device", "device", "skipped", problem, STANDING_NOT_RUN, 0});
+            settle(&campaign->cases.items[i], VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, problem);
+        LIST_PUSH(arena, campaign->outcomes, (Outcome){"device", "device", "skipped", problem, STANDING_NOT_RUN, 0});
         return;
     }
     Process *processes = ARENA_ARRAY(arena, Process, count + 1), *measurer = &processes[count];
     for (size_t i = 0; i < count; i++) {
-        session->cases.items[i].folder = arena_format(arena, "%s/case-%zu", folder, i + 1);
-        folder_remove(session->cases.items[i].folder);
-        processes[i] = (Process){.function = observe_case, .context = &session->cases.items[i]};
+        campaign->cases.items[i].folder = arena_format(arena, "%s/case-%zu", folder, i + 1);
+        folder_remove(campaign->cases.items[i].folder);
+        processes[i] = (Process){.function = observe_case, .context = &campaign->cases.items[i]};
     }
-    *measurer = (Process){.argv = (const char *const[]){session->device.measurer, NULL},
-                          .limit_seconds = session->options->limit_seconds};
-    processes_run(arena, processes, count + measures_limits(session), session->options->jobs, on_case_done, session);
-    if (measures_limits(session) && process_succeeded(measurer))
-        device_compare_limits(arena, measurer->output, &session->outcomes);
-    else if (measures_limits(session))
-        LIST_PUSH(arena, session->outcomes,
+    *measurer = (Process){.argv = (const char *const[]){campaign->device.measurer, NULL},
+                          .limit_seconds = campaign->options->limit_seconds};
+    processes_run(arena, processes, count + measures_limits(campaign), campaign->options->jobs, on_case_done, campaign);
+    if (measures_limits(campaign) && process_succeeded(measurer))
+        device_compare_limits(arena, measurer->output, &campaign->outcomes);
+    else if (measures_limits(campaign))
+        LIST_PUSH(arena, campaign->outcomes,
                   (Outcome){"limits", "table", "skipped", tool_failure(arena, "the measurement", measurer),
                             STANDING_NOT_RUN, 0});
 }
 
-static bool write_reproducer(Session *session, const Case *one, Error *error)
+static bool write_reproducer(Campaign *campaign, const Case *one, Error *error)
 {
-    const SourceFile *file = sources_file(&session->sources, one->subject.reproducer);
-    const char *folder = path_join(session->arena, session->options->output, "reproducers");
-    const char *path = path_join(session->arena, folder, path_inside(session->bundle.root, file->path));
-    return folder_make(path_folder(session->arena, path), error) &&
+    const SourceFile *file = sources_file(&campaign->sources, one->subject.reproducer);
+    const char *folder = path_join(campaign->arena, campaign->options->output, "reproducers");
+    const char *path = path_join(campaign->arena, folder, path_inside(campaign->bundle.root, file->path));
+    return folder_make(path_folder(campaign->arena, path), error) &&
            file_write(path, file->bytes, file->size_bytes, error);
 }
 
-static int report_results(Session *session, Error *error)
+static int report_results(Campaign *campaign, Error *error)
 {
-    Arena *arena = session->arena;
-    const Device *device = &session->device;
+    Arena *arena = campaign->arena;
+    const Device *device = &campaign->device;
     Outcomes rows = {0};
     bool written = true;
-    for (size_t i = 0; i < session->cases.count; i++) {
-        const Case *one = &session->cases.items[i];
+    for (size_t i = 0; i < campaign->cases.count; i++) {
+        const Case *one = &campaign->cases.items[i];
         LIST_PUSH(arena, rows, one->outcome);
-        written = written && (one->is_control || !one->subject.reproducer || write_reproducer(session, one, error));
+        written = written && (one->is_control || !one->subject.reproducer || write_reproducer(campaign, one, error));
     }
-    for (size_t i = 0; i < session->outcomes.count; i++)
-        LIST_PUSH(arena, rows, session->outcomes.items[i]);
-    for (size_t i = 0; session->options->shard <= 1 && i < session->log.failures.count; i++) {
-        const Note *failure = &session->log.failures.items[i];
+    for (size_t i = 0; i < campaign->outcomes.count; i++)
+        LIST_PUSH(arena, rows, campaign->outcomes.items[i]);
+    for (size_t i = 0; campaign->options->shard <= 1 && i < campaign->log.failures.count; i++) {
+        const Note *failure = &campaign->log.failures.items[i];
         LIST_PUSH(arena, rows,
-                  (Outcome){"analysis", shown_path(session, failure->at.file), "skipped", failure->text,
+                  (Outcome){"analysis", shown_path(campaign, failure->at.file), "skipped", failure->text,
                             STANDING_NOT_RUN, 0});
     }
     const char *name = device->name ? arena_format(arena, "%s (%s), driver for %s, nvcc %s", device->name,
-                                                   session->bench.architecture, device->driver, device->toolkit)
+                                                   campaign->bench.architecture, device->driver, device->toolkit)
                                     : "none";
     outcomes_print(stdout, &rows, name);
-    const char *junit = outcomes_junit(arena, &rows, name), *output = session->options->output;
+    const char *junit = outcomes_junit(arena, &rows, name), *output = campaign->options->output;
     written = written && file_write(path_join(arena, output, "junit.xml"), junit, strlen(junit), error) &&
-              sarif_write(path_join(arena, output, "verified.sarif"), &session->log, &session->sources, error);
+              sarif_write(path_join(arena, output, "verified.sarif"), &campaign->log, &campaign->sources, error);
     return written ? outcomes_exit_status(&rows) : 2;
 }
 
-static int run_session(Session *session, Error *error)
+static int run_campaign(Campaign *campaign, Error *error)
 {
-    const VerifyOptions *options = session->options;
-    Arena *arena = session->arena;
+    const VerifyOptions *options = campaign->options;
+    Arena *arena = campaign->arena;
 
-    if (!bundle_read(&session->sources, options->bundle, &session->bundle, &session->log, error) ||
+    if (!bundle_read(&campaign->sources, options->bundle, &campaign->bundle, &campaign->log, error) ||
         !folder_make(options->output, error) || (options->keep && !folder_make(options->keep, error)))
         return 2;
     const char *folder = options->keep ? options->keep : folder_make_temporary(arena, error);
     if (!folder)
         return 2;
-    session->bench = (Bench){.sources = &session->sources,
-                             .root = session->bundle.root,
-                             .kernels = path_join(arena, bundle_home(arena), "share/cuvet/kernels"),
-                             .architecture = "sm_90",
-                             .arguments = session->bundle.arguments,
-                             .input = session->bundle.input,
-                             .limit_seconds = options->limit_seconds,
-                             .use_probe = !options->no_probe,
-                             .use_sanitizer = !options->no_sanitizer,
-                             .build_only = options->build_only};
-    plan_cases(session);
-    run_cases(session, path_resolve(arena, folder));
+    campaign->bench = (Bench){.sources = &campaign->sources,
+                              .root = campaign->bundle.root,
+                              .kernels = path_join(arena, bundle_home(arena), "share/cuvet/kernels"),
+                              .architecture = "sm_90",
+                              .arguments = campaign->bundle.arguments,
+                              .input = campaign->bundle.input,
+                              .limit_seconds = options->limit_seconds,
+                              .use_probe = !options->no_probe,
+                              .use_sanitizer = !options->no_sanitizer,
+                              .build_only = options->build_only};
+    plan_cases(campaign);
+    run_cases(campaign, path_resolve(arena, folder));
     if (!options->keep)
         folder_remove(folder);
-    return report_results(session, error);
+    return report_results(campaign, error);
 }
 
 int verify_run(const VerifyOptions *options, Error *error)
 {
     Arena arena = {0};
-    Session session = {.options = options, .arena = &arena, .sources = {.arena = &arena}};
+    Campaign campaign = {.options = options, .arena = &arena, .sources = {.arena = &arena}};
     *error->message = '\0';
-    int status = run_session(&session, error);
-    arena_release(&session.log.results.arena);
+    int status = run_campaign(&campaign, error);
+    arena_release(&campaign.log.results.arena);
     arena_release(&arena);
     return status;
 }
