@@ -57,7 +57,6 @@ void access_emit(Machine *machine, const Access *access)
         event->reads = access->reads;
         event->writes = access->writes;
         event->is_atomic = access->is_atomic;
-        event->is_volatile = access->node->flags & IR_VOLATILE;
         event->stored = access->stored;
         if (machine->thread && target->object && target->object->space == SPACE_SHARED)
             add_phases(machine, event);

@@ -148,7 +148,7 @@ struct Event {
     size_t iteration_count;
 
     Region region;
-    bool reads, writes, is_atomic, is_volatile;
+    bool reads, writes, is_atomic;
     bool is_opaque;   // EXCHANGE: may do anything to shared memory
     Term *stored;     // NULL when not known
     Term *phase;      // how many barriers the thread has passed

@@ -128,13 +128,11 @@ static void destroy(Machine *machine, const Vector *vector)
 static Value data(Machine *machine, Vector *vector)
 {
     const Object *buffer = pointer_object(machine, vector->data);
-    if (buffer && buffer->space == SPACE_UNKNOWN && !machine->thread && !machine->probing &&
-        !machine->iterations.count) {
+    if (buffer && buffer->storage->is_wild && !machine->thread && !machine->probing && !machine->iterations.count) {
         const Value made = new_buffer(machine, vector, vector->count);
         if (vector->count->depends & (SYMBOL_OPEN | SYMBOL_DATA))
             pointer_object(machine, made)->size = NULL;
-        if (buffer->storage->is_wild)
-            set_data(machine, vector, made);
+        set_data(machine, vector, made);
     }
     return vector->data;
 }

@@ -24,7 +24,6 @@ struct Pass {
     Findings *out;
     Arena arena; // for the whole run
     Sources sources;
-    size_t first_finding;
     LIST(Claim) claims;
     Map open_tries;
     LIST(uint64_t) seen_launches;

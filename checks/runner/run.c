@@ -131,8 +131,7 @@ bool checks_run(const IrProgram *program, const RunOptions *options, Findings *o
 {
     if (!checks_know_architecture(options->architecture, error))
         return false;
-    Pass pass = {
-        .options = options, .gpu = gpu_find(options->architecture), .out = out, .first_finding = out->findings.count};
+    Pass pass = {.options = options, .gpu = gpu_find(options->architecture), .out = out};
     pass.sources.arena = &pass.arena;
     engine_run(program, pass.gpu, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
     coverage_finish(&pass);
