@@ -21,7 +21,7 @@ Value input_argument(Machine *machine, Term *offset)
         text = object_new(machine, SPACE_HOST, NULL, NULL);
         text->storage->argument = position;
         text->storage->is_ancient = text->storage->is_const = true;
-        text->storage->initial = content_behind(machine, position);
+        content_start(machine, text, content_behind(machine, position));
         map_put(&machine->arena, &machine->argument_texts, position, text);
     }
     return value_address(machine, text);

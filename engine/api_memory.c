@@ -68,7 +68,7 @@ static Value allocate(Machine *machine, const ApiCall *call)
     object->size_node = roles.nodes[ARG_BYTES];
     object->storage->freed = object_ghost(machine, terms->zero);
     if (call->model->code == ZEROED)
-        object->storage->initial = content_zero(machine);
+        content_start(machine, object, content_zero(machine));
     if (machine->thread) {
         object->exists = term_fresh(terms, SYMBOL_DEVICE, (Interval){0, 1}, "whether a device allocation succeeds");
         object->exists->symbol->typical = 1;

@@ -111,7 +111,8 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
         ghost_set(
             machine, grant,
             term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
-        kernel->storage->granted_site = machine_site(machine, call->node);
+        const Site site = machine_site(machine, call->node);
+ kernel->storage->granted_site = arena_copy(&machine->arena, &site, sizeof site);
     }
     if (!term_is_constant(seen))
         LIST_PUSH(&machine->arena, machine->refusals, seen);
@@ -180,7 +181,7 @@ static Value get_properties(Machine *machine, const ApiCall *call)
     const IrFunction *function = call->routine->function;
     Term *bytes = term_constant(machine->terms, function->parameter_count ? function->slots[0].element_bytes : 0);
     Object *properties = object_new(machine, SPACE_HOST, bytes, NULL);
-    properties->storage->initial = content_named(machine, properties_name);
+    content_start(machine, properties, content_named(machine, properties_name));
     memory_copy(machine, api_argument(machine, call, 0), value_address(machine, properties), bytes);
     return api_success(machine, call);
 }

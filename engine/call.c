@@ -2,9 +2,9 @@
 
 #include "engine/access.h"
 #include "engine/api.h"
-#include "engine/content.h"
 #include "engine/eval.h"
 #include "engine/memory.h"
+#include "engine/slot.h"
 #include "engine/state.h"
 #include "engine/value.h"
 
@@ -12,30 +12,6 @@
 
 static const char spent[] = "the budget of steps for one entry function was spent";
 static const char too_deep[] = "the budget of nested or recursive calls was spent";
-
-Value call_slot(Machine *machine, size_t index, bool renew)
-{
-    Frame *frame = machine->frame;
-    const IrSlot *slot = &frame->routine->function->slots[index];
-    if (frame->slots[index].bits && !renew)
-        return frame->slots[index];
-    Object *object = object_new(machine, machine->thread ? SPACE_LOCAL : SPACE_HOST,
-                                term_constant(machine->terms, slot->size_bytes), NULL);
-    // A variable-length array has no size in the IR.
-    if (slot->size_bytes <= 0)
-        object->size = NULL;
-    object->name = slot->name;
-    object->element_bytes = slot->type.kind == IR_VOID ? slot->element_bytes : 0;
-    object->is_variable = true;
-    if (slot->at.file)
-        object->made.at = slot->at;
-    // Only a variable that the user declared can be said to be unset: a temporary is set by whatever makes it.
-    if (renew && slot->name && slot->at.file)
-        state_set(machine, object, content_unset(machine, object));
-    else
-        state_set(machine, object, content_forget(machine, object, NULL, INTERVAL_ALL));
-    return frame->slots[index] = value_address(machine, object);
-}
 
 void call_abandon(Machine *machine, const IrNode *node, const char *why)
 {
@@ -56,11 +32,8 @@ static void bind_parameters(Machine *machine, const IrFunction *function, const 
     for (size_t i = 0; i < function->parameter_count; i++) {
         const IrSlot *slot = &function->slots[i];
         const IrType type = slot->by_address ? TYPE_POINTER : slot->type;
-        const Value value = i < count ? arguments[i] : value_unknown(machine, type, SYMBOL_OPEN, slot->name);
-        if (slot->by_address)
-            machine->frame->slots[i] = value;
-        else if (type.kind != IR_VOID)
-            memory_store(machine, call_slot(machine, i, false), type, value);
+        slot_bind_parameter(machine, i,
+                            i < count ? arguments[i] : value_unknown(machine, type, SYMBOL_OPEN, slot->name));
     }
 }
 
@@ -78,7 +51,7 @@ Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const
     const IrFunction *function = routine->function;
     Frame frame = {.call = new_call(machine, node, function),
                    .routine = routine,
-                   .slots = ARENA_ARRAY(&machine->arena, Value, function->slot_count),
+                   .slots = slots_new(machine, routine),
                    .old = value_nothing(machine),
                    .caller = machine->frame};
     const size_t first_jump = machine->jumps.count;
@@ -235,7 +208,7 @@ static bool is_option(const Machine *machine, const IrNode *node, Value result, 
 static Value call_helper(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
     if (!routine->is_heavy && !is_too_deep(machine, routine)) {
-        const State before = state_fork(machine);
+        const Checkpoint before = state_save(machine);
         const size_t outer_deadline = machine->helper_deadline, first_step = machine->steps,
                      first_event = machine->events.count;
         machine->helper_deadline = first_step + BUDGET_HELPER_STEPS;
@@ -248,9 +221,8 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
                        : result;
         if (outer_deadline != SIZE_MAX && outer_deadline)
             machine->helper_deadline += machine->steps - first_step;
-        machine->state = before;
+        state_restore(machine, before);
         machine->events.count = first_event;
-        state_fork(machine);
     }
     forget_arguments(machine, node, routine->function, arguments, count);
     forget_named_globals(machine, routine, ++machine->program->visits);

@@ -10,8 +10,6 @@ Value eval_opaque(Machine *machine, const IrNode *node);
 Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
 // The effect of a call that is not followed. `routine` is NULL when the callee is not known.
 Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
-// The address of a slot of the current frame; with `renew`, of a new life of it.
-Value call_slot(Machine *machine, size_t index, bool renew);
 // Gives up the current path at `node`. `why` is NULL when the steps are spent.
 void call_abandon(Machine *machine, const IrNode *node, const char *why);
 

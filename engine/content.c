@@ -16,25 +16,30 @@ typedef struct Datum {
 } Datum;
 
 struct Content {
-    ContentKind kind;
-    IrType type;     // STORE
-    Content *before; // CHOICE: when the condition is false
-    Content *source; // COPY; REPEAT: one round; CHOICE: when it is true
-    Term *offset, *bytes;
-    Term *term; // FILL: the byte; COPY: the source's offset; REPEAT: the iteration; CHOICE: the condition
-    Wide stride;
-    Value value;            // STORE
-    const Object *variable; // UNSET
-
-    // The unknown values in it are functions of these and of their offset.
-    TermList operands;
-    SymbolKind integer_kind;
+    ContentKind kind : 8;
+    // The unknown values in it are of this kind, and functions of their offset and of `operands`.
+    SymbolKind integer_kind : 8;
     bool is_parameter;
-    const char *why;
-    Datum *data;
-
-    Term *loaded_offset;
+    IrType type; // STORE
     IrType loaded_type;
+    Content *before; // CHOICE: when the condition is false
+    Term *offset, *bytes;
+    Datum *data;
+    union {
+        Value value; // STORE
+        struct {
+            Content *source; // COPY; REPEAT: one round; CHOICE: when it is true
+            Term *term; // FILL: the byte; COPY: the source's offset; REPEAT: the iteration; CHOICE: the condition
+            int64_t stride;
+        };
+        const Object *variable; // UNSET
+        struct { // UNKNOWN
+            Term **operands;
+            size_t operand_count;
+            const char *why;
+        };
+    };
+    Term *loaded_offset;
     Value loaded;
 };
 
@@ -42,13 +47,19 @@ static Content *add(Machine *machine, Content content)
 {
     if (!content.integer_kind)
         content.integer_kind = SYMBOL_UNKNOWN;
-    return arena_copy(&machine->arena, &content, sizeof content);
+    return scratch_copy(&machine->scratch, &content, sizeof content);
 }
 
-static TermList copy_list(Machine *machine, const TermList *list)
+void content_start(Machine *machine, Object *object, Content *content)
 {
-    return (TermList){(Term **)arena_copy(&machine->arena, (const void *)list->items, list->count * sizeof(Term *)),
-                      list->count, list->count};
+    if (content->before || content->kind == COPY || content->kind == REPEAT)
+        scratch_keep(&machine->scratch);
+    object->storage->initial = arena_copy(&machine->arena, content, sizeof *content);
+}
+
+static Term **copy_terms(Machine *machine, Term *const *items, size_t count)
+{
+    return count ? (Term **)arena_copy(&machine->arena, (const void *)items, count * sizeof(Term *)) : NULL;
 }
 
 Content *content_zero(Machine *machine)
@@ -82,13 +93,14 @@ Content *content_behind(Machine *machine, Term *pointer)
     return add(machine, (Content){.kind = UNKNOWN,
                                   .integer_kind = SYMBOL_DATA,
                                   .is_parameter = true,
-                                  .operands = copy_list(machine, &(TermList){&pointer, 1, 1})});
+                                  .operands = copy_terms(machine, &pointer, 1), .operand_count = 1});
 }
 
 Content *content_forget(Machine *machine, const Object *object, Content *before, Interval bytes)
 {
     const bool is_own = machine->thread && object_is_private(machine, object);
     const bool is_whole = bytes.low <= 0 && bytes.high >= (object->size ? object->size->range.high - 1 : INT64_MAX);
+    const TermList *operands = is_own ? &machine->terms->context : &machine->iterations;
     bytes = (Interval){wide_max(bytes.low, INT64_MIN), wide_min(bytes.high, INT64_MAX)};
     return add(machine,
                (Content){.kind = UNKNOWN,
@@ -97,7 +109,7 @@ Content *content_forget(Machine *machine, const Object *object, Content *before,
                          .bytes = term_constant(machine->terms, bytes.high - bytes.low + 1),
                          .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
                          .is_parameter = !machine->thread && holds_parameters(object),
-                         .operands = copy_list(machine, is_own ? &machine->terms->context : &machine->iterations)});
+                         .operands = copy_terms(machine, operands->items, operands->count), .operand_count = operands->count});
 }
 
 Content *content_store(Machine *machine, Content *before, Term *offset, IrType type, Value value)
@@ -128,7 +140,7 @@ static Content *repeated(Machine *machine, Content *before, Term *offset, Term *
                                   .before = before,
                                   .offset = offset,
                                   .bytes = term_times(machine->terms, count, stride),
-                                  .stride = stride,
+                                  .stride = (int64_t)stride,
                                   .source = round,
                                   .term = iteration});
 }
@@ -182,7 +194,7 @@ Content *content_repeat(Machine *machine, const Object *object, Content *before,
     Terms *terms = machine->terms;
     Footprint footprint = {.iteration = iteration};
     if (!measure(terms, tail, head, &footprint) || !footprint.base || !term_is_constant(footprint.stride) ||
-        footprint.reach.high - footprint.reach.low >= footprint.stride->constant)
+        footprint.reach.high - footprint.reach.low >= footprint.stride->constant || footprint.stride->constant > INT64_MAX)
         return NULL;
     Content *content = repeated(machine, before, term_plus(terms, footprint.base, footprint.reach.low), count,
                                 footprint.stride->constant, tail, iteration);
@@ -214,14 +226,14 @@ Value content_datum(Machine *machine, Content *content, Term *offset, IrType typ
     if (!datum) {
         const SymbolKind kind = type.kind == IR_FLOAT ? SYMBOL_DATA : content->integer_kind;
         Symbol *symbol = symbol_new(machine->terms, kind, value_symbol_range(type),
-                                    content->why ? content->why : "a value loaded from memory");
+                                    content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
         datum = content->data = arena_copy(&machine->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
     // A known write that cannot be read back may have stored something else in each thread and iteration.
     const bool is_written = content->kind != UNKNOWN && type.kind != IR_FLOAT;
     const TermList *context = is_written || content->kind == UNSET ? &machine->terms->context
-                              : content->kind == UNKNOWN           ? &content->operands
+                              : content->kind == UNKNOWN           ? &(TermList){content->operands, content->operand_count, 0}
                                                                    : &(TermList){0};
     Term *operands[BUDGET_LOOP_DEPTH + 16] = {offset};
     size_t count = 1;

@@ -5,6 +5,8 @@
 #include "engine/machine.h"
 
 // In all of these, `before` is what the write does not cover; NULL says that it covers the whole object.
+// Makes it what the object holds while the state has nothing for it, which outlasts every state.
+void content_start(Machine *machine, Object *object, Content *content);
 Content *content_zero(Machine *machine);
 Content *content_unset(Machine *machine, const Object *variable);
 // What an object holds before anything is known about it.

@@ -92,6 +92,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .unrolled = 1,
                        .helper_deadline = SIZE_MAX,
                        .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0};
+    machine.scratch.arena = &machine.arena;
     terms_init(&terms, &machine.arena);
     solver_init(&solver, &terms, &engine->smt);
     state_start(&machine);

@@ -7,6 +7,7 @@
 #include "engine/memory.h"
 #include "engine/operator.h"
 #include "engine/real.h"
+#include "engine/slot.h"
 #include "engine/state.h"
 #include "engine/value.h"
 
@@ -94,6 +95,16 @@ static Value eval_distance(Machine *machine, const IrNode *node)
     return value_of(machine, term_div(terms, term_sub(terms, a.bits, b.bits), term_constant(terms, node->number)));
 }
 
+// The value that `node` has found in `holder`, as far as the path narrows it.
+static Value loaded(Machine *machine, const IrNode *node, Value value, const Object *holder)
+{
+    value.bits = state_narrow(machine, value.bits);
+    value.object = state_narrow(machine, value.object);
+    if (value.marks->unset && (!value.marks->unset_load || holder == value.marks->variable))
+        value_mark(machine, &value)->unset_load = node;
+    return device_property(machine, node, value);
+}
+
 static Value load(Machine *machine, const IrNode *node, Value pointer)
 {
     if (node->type.kind == IR_VOID || !node->type.size_bytes)
@@ -105,12 +116,7 @@ static Value load(Machine *machine, const IrNode *node, Value pointer)
     }
     if (object && object == machine->arguments)
         return input_argument(machine, pointer.bits);
-    Value value = memory_load(machine, pointer, node->type);
-    value.bits = state_narrow(machine, value.bits);
-    value.object = state_narrow(machine, value.object);
-    if (value.marks->unset && (!value.marks->unset_load || object == value.marks->variable))
-        value_mark(machine, &value)->unset_load = node;
-    return device_property(machine, node, value);
+    return loaded(machine, node, memory_load(machine, pointer, node->type), object);
 }
 
 static Access access_of(const IrNode *node, Value pointer, int64_t bytes)
@@ -120,6 +126,10 @@ static Access access_of(const IrNode *node, Value pointer, int64_t bytes)
 
 static Value eval_load(Machine *machine, const IrNode *node)
 {
+    const Value *fixed = slot_fixed(machine, node->operands[0]);
+    if (fixed)
+        return fixed->bits ? loaded(machine, node, *fixed, NULL)
+                           : value_unknown(machine, node->type, SYMBOL_UNKNOWN, "an initialiser that was jumped over");
     const Value pointer = eval(machine, node->operands[0]);
     Access access = access_of(node, pointer, node->type.size_bytes);
     access.reads = true;
@@ -143,7 +153,11 @@ static void store(Machine *machine, const IrNode *node, Value pointer, Value val
 static Value eval_store(Machine *machine, const IrNode *node)
 {
     const Value value = eval(machine, node->operands[1]);
-    store(machine, node, eval(machine, node->operands[0]), value);
+    Value *fixed = slot_fixed(machine, node->operands[0]);
+    if (fixed)
+        *fixed = value;
+    else
+        store(machine, node, eval(machine, node->operands[0]), value);
     return value;
 }
 
@@ -244,7 +258,7 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_REGISTER:
         return eval_register(machine, node);
     case IR_LOCAL:
-        return call_slot(machine, (size_t)node->number, false);
+        return slot_address(machine, (size_t)node->number);
     case IR_GLOBAL:
         return value_address(machine, object_of_global(machine, node));
     case IR_FUNCTION:
@@ -303,7 +317,7 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_SEQUENCE:
         return eval_sequence(machine, node);
     case IR_DECLARE:
-        return call_slot(machine, (size_t)node->number, true);
+        return slot_declare(machine, (size_t)node->number);
     case IR_BLOCK:
         return eval_block(machine, node);
     case IR_LEAVE:

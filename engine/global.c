@@ -39,7 +39,7 @@ static void initialise(Machine *machine, Routine *initialiser)
     call_routine(machine, NULL, initialiser, NULL, 0);
     for (size_t i = 0; i < machine->journal.count && machine_is_live(machine); i++) {
         Object *object = machine->journal.items[i].object;
-        object->storage->initial = state_content(machine, object);
+        content_start(machine, object, state_content(machine, object));
     }
     for (size_t i = first_object; i < machine->objects.count; i++)
         machine->objects.items[i]->storage->is_ancient = true;
@@ -70,7 +70,7 @@ Object *object_of_variable(Machine *machine, Variable *variable)
     object->storage->is_const = global->is_const;
     map_put(&machine->arena, &machine->known_objects, variable, object);
     if (global->is_defined && object->space != SPACE_SHARED && (global->is_const || machine->from_main)) {
-        object->storage->initial = content_zero(machine);
+        content_start(machine, object, content_zero(machine));
         if (variable->initialiser)
             initialise(machine, variable->initialiser);
     }

@@ -53,8 +53,10 @@ Interval interval_add(Interval a, Interval b)
 
 Interval interval_mul(Interval a, Interval b)
 {
-    if (a.low == a.high && b.low == b.high && a.low == (int32_t)a.low && b.low == (int32_t)b.low)
-        return (Interval){a.low * b.low, a.low * b.low};
+    if (b.low == b.high && b.low == (int32_t)b.low && a.low == (int64_t)a.low && a.high == (int64_t)a.high) {
+        const Wide p = (Wide)(int64_t)a.low * (int64_t)b.low, q = (Wide)(int64_t)a.high * (int64_t)b.low;
+        return (Interval){wide_min(p, q), wide_max(p, q)};
+    }
     const Wide p = wide_mul(a.low, b.low), q = wide_mul(a.low, b.high);
     const Wide r = wide_mul(a.high, b.low), s = wide_mul(a.high, b.high);
     return saturated(wide_min(wide_min(p, q), wide_min(r, s)), wide_max(wide_max(p, q), wide_max(r, s)));

@@ -108,6 +108,8 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
     const Value *arguments = pass_arguments(machine, launch);
     thread->phase = object_ghost(machine, terms->zero);
     thread->warp_phase = object_ghost(machine, terms->zero);
+    thread->phase->storage->counts_waits = WAITS_OF_BLOCK;
+    thread->warp_phase->storage->counts_waits = WAITS_OF_WARP;
     thread->dynamic_shared = object_new(machine, SPACE_SHARED, launch->shared_bytes.bits, NULL);
     thread->dynamic_shared->is_dynamic_shared = thread->dynamic_shared->is_variable = true;
     thread->dynamic_shared->size_node = launch->shared_node;
@@ -172,7 +174,8 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     launch->file = routine_file(kernel);
     launch->outer_iterations = machine->iterations.count;
     launch->granted_bytes = granted_bytes(machine, object);
-    launch->granted = object->storage->granted_site;
+    if (object->storage->granted_site)
+ launch->granted = *object->storage->granted_site;
     launch->heap_limit_bytes = ghost_get(machine, machine->heap_limit);
     launch->heap_limit = machine->heap_limit_site;
     launch->late_heap_limit = machine->late_heap_limit_site;
@@ -185,7 +188,7 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     if (skip_in_probe(machine, kernel, launch))
         return;
 
-    const State host = state_fork(machine);
+    const Checkpoint host = state_save(machine);
     const size_t first_event = machine->events.count, first_write = machine->journal.count,
                  unrolled = machine->unrolled;
     Writes distrusted = {0};
@@ -195,8 +198,7 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
         thread = (Thread){.launch = launch};
         shape_thread(machine, launch, &thread);
         run_thread(machine, kernel, &thread, &distrusted);
-        machine->state = host;
-        state_fork(machine);
+        state_restore(machine, host);
         if (run == MAX_RERUNS || !find_conflicts(machine, &thread, &distrusted, run > 0))
             break;
         machine->events.count = first_event;

@@ -139,7 +139,7 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
             return true;
     // A small table of indices or pointers.
     return machine->thread && object->space == SPACE_LOCAL && object->size &&
-           object->size->range.high <= MAX_TABLE_BYTES && object->storage->holds_integers;
+           object->size->range.high <= MAX_TABLE_BYTES && object->storage->holds_integers && !object->has_escaped;
 }
 
 static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loop)
@@ -290,7 +290,11 @@ static void run_last_round(Machine *machine, const Loop *loop)
 
 static void summarise(Machine *machine, const Loop *loop)
 {
+    const Checkpoint entry = state_save(machine);
     const Sample sample = machine->probing ? (Sample){0} : run_any_round(machine, loop);
+    // Only the host's arrays are made of what the round has left.
+    if (machine->thread)
+        state_restore(machine, entry);
     install(machine, loop, loop->count, true);
     keep_filled_arrays(machine, loop, &sample);
     run_last_round(machine, loop);
@@ -301,7 +305,7 @@ static void summarise(Machine *machine, const Loop *loop)
 
 static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
 {
-    *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count};
+    *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count, .cells = {loop->cells.items, 0, loop->cells.capacity}};
     loop->iteration = term_variable(machine->terms, SYMBOL_ITERATION, (Interval){0, LOOP_MAX_ITERATIONS}, NULL);
     if (machine->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
         call_abandon(machine, node, "the budget for summarising nested loops was spent");
@@ -320,15 +324,40 @@ static bool never_repeats(Machine *machine, const IrNode *node)
         condition = condition->operands[0];
     if (condition->op == IR_INT || node->flags & IR_BODY_FIRST)
         return condition->op == IR_INT && !condition->number;
-    const State before = state_fork(machine);
+    const Checkpoint before = state_save(machine);
     const size_t first_event = machine->events.count;
     machine->probing++;
     const bool is_false = term_is_false(eval_condition(machine, condition));
     machine->probing--;
     machine->events.count = first_event;
-    machine->state = before;
-    state_fork(machine);
+    state_restore(machine, before);
     return is_false;
+}
+
+static void run_loop(Machine *machine, Loop *loop, const IrNode *node)
+{
+    if (!analyse(machine, loop, node))
+        return;
+    size_t most = most_trips_worth_unrolling(machine, loop);
+    size_t trips = term_is_false(loop->goes_on) ? 0 : count_trips(machine, loop, most);
+    // A search through a table of constants looks like one through data until it is tried.
+    if (trips > most && loop->unknown_count && !loop->is_irregular && !loop->launches &&
+        machine->unrolled <= BUDGET_UNROLLED_NEST / BUDGET_UNROLLED) {
+        most = BUDGET_UNROLLED;
+        trips = simulate(machine, loop, most, 0);
+    }
+    if (trips > most) {
+        summarise(machine, loop);
+        return;
+    }
+    const State exit = unroll(machine, node, trips);
+    // The count is only a guess once arrays are involved; whatever goes on past it gets a summary.
+    if (machine_is_live(machine) &&
+        machine_proves(machine, term_not(machine->terms, path_since(machine, machine->state.path, loop->entry.path))))
+        machine->state.path = NULL;
+    if (machine_is_live(machine) && analyse(machine, loop, node))
+        summarise(machine, loop);
+    state_join(machine, exit);
 }
 
 void eval_loop(Machine *machine, const IrNode *node)
@@ -337,27 +366,9 @@ void eval_loop(Machine *machine, const IrNode *node)
         machine->state = unroll(machine, node, 0);
         return;
     }
-    Loop loop;
-    if (!analyse(machine, &loop, node))
-        return;
-    size_t most = most_trips_worth_unrolling(machine, &loop);
-    size_t trips = term_is_false(loop.goes_on) ? 0 : count_trips(machine, &loop, most);
-    // A search through a table of constants looks like one through data until it is tried.
-    if (trips > most && loop.unknown_count && !loop.is_irregular && !loop.launches &&
-        machine->unrolled <= BUDGET_UNROLLED_NEST / BUDGET_UNROLLED) {
-        most = BUDGET_UNROLLED;
-        trips = simulate(machine, &loop, most, 0);
-    }
-    if (trips > most) {
-        summarise(machine, &loop);
-        return;
-    }
-    const State exit = unroll(machine, node, trips);
-    // The count is only a guess once arrays are involved; whatever goes on past it gets a summary.
-    if (machine_is_live(machine) &&
-        machine_proves(machine, term_not(machine->terms, path_since(machine, machine->state.path, loop.entry.path))))
-        machine->state.path = NULL;
-    if (machine_is_live(machine) && analyse(machine, &loop, node))
-        summarise(machine, &loop);
-    state_join(machine, exit);
+    Loop loop = {0};
+    if (machine->spare_cells.count)
+        loop.cells = machine->spare_cells.items[--machine->spare_cells.count];
+    run_loop(machine, &loop, node);
+    LIST_PUSH(&machine->arena, machine->spare_cells, loop.cells);
 }

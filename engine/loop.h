@@ -13,7 +13,7 @@
 typedef enum { FORM_OPEN, FORM_SAME, FORM_AFFINE, FORM_TOGGLE, FORM_LATEST, FORM_UNKNOWN } Form;
 
 // Memory that the loop changes: a scalar, or a stretch of an object when it has no type.
-typedef struct {
+typedef struct Cell {
     Write place;
     bool is_written; // by the latest probe
     Value entry, head, next;
@@ -36,7 +36,7 @@ typedef struct {
     State entry;
     uint32_t first_object; // objects from this id on are made inside the loop
     Term *iteration;       // the probe's
-    LIST(Cell) cells;
+    Cells cells;
 
     // What the probe saw.
     Term *tested, *goes_on;

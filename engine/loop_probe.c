@@ -1,6 +1,7 @@
 // Finds what a loop changes, and what one round makes of it.
 #include "engine/loop.h"
 #include "engine/memory.h"
+#include "engine/slot.h"
 #include "engine/state.h"
 #include "engine/value.h"
 
@@ -50,10 +51,9 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
 static void add_assigned(Machine *machine, Loop *loop, const IrNode *node)
 {
     if ((node->op == IR_STORE || node->op == IR_UPDATE) && node->operands[0]->op == IR_LOCAL) {
-        const size_t index = (size_t)node->operands[0]->number;
-        const IrType type = machine->frame->routine->function->slots[index].type;
-        const Value address = machine->frame->slots[index];
-        Object *object = address.bits && type.kind != IR_VOID ? pointer_object(machine, address) : NULL;
+        const IrSlot *slot = &machine->frame->routine->function->slots[node->operands[0]->number];
+        const IrType type = slot->type;
+        Object *object = type.kind != IR_VOID ? slot_object(machine, slot) : NULL;
         if (object)
             add_write(machine, loop, (Write){object, {0, type.size_bytes - 1}, type});
     }
@@ -181,8 +181,7 @@ static bool probe_once(Machine *machine, Loop *loop)
                  first_launch = machine->launches.count;
     const size_t data_loads = machine->data_loads, volatile_loads = machine->volatile_loads,
                  first_journal = machine->journal.count;
-    machine->state = loop->entry;
-    state_fork(machine);
+    const Checkpoint entry = state_save(machine);
     install_placeholders(machine, loop);
     const size_t first_write = machine->journal.count, first_step = ++machine->steps;
     Round round;
@@ -200,21 +199,41 @@ static bool probe_once(Machine *machine, Loop *loop)
     machine->events.count = first_event;
     machine->jumps.count = first_jump;
     machine->journal.count = first_journal;
+    state_restore(machine, entry);
     return again;
 }
 
-// A loop inside another is probed in each of that one's rounds; what it changed before is a good first guess.
+// What now plays the part that `object` played when the loop last ran; NULL when that is not clear.
+static Object *successor(const Machine *machine, Object *object)
+{
+    const Thread *thread = machine->thread;
+    if (object->storage->slot)
+        return slot_object(machine, object->storage->slot);
+    if (thread && object->storage->counts_waits)
+        return object->storage->counts_waits == WAITS_OF_BLOCK ? thread->phase : thread->warp_phase;
+    return machine->iterations.count > (thread ? thread->launch->outer_iterations : 0) ? object : NULL;
+}
+
+// A loop is probed in each round of one around it, and in each launch; what it changed before is a good first guess.
 static void use_hints(Machine *machine, Loop *loop)
 {
     const Writes *hints = map_get(&machine->loop_hints, loop->node);
-    for (size_t i = 0; hints && i < hints->count; i++)
-        if (hints->items[i].object->id < loop->first_object)
-            add_write(machine, loop, hints->items[i]);
+    for (size_t i = 0; hints && i < hints->count; i++) {
+        Write write = hints->items[i];
+        write.object = successor(machine, write.object);
+        if (write.object)
+            add_write(machine, loop, write);
+    }
 }
 
 static void keep_written(Machine *machine, Loop *loop)
 {
-    Writes *hints = ARENA_NEW(&machine->arena, Writes);
+    Writes *hints = map_get(&machine->loop_hints, loop->node);
+    if (!hints) {
+        hints = ARENA_NEW(&machine->arena, Writes);
+        map_put(&machine->arena, &machine->loop_hints, loop->node, hints);
+    }
+    hints->count = 0;
     size_t kept = 0;
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
@@ -225,14 +244,10 @@ static void keep_written(Machine *machine, Loop *loop)
         loop->cells.items[kept++] = *cell;
     }
     loop->cells.count = kept;
-    if (machine->iterations.count)
-        map_put(&machine->arena, &machine->loop_hints, loop->node, hints);
 }
 
 bool loop_probe(Machine *machine, Loop *loop)
 {
-    if (!machine->iterations.count)
-        machine->loop_hints = (Map){0};
     add_assigned(machine, loop, loop->node);
     use_hints(machine, loop);
     loop_push_iteration(machine, loop->iteration);
@@ -245,7 +260,5 @@ bool loop_probe(Machine *machine, Loop *loop)
     machine->probing--;
     loop_pop_iteration(machine);
     keep_written(machine, loop);
-    machine->state = loop->entry;
-    state_fork(machine);
     return !again && !machine_is_spent(machine);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/event.h"
 #include "engine/program.h"
+#include "engine/scratch.h"
 #include "engine/solver.h"
 #include "ir/gpu.h"
 
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct Frame {
     Call *call;
     Routine *routine;
-    Value *slots; // addresses; empty until first used
+    Value *slots; // addresses, or the values of fixed slots; empty until first used
     Value old;
     struct Frame *caller;
 } Frame;
@@ -42,6 +43,7 @@ typedef struct {
 } Write;
 
 typedef LIST(Write) Writes;
+typedef LIST(struct Cell) Cells;
 
 typedef struct {
     Range at;
@@ -63,6 +65,7 @@ typedef struct {
 
 typedef struct Machine {
     Arena arena;
+    Scratch scratch;
     Terms *terms;
     Solver *solver;
     Program *program;
@@ -88,6 +91,7 @@ typedef struct Machine {
     size_t probing;  // events are going to be dropped
     size_t unrolled; // the product of the trip counts being unrolled
     Map loop_hints;
+    LIST(Cells) spare_cells; // the lists of finished loops, for the next ones
     size_t data_loads, volatile_loads;
 
     // Ghost variables: state of the device that the program can change but not address.

@@ -24,7 +24,7 @@ Object *object_ghost(Machine *machine, Term *value)
 {
     Object *ghost = object_new(machine, SPACE_HOST, term_constant(machine->terms, TYPE_LONG.size_bytes), NULL);
     ghost->storage->is_ghost = true;
-    ghost->storage->initial = content_store(machine, NULL, machine->terms->zero, TYPE_LONG, value_of(machine, value));
+    content_start(machine, ghost, content_store(machine, NULL, machine->terms->zero, TYPE_LONG, value_of(machine, value)));
     return ghost;
 }
 
@@ -43,7 +43,7 @@ Object *object_behind(Machine *machine, Term *symbol)
         object = ancient_object(machine, symbol, SPACE_UNKNOWN, NULL);
         object->exists = term_truth(machine->terms, symbol);
         object->storage->is_wild = symbol->depends & SYMBOL_UNKNOWN;
-        object->storage->initial = content_behind(machine, symbol);
+        content_start(machine, object, content_behind(machine, symbol));
     }
     return object;
 }

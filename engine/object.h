@@ -14,6 +14,7 @@ typedef struct Storage {
     Content *initial; // what it holds while the state has nothing for it
     bool is_ancient;  // it existed before the entry began, whenever the machine first met it
     bool is_ghost;
+    enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP } counts_waits; // a ghost of a thread
     bool is_const;
     bool is_touched;     // a pointer to it has been used since this was last cleared
     bool is_parked;      // an allocation that the whole block can reach
@@ -22,7 +23,8 @@ typedef struct Storage {
     Object *freed;       // a ghost; NULL for what cannot be freed
     Object *original;    // of a shadow
     Object *granted;     // of a kernel: a ghost for its shared-memory opt-in
-    Site granted_site;
+    const Site *granted_site;
+    const IrSlot *slot; // when it is a local variable
     Routine *routine; // when it is a function
     const char *text; // when it is a string literal
     Term *argument;   // when it is a string of argv: its position

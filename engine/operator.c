@@ -32,18 +32,8 @@ Term *operator_fit(Machine *machine, Term *exact, IrType type)
 
 static Value note_wrap(Machine *machine, const IrNode *node, Value value, Term *exact, Term *happens)
 {
-    if (term_is_false(happens) || (machine->probing && node->op != IR_ADD))
-        return value;
-    size_t count = 0;
-    for (const Wrap *wrap = value.marks->wrap; wrap; wrap = wrap->earlier)
-        count++;
-    if (count < 4) {
-        Marks *marks = value_mark(machine, &value);
-        marks->wrap =
-            arena_copy(&machine->arena, &(Wrap){machine_site(machine, node), happens, exact, value.bits, marks->wrap},
-                       sizeof(Wrap));
-    }
-    return value;
+    const Wrap wrap = {machine_site(machine, node), happens, exact, value.bits, NULL};
+    return value_add_wrap(machine, value, &wrap);
 }
 
 static Value fitted(Machine *machine, const IrNode *node, IrOp op, Term *exact, Value a, Value b, const Marks *marks)
@@ -53,11 +43,14 @@ static Value fitted(Machine *machine, const IrNode *node, IrOp op, Term *exact, 
     const Value value = {operator_fit(machine, exact, type), terms->zero, marks};
     if (value.bits == exact || type.size_bytes != 4 || op == IR_NEG || (op == IR_SUB && type.kind != IR_SIGNED))
         return value;
+    // A probe asks only where a counter is advanced.
+    if (machine->probing)
+        return op == IR_ADD ? note_wrap(machine, node, value, exact, terms->zero) : value;
     Term *happens = term_not(terms, term_within(terms, exact, type_range(type)));
     // An unsigned operand with its top bit set is nearly always a negative offset, and then wrapping is the intent.
     for (size_t i = 0; i < 2 && type.kind == IR_UNSIGNED; i++)
         happens = term_and(terms, happens, term_within(terms, i ? b.bits : a.bits, (Interval){0, INT32_MAX}));
-    return note_wrap(machine, node, value, exact, happens);
+    return term_is_false(happens) ? value : note_wrap(machine, node, value, exact, happens);
 }
 
 // C rounds a quotient towards zero, and gives a remainder the sign of the dividend.
@@ -299,10 +292,10 @@ Value operator_convert(Machine *machine, const IrNode *node, IrType from, IrType
         return value_unknown(machine, to, SYMBOL_UNKNOWN, "a pointer made from an integer");
     Term *exact = value.bits;
     value.bits = operator_fit(machine, exact, to);
-    if (value.bits == exact || to.size_bytes > 4 || (from.size_bytes == to.size_bytes && to.kind != IR_SIGNED))
+    if (value.bits == exact || machine->probing || to.size_bytes > 4 || (from.size_bytes == to.size_bytes && to.kind != IR_SIGNED))
         return value;
     // The upper half of an unsigned type holds what were negative numbers.
     const Wide largest = from.size_bytes == 8 ? INT64_MAX : type_range(from).high;
-    return note_wrap(machine, node, value, exact,
-                     term_within(terms, exact, (Interval){type_range(to).high + 1, largest}));
+    Term *happens = term_within(terms, exact, (Interval){type_range(to).high + 1, largest});
+    return term_is_false(happens) ? value : note_wrap(machine, node, value, exact, happens);
 }

@@ -7,6 +7,9 @@
 
 typedef struct Unit Unit;
 
+// See engine/slot.h.
+typedef enum { SLOT_UNUSED, SLOT_FIXED, SLOT_IN_MEMORY } SlotUse;
+
 typedef struct Routine {
     const IrFunction *function;
     Unit *unit;
@@ -14,6 +17,7 @@ typedef struct Routine {
     LIST(struct Routine *) callees; // every function that its body names
     LIST(struct Routine *) callers;
     LIST(struct Variable *) variables; // that its body names
+    SlotUse *slot_uses; // NULL until it first runs
     size_t visit;
     bool is_heavy;           // a helper that ran out of steps
     bool has_hidden_effects; // on the device, it can change more than its arguments point to

@@ -10,11 +10,26 @@
 // Dropping a row only weakens a system, so whatever does not fit is dropped.
 typedef struct {
     RowScratch *scratch;
-    const Row **rows;
-    size_t count;
+    size_t count, equations;
+    const Row *rows[ROWS_MAX];
+    uint64_t columns[ROWS_MAX];        // of each row, side by side so that a search is quick
+    int16_t uses[ROW_COLUMNS][2];      // how many rows have a negative and a positive coefficient there
+    int16_t scaled_uses[ROW_COLUMNS][2]; // and how many of those are not -1 or 1
+    uint64_t used;                       // the columns that any row has had
     bool refuted;
     uint64_t reasons;
 } System;
+
+static void count_uses(System *system, const Row *row, int16_t change)
+{
+    system->equations += (size_t)(row->is_equation * change);
+    EACH_COLUMN(column, row->columns)
+    {
+        const int64_t value = row->coefficients[column];
+        system->uses[column][value > 0] += change;
+        system->scaled_uses[column][value > 0] += value > 1 || value < -1 ? change : 0;
+    }
+}
 
 static void refute(System *system, uint64_t reasons)
 {
@@ -23,11 +38,9 @@ static void refute(System *system, uint64_t reasons)
     system->refuted = true;
 }
 
-// 1 or -1 when the coefficients are equal or opposite; else 0.
+// For rows with the same columns: 1 or -1 when the coefficients are equal or opposite; else 0.
 static int parallel(const Row *a, const Row *b)
 {
-    if (a->columns != b->columns)
-        return 0;
     bool equal = true, opposite = true;
     EACH_COLUMN(column, a->columns)
     {
@@ -63,6 +76,8 @@ static void tighten(System *system, Row *row)
 static bool keep(System *system, const Row *row)
 {
     for (size_t i = 0; i < system->count && !row->is_equation; i++) {
+        if (system->columns[i] != row->columns)
+            continue;
         const Row *other = system->rows[i];
         const int direction = other->is_equation ? 0 : parallel(row, other);
         if (direction > 0) {
@@ -76,7 +91,10 @@ static bool keep(System *system, const Row *row)
     }
     if (!row->columns || system->count == ROWS_MAX)
         return false;
+    system->columns[system->count] = row->columns;
     system->rows[system->count++] = row;
+    system->used |= row->columns;
+    count_uses(system, row, 1);
     return true;
 }
 
@@ -114,13 +132,30 @@ static void combine(System *system, const Row *a, const Row *b, uint64_t cancell
     system->scratch->used += keep(system, row);
 }
 
-// Substitutes one equation into the other rows, through its smallest coefficient.
-static bool use_equation(const System *from, System *to)
+// Moves the rows that have the column to `taken`, and returns how many those are.
+static size_t take_rows(System *system, uint64_t column, const Row **taken)
 {
-    const Row *equation = NULL;
+    size_t kept = 0, count = 0;
+    for (size_t i = 0; i < system->count; i++) {
+        const size_t has = system->columns[i] >> column & 1;
+        taken[count] = system->rows[kept] = system->rows[i];
+        system->columns[kept] = system->columns[i];
+        count += has;
+        kept += 1 - has;
+    }
+    system->count = kept;
+    for (size_t i = 0; i < count; i++)
+        count_uses(system, taken[i], -1);
+    return count;
+}
+
+// Substitutes one equation into the other rows, through its smallest coefficient.
+static bool use_equation(System *system)
+{
+    const Row *equation = NULL, *taken[ROWS_MAX];
     uint64_t pivot = 0;
-    for (size_t i = 0; i < from->count; i++) {
-        const Row *row = from->rows[i];
+    for (size_t i = 0; system->equations && i < system->count; i++) {
+        const Row *row = system->rows[i];
         EACH_COLUMN(column, row->is_equation ? row->columns : 0)
         {
             if (!equation || wide_abs(row->coefficients[column]) < wide_abs(equation->coefficients[pivot])) {
@@ -129,36 +164,24 @@ static bool use_equation(const System *from, System *to)
             }
         }
     }
-    for (size_t i = 0; equation && i < from->count; i++)
-        if (!coefficient(from->rows[i], pivot))
-            to->rows[to->count++] = from->rows[i];
-    for (size_t i = 0; equation && i < from->count; i++)
-        if (from->rows[i] != equation && coefficient(from->rows[i], pivot))
-            combine(to, from->rows[i], equation, pivot);
+    const size_t count = equation ? take_rows(system, pivot, taken) : 0;
+    for (size_t i = 0; i < count; i++)
+        if (taken[i] != equation)
+            combine(system, taken[i], equation, pivot);
     return equation;
 }
 
 // Prefers a column that makes few rows, and one whose elimination loses no integer reasoning.
 static uint64_t cheapest_column(const System *system)
 {
-    int64_t counts[ROW_COLUMNS][2] = {0};
-    bool scaled[ROW_COLUMNS][2] = {0};
-    uint64_t used = 0, best = 0;
-    for (size_t i = 0; i < system->count; i++) {
-        used |= system->rows[i]->columns;
-        EACH_COLUMN(column, system->rows[i]->columns)
-        {
-            const int64_t value = system->rows[i]->coefficients[column];
-            counts[column][value > 0]++;
-            scaled[column][value > 0] |= value > 1 || value < -1;
-        }
-    }
-    int64_t best_cost = INT64_MAX;
-    EACH_COLUMN(column, used)
+    uint64_t best = 0;
+    int best_cost = INT32_MAX;
+    EACH_COLUMN(column, system->used)
     {
-        const int64_t cost = counts[column][0] * counts[column][1] - counts[column][0] - counts[column][1] +
-                             (scaled[column][0] && scaled[column][1] ? 64 : 0);
-        if (cost < best_cost) {
+        const int negative = system->uses[column][0], positive = system->uses[column][1];
+        const int cost = negative * positive - negative - positive +
+                         (system->scaled_uses[column][0] && system->scaled_uses[column][1] ? 64 : 0);
+        if (cost < best_cost && negative + positive) {
             best_cost = cost;
             best = column;
         }
@@ -166,18 +189,18 @@ static uint64_t cheapest_column(const System *system)
     return best;
 }
 
-static void eliminate(const System *from, System *to)
+static void eliminate(System *system)
 {
-    const uint64_t column = cheapest_column(from);
-    for (size_t i = 0; i < from->count; i++)
-        if (!coefficient(from->rows[i], column))
-            to->rows[to->count++] = from->rows[i];
-    for (size_t i = 0; i < from->count; i++) {
-        if (coefficient(from->rows[i], column) <= 0)
+    const Row *taken[ROWS_MAX];
+    const uint64_t column = cheapest_column(system);
+    const size_t count = take_rows(system, column, taken);
+    system->used &= ~((uint64_t)1 << column);
+    for (size_t i = 0; i < count; i++) {
+        if (taken[i]->coefficients[column] <= 0)
             continue;
-        for (size_t j = 0; j < from->count && to->count < ROWS_MAX && !to->refuted; j++)
-            if (coefficient(from->rows[j], column) < 0)
-                combine(to, from->rows[i], from->rows[j], column);
+        for (size_t j = 0; j < count && system->count < ROWS_MAX && !system->refuted; j++)
+            if (taken[j]->coefficients[column] < 0)
+                combine(system, taken[i], taken[j], column);
     }
 }
 
@@ -185,17 +208,15 @@ bool rows_refute(const Row *rows, size_t count, RowScratch *scratch, uint64_t *r
 {
     enum { MAX_WORK = 4000 };
     const size_t work_limit = scratch->work + MAX_WORK;
-    System system = {.scratch = scratch, .rows = scratch->rows[0]};
+    System system = {.scratch = scratch};
     scratch->used = 0;
     scratch->work += count;
     for (size_t i = 0; i < count; i++)
         keep(&system, &rows[i]);
-    for (size_t round = 1; system.count && !system.refuted && scratch->work < work_limit; round++) {
-        System next = {.scratch = scratch, .rows = scratch->rows[round % 2]};
-        if (!use_equation(&system, &next))
-            eliminate(&system, &next);
+    while (system.count && !system.refuted && scratch->work < work_limit) {
         scratch->work += 1 + system.count / 4;
-        system = next;
+        if (!use_equation(&system))
+            eliminate(&system);
     }
     *reasons = system.reasons;
     return system.refuted;

@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
     Row pool[ROWS_DERIVED];
-    const Row *rows[2][ROWS_MAX];
     size_t used;
     size_t work; // grows with the effort spent
 } RowScratch;

@@ -2,6 +2,7 @@
 
 #include "engine/axioms.h"
 #include "engine/budget.h"
+#include "engine/map.h"
 
 #include <string.h>
 #include <z3.h>
@@ -20,7 +21,7 @@ typedef struct {
     Z3_context z3;
     Z3_solver solver;
     Z3_sort integer;
-    uint32_t stamp;
+    Map encoded;
     LIST(Atom) atoms;
 } Query;
 
@@ -81,10 +82,10 @@ static Z3_ast encode_atom(Query *query, Term *term)
 
 static Z3_ast encode(Query *query, Term *term)
 {
-    if (term->solver_stamp == query->stamp)
-        return term->attachment;
+    Z3_ast result = map_get(&query->encoded, term);
+    if (result)
+        return result;
     Z3_context z3 = query->z3;
-    Z3_ast result;
     if (term->kind == TERM_CONSTANT)
         result = number(query, term->constant);
     else if (term->kind == TERM_SUM || term->kind == TERM_PRODUCT || term->kind == TERM_ALL)
@@ -100,8 +101,7 @@ static Z3_ast encode(Query *query, Term *term)
         result = Z3_mk_not(z3, encode(query, term->operands[0]));
     else
         result = encode_atom(query, term);
-    term->solver_stamp = query->stamp;
-    term->attachment = result;
+    map_put(&query->scratch, &query->encoded, term, result);
     return result;
 }
 
@@ -215,7 +215,7 @@ Answer smt_solve(Smt *smt, Terms *terms, Term *condition, Bindings *model)
     }
     Z3_context z3 = smt->context;
     Query query = {
-        .terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3), .stamp = ++terms->stamp};
+        .terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3)};
     const Z3_lbool result = encode_query(&query, condition) ? Z3_solver_check(z3, query.solver) : Z3_L_UNDEF;
     const Answer answer = result == Z3_L_TRUE    ? read_model(&query, model)
                           : result == Z3_L_FALSE ? ANSWER_NO

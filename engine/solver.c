@@ -105,7 +105,7 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutati
     Terms *terms = solver->terms;
     if (term_is_false(condition) || term_is_false(context))
         return terms->zero;
-    Term *few[64];
+    Term *few[256];
     Arena scratch = {0};
     TermList parts = {few, 0, COUNT(few)};
     LIST_PUSH(&scratch, parts, condition);
@@ -165,13 +165,13 @@ static bool guess(Terms *terms, Term *condition, Bindings *model)
             // Two uses of one function must agree, which is simplest if they always do.
             for (size_t j = 0; symbol->count && j < i; j++)
                 if (symbols.items[j]->symbol == symbol->symbol)
-                    term_assign(terms, symbol, symbols.items[j]->value.low);
+                    term_assign(terms, symbol, term_evaluate(terms, symbols.items[j]).low);
         }
         if (term_evaluate(terms, condition).low != 1)
             continue;
         for (size_t i = 0; i < symbols.count; i++)
             LIST_PUSH(terms->arena, *model,
-                      (Binding){symbols.items[i], term_constant(terms, symbols.items[i]->value.low)});
+                      (Binding){symbols.items[i], term_constant(terms, term_evaluate(terms, symbols.items[i]).low)});
         return true;
     }
     return false;

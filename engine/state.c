@@ -32,6 +32,18 @@ State state_fork(Machine *machine)
     return machine->state;
 }
 
+Checkpoint state_save(Machine *machine)
+{
+    return (Checkpoint){state_fork(machine), machine->scratch.used_bytes};
+}
+
+void state_restore(Machine *machine, Checkpoint checkpoint)
+{
+    machine->state = checkpoint.state;
+    state_fork(machine);
+    scratch_rewind(&machine->scratch, checkpoint.scratch_bytes);
+}
+
 static Term *look_up(const Machine *machine, Term *condition)
 {
     const Path *path = machine->state.path;
@@ -82,14 +94,14 @@ void state_assume(Machine *machine, Term *condition)
             machine->state.path = NULL;
         else if (!term_is_true(conjunct))
             machine->state.path =
-                arena_copy(&machine->arena, &(Path){parent, conjunct, NULL, parent->depth + 1}, sizeof(Path));
+                scratch_copy(&machine->scratch, &(Path){parent, conjunct, NULL, parent->depth + 1}, sizeof(Path));
     }
 }
 
 // The conditions of `path` after `since`, or after the nearest ancestor that knows its conjunction, with that one.
 static Term *conjoin(Machine *machine, Path *path, const Path *since)
 {
-    Term *few[32];
+    Term *few[256];
     Arena scratch = {0};
     TermList parts = {few, 0, COUNT(few)};
     for (; path && path != since; path = path->parent) {
@@ -122,7 +134,7 @@ Term *path_since(Machine *machine, Path *path, const Path *since)
 static Content *initial_content(Machine *machine, Object *object)
 {
     if (!object->storage->initial)
-        object->storage->initial = content_initial(machine, object);
+        content_start(machine, object, content_initial(machine, object));
     return object->storage->initial;
 }
 
@@ -142,7 +154,7 @@ Content *state_content(Machine *machine, Object *object)
 static Shelf *own(Machine *machine, Shelf *shelf)
 {
     if (!shelf || shelf->epoch != machine->epoch) {
-        shelf = shelf ? arena_copy(&machine->arena, shelf, sizeof(Shelf)) : ARENA_NEW(&machine->arena, Shelf);
+        shelf = scratch_copy(&machine->scratch, shelf ? shelf : &(Shelf){0}, sizeof(Shelf));
         shelf->epoch = machine->epoch;
     }
     return shelf;

@@ -9,6 +9,16 @@
 void state_start(Machine *machine);
 // A copy of the current state that later changes do not reach.
 State state_fork(Machine *machine);
+
+typedef struct {
+    State state;
+    size_t scratch_bytes;
+} Checkpoint;
+
+Checkpoint state_save(Machine *machine);
+// Goes back to the saved state. Every state and content that was made since then is gone.
+void state_restore(Machine *machine, Checkpoint checkpoint);
+
 void state_assume(Machine *machine, Term *condition);
 // The condition, or a constant when the path plainly settles it.
 Term *state_decide(const Machine *machine, Term *condition);

@@ -54,7 +54,8 @@ typedef enum {
 struct Term {
     Wide constant;
     Interval range;
-    TermKind kind;
+    TermKind kind : 8;
+    uint8_t refutation; // the solver's
     uint16_t depends; // the SymbolKinds in it
     uint16_t depth;
     uint32_t id, count;
@@ -63,12 +64,9 @@ struct Term {
     Wide *coefficients;
 
     // Scratch space of the walks; a field is valid while its stamp is current.
-    uint32_t hash, visit_stamp, rewrite_stamp, value_stamp;
-    Term *next_in_bucket, *negation, *rewritten, *definition;
-    Interval value;
-    void *attachment; // the SMT solver's form of it
-    uint32_t solver_stamp;
-    uint8_t refutation;
+    uint32_t visit_stamp, rewrite_stamp, value_stamp;
+    uint32_t value_index; // in the values of Terms
+    Term *negation, *rewritten, *definition;
 };
 
 typedef LIST(Term *) TermList;
@@ -76,8 +74,10 @@ typedef LIST(Term *) TermList;
 // Owns terms through its arena. `context` lists the thread and iteration symbols that a new unknown may depend on.
 typedef struct {
     Arena *arena;
-    Term **buckets;
-    size_t bucket_count, count;
+    struct Bucket *buckets;
+    size_t bucket_count;
+    TermList all; // by id
+    LIST(Interval) values; // under the current assignment
     uint32_t stamp, value_stamp;
     size_t work; // grows with each term that is built or looked up
     Term *zero, *one;

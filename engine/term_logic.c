@@ -150,7 +150,7 @@ static Term *conjunction(Terms *terms, Term **parts, size_t total)
 
 Term *term_all(Terms *terms, Term *const *conditions, size_t count)
 {
-    Term *few[32];
+    Term *few[256];
     Arena scratch = {0};
     TermList parts = {few, 0, COUNT(few)};
     for (size_t i = 0; i < count; i++) {

@@ -23,8 +23,8 @@ Term *sum_build(Terms *terms, const Sum *sum);
 // The unique term of this shape, with no simplification but that a term with one possible value is a constant.
 Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Term *const *operands,
                   const Wide *coefficients, size_t count);
-// The range of `term`, given the `range` or the `value` of its operands.
-Interval term_combine_ranges(const Term *term, bool use_values);
+// The range of `term`, given the ranges of its operands, or their values when `values` is not NULL.
+Interval term_combine_ranges(const Term *term, const Interval *values);
 
 // A TERM_WRAP's constant encodes its type.
 static inline Wide wrap_code(Interval type)

@@ -4,10 +4,16 @@
 
 enum { FIRST_BUCKETS = 1024, MAX_DEPTH = 400 };
 
+// A search looks at no term whose hash differs.
+typedef struct Bucket {
+    uint32_t hash; // 0 when it is empty
+    uint32_t id;
+} Bucket;
+
 void terms_init(Terms *terms, Arena *arena)
 {
     *terms = (Terms){.arena = arena, .bucket_count = FIRST_BUCKETS, .value_stamp = 1};
-    terms->buckets = ARENA_ARRAY(arena, Term *, FIRST_BUCKETS);
+    terms->buckets = ARENA_ARRAY(arena, Bucket, FIRST_BUCKETS);
     terms->zero = term_constant(terms, 0);
     terms->one = term_constant(terms, 1);
 }
@@ -17,9 +23,9 @@ static Interval truth_range(bool can_be_false, bool can_be_true)
     return (Interval){!can_be_false, can_be_true};
 }
 
-Interval term_combine_ranges(const Term *term, bool use_values)
+Interval term_combine_ranges(const Term *term, const Interval *values)
 {
-#define OPERAND(i) (use_values ? term->operands[i]->value : term->operands[i]->range)
+#define OPERAND(i) (values ? values[term->operands[i]->value_index] : term->operands[i]->range)
     Interval result = {term->constant, term->constant};
     switch (term->kind) {
     case TERM_CONSTANT:
@@ -84,12 +90,12 @@ static uint32_t shape_hash(const Term *shape)
     uint64_t hash = mix(mix(shape->kind, (uint64_t)shape->constant), (uintptr_t)shape->symbol);
     for (size_t i = 0; i < shape->count; i++)
         hash = mix(hash, shape->operands[i]->id + (shape->coefficients ? (uint64_t)shape->coefficients[i] << 24 : 0));
-    return (uint32_t)hash;
+    return (uint32_t)(hash >> 32) | 1U << 31;
 }
 
 static bool same_shape(const Term *a, const Term *b)
 {
-    if (a->hash != b->hash || a->kind != b->kind || a->constant != b->constant || a->symbol != b->symbol ||
+    if (a->kind != b->kind || a->constant != b->constant || a->symbol != b->symbol ||
         a->count != b->count)
         return false;
     for (size_t i = 0; i < a->count; i++)
@@ -98,24 +104,25 @@ static bool same_shape(const Term *a, const Term *b)
     return true;
 }
 
-static void insert(Term **buckets, size_t bucket_count, Term *term)
+static Bucket *next_bucket(const Terms *terms, const Bucket *bucket)
 {
-    Term **bucket = &buckets[term->hash & (bucket_count - 1)];
-    term->next_in_bucket = *bucket;
-    *bucket = term;
+    return &terms->buckets[(size_t)(bucket - terms->buckets + 1) & (terms->bucket_count - 1)];
 }
 
 static void grow(Terms *terms)
 {
-    const size_t bucket_count = 4 * terms->bucket_count;
-    Term **buckets = ARENA_ARRAY(terms->arena, Term *, bucket_count);
-    for (size_t i = 0; i < terms->bucket_count; i++)
-        for (Term *term = terms->buckets[i], *next; term; term = next) {
-            next = term->next_in_bucket;
-            insert(buckets, bucket_count, term);
-        }
-    terms->buckets = buckets;
-    terms->bucket_count = bucket_count;
+    const Bucket *old = terms->buckets;
+    const size_t old_count = terms->bucket_count;
+    terms->bucket_count *= 4;
+    terms->buckets = ARENA_ARRAY(terms->arena, Bucket, terms->bucket_count);
+    for (size_t i = 0; i < old_count; i++) {
+        if (!old[i].hash)
+            continue;
+        Bucket *bucket = &terms->buckets[old[i].hash & (terms->bucket_count - 1)];
+        while (bucket->hash)
+            bucket = next_bucket(terms, bucket);
+        *bucket = old[i];
+    }
 }
 
 Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Term *const *operands,
@@ -127,13 +134,14 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
                   .operands = (Term **)operands,
                   .coefficients = (Wide *)coefficients,
                   .count = (uint32_t)count};
-    shape.hash = shape_hash(&shape);
+    const uint32_t hash = shape_hash(&shape);
     terms->work += 1 + count / 2;
-    for (Term *term = terms->buckets[shape.hash & (terms->bucket_count - 1)]; term; term = term->next_in_bucket)
-        if (same_shape(term, &shape))
-            return term;
+    Bucket *bucket = &terms->buckets[hash & (terms->bucket_count - 1)];
+    for (; bucket->hash; bucket = next_bucket(terms, bucket))
+        if (bucket->hash == hash && same_shape(terms->all.items[bucket->id], &shape))
+            return terms->all.items[bucket->id];
 
-    shape.range = term_combine_ranges(&shape, false);
+    shape.range = term_combine_ranges(&shape, NULL);
     if (kind != TERM_CONSTANT && interval_is_point(shape.range))
         return term_constant(terms, shape.range.low);
     for (size_t i = 0; i < count; i++) {
@@ -148,12 +156,13 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
         return term_fresh(terms, SYMBOL_UNKNOWN, shape.range, "an expression that is too deep");
 
     Term *term = arena_copy(terms->arena, &shape, sizeof shape);
-    term->id = (uint32_t)terms->count++;
+    term->id = (uint32_t)terms->all.count;
     term->operands = count ? (Term **)arena_copy(terms->arena, (const void *)operands, count * sizeof(Term *)) : NULL;
     if (coefficients)
         term->coefficients = arena_copy(terms->arena, coefficients, count * sizeof(Wide));
-    insert(terms->buckets, terms->bucket_count, term);
-    if (2 * terms->count > terms->bucket_count)
+    LIST_PUSH(terms->arena, terms->all, term);
+    *bucket = (Bucket){hash, term->id};
+    if (3 * terms->all.count > 2 * terms->bucket_count)
         grow(terms);
     return term;
 }

@@ -154,12 +154,18 @@ bool term_list_has(const TermList *list, const Term *term)
     return false;
 }
 
+static Interval set_value(Terms *terms, Term *term, Interval value)
+{
+    term->value_stamp = terms->value_stamp;
+    term->value_index = (uint32_t)terms->values.count;
+    LIST_PUSH(terms->arena, terms->values, value);
+    return value;
+}
+
 void term_assign_range(Terms *terms, Term *symbol, Interval range)
 {
-    if (term_is_constant(symbol))
-        return;
-    symbol->value = range;
-    symbol->value_stamp = terms->value_stamp;
+    if (!term_is_constant(symbol))
+        set_value(terms, symbol, range);
 }
 
 void term_assign(Terms *terms, Term *symbol, Wide value)
@@ -170,6 +176,7 @@ void term_assign(Terms *terms, Term *symbol, Wide value)
 void terms_assign(Terms *terms, const Binding *bindings, size_t count)
 {
     terms->value_stamp++;
+    terms->values.count = 0;
     for (size_t i = 0; i < count; i++)
         term_assign(terms, bindings[i].from, bindings[i].to->constant);
 }
@@ -177,13 +184,12 @@ void terms_assign(Terms *terms, const Binding *bindings, size_t count)
 Interval term_evaluate(Terms *terms, Term *term)
 {
     if (term->value_stamp == terms->value_stamp)
-        return term->value;
+        return terms->values.items[term->value_index];
     if (term->kind != TERM_SYMBOL)
         for (size_t i = 0; i < term->count; i++)
-            term_evaluate(terms, term->operands[i]);
-    term->value = term_combine_ranges(term, true);
-    term->value_stamp = terms->value_stamp;
-    return term->value;
+            if (term->operands[i]->value_stamp != terms->value_stamp)
+term_evaluate(terms, term->operands[i]);
+    return set_value(terms, term, term_combine_ranges(term, terms->values.items));
 }
 
 Term *term_without(Terms *terms, Term *all, Term *left_out, unsigned allowed)

@@ -84,6 +84,14 @@ static const Wrap *add_wraps(Machine *machine, const Wrap *later, Term *when, co
     return arena_copy(&machine->arena, &copy, sizeof copy);
 }
 
+Value value_add_wrap(Machine *machine, Value value, const Wrap *wrap)
+{
+    const Wrap *wraps = add_wraps(machine, wrap, machine->terms->one, value.marks->wrap);
+    if (wraps != value.marks->wrap)
+        value_mark(machine, &value)->wrap = wraps;
+    return value;
+}
+
 // Between two SIZEOFs, that of an expression is the likelier mistake.
 static bool has_better_sizeof(const Marks *a, const Marks *b)
 {

@@ -43,6 +43,8 @@ Value value_choice(Machine *machine, Term *condition, Value then, Value otherwis
 Value value_substitute(Machine *machine, Value value, const Binding *bindings, size_t count);
 // A copy of the value's marks, which the value then has, to change.
 Marks *value_mark(Machine *machine, Value *value);
+// Copies the wrap. A value keeps only its first few.
+Value value_add_wrap(Machine *machine, Value value, const Wrap *wrap);
 // The marks of something computed from both; for a pointer, `a` is the pointer.
 const Marks *marks_join(Machine *machine, const Marks *a, const Marks *b);
 
