@@ -41,7 +41,8 @@ bool pass_is_impossible(Pass *pass, Term *condition);
 size_t pass_effort(const Pass *pass);
 // Saturates at the limits of int64_t.
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
-// Whether this rule has already asked about a launch of the kernel with the same shape and numbers.
+// Whether this rule has already asked about a launch of the kernel with the same shape and numbers, or about several that
+// differ from it only in values that are not constant.
 bool pass_has_seen(Pass *pass, const Launch *launch);
 // Says that a rule gave up at the event because it would cost too much.
 void pass_give_up(Pass *pass, const Event *event, const char *what);

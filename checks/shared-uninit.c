@@ -86,8 +86,9 @@ static void mark_write(Pass *pass, Survey *survey, const Event *event)
              moment_of(survey, event, event->phase->range.low));
         return;
     }
+    Term *path = term_without(terms, event->thread_path, terms->one, SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION);
     while (sweep_next(pass, &sweep))
-        if (term_evaluate(terms, event->thread_path).high)
+        if (term_evaluate(terms, path).high)
             mark(survey, units_of(survey, event, term_evaluate(terms, event->region.offset)),
                  moment_of(survey, event, term_evaluate(terms, event->phase).low));
 }

@@ -8,6 +8,7 @@ enum {
     BUDGET_LOOP_DEPTH = 32,       // summarised loops inside one another
     BUDGET_ENTRY_STEPS = 3000000, // IR nodes run from one entry
     BUDGET_FILE_STEPS = 5000000,  // from all entries of one file but main
+    BUDGET_KERNEL_STEPS = 1000000, // after them, no more launches of one kernel or its template are followed
     BUDGET_ENTRY_MEGABYTES = 768,
     BUDGET_OBJECTS = 1 << 20,
     BUDGET_POINTER_TARGETS = 32,    // objects that one pointer may point to
@@ -19,6 +20,8 @@ enum {
     BUDGET_PROOF_EFFORT = 8000000, // more, for proofs that change no finding
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
+    BUDGET_RANGE_TRIES = 500,
+    BUDGET_SMT_FAILURES = 4, // of one entry; after them, products of inputs are only sampled
     BUDGET_SMT_QUERY_WORK = 60000, // Z3's resource count
 };
 

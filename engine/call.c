@@ -21,9 +21,11 @@ void call_abandon(Machine *machine, const IrNode *node, const char *why)
         machine->helper_deadline = 0;
         return;
     }
-    why = why && !machine_is_spent(machine) ? why : spent;
+    if (!why || machine_is_spent(machine))
+        why = machine->steps > machine->kernel_deadline ? machine_kernel_spent : spent;
     machine_cut(machine, node, why);
-    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
+    // The host goes on after a launch, however its thread ends.
+    for (const Frame *frame = machine->frame; frame; frame = frame->routine->function->is_kernel ? NULL : frame->caller)
         routine_skip(frame->routine, why);
 }
 

@@ -31,6 +31,11 @@ static inline Wide wide_abs(Wide a)
     return a < 0 ? -a : a;
 }
 
+static inline Wide interval_clamp(Wide value, Interval range)
+{
+    return wide_max(wide_min(value, range.high), range.low);
+}
+
 static inline bool interval_is_point(Interval a)
 {
     return a.low == a.high && wide_abs(a.low) < WIDE_INFINITY;

@@ -6,7 +6,7 @@
 #include "engine/state.h"
 #include "engine/value.h"
 
-enum { MAX_RERUNS = 2 };
+enum { MAX_RERUNS = 2, LONG_PATH = 32 };
 
 Object *launch_grant(Machine *machine, Object *kernel)
 {
@@ -97,11 +97,35 @@ static Value *pass_arguments(Machine *machine, const Launch *launch)
     return values;
 }
 
+// A long path on the host is mostly checks of results that the kernel cannot see, and would slow every question in it.
+static void focus_on_arguments(Machine *machine, const Launch *launch)
+{
+    Terms *terms = machine->terms;
+    if (launch->path->count <= LONG_PATH)
+        return;
+    TermList seen = {0};
+    LIST_PUSH(&machine->arena, seen, launch->in_grid);
+    LIST_PUSH(&machine->arena, seen, launch->shared_bytes.bits);
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        if (argument->parameter->by_address)
+            return;
+        LIST_PUSH(&machine->arena, seen, argument->value.bits);
+        LIST_PUSH(&machine->arena, seen, argument->value.object);
+        if (argument->object && argument->object->size)
+            LIST_PUSH(&machine->arena, seen, argument->object->size);
+    }
+    Term *all = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, INTERVAL_ALL, NULL), seen.items, seen.count);
+    state_focus(machine, term_and(terms, solver_slice(machine->solver, launch->path, all, false),
+                                  term_without(terms, launch->path, terms->one, SYMBOLS_KNOWN)));
+}
+
 static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const Writes *distrusted)
 {
     Terms *terms = machine->terms;
     Launch *launch = thread->launch;
     const size_t context = terms->context.count;
+    focus_on_arguments(machine, launch);
     state_assume(machine, launch->in_grid);
     if (!machine_is_live(machine))
         return;
@@ -125,6 +149,12 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
         object_escape(machine, thread->parked.items[i]);
     terms->context.count = context;
     machine->thread = NULL;
+    // The thread's own memory ends with it.
+    size_t kept = 0;
+    for (size_t i = 0; i < machine->escaped.count; i++)
+        if (machine->escaped.items[i]->space != SPACE_LOCAL)
+            machine->escaped.items[kept++] = machine->escaped.items[i];
+    machine->escaped.count = kept;
 }
 
 // Whether the thread relied on contents that some thread overwrites; those join `distrusted`.
@@ -166,6 +196,36 @@ static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch 
     return true;
 }
 
+static void forget_device_memory(Machine *machine)
+{
+    for (size_t i = 0; i < machine->program->variables.count; i++) {
+        Variable *variable = machine->program->variables.items[i];
+        const IrStorage storage = variable->global->storage;
+        if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED || storage == IR_IN_CONSTANT)
+            memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, variable)), NULL,
+                                    storage == IR_IN_CONSTANT);
+    }
+}
+
+// One kernel that is launched in many ways may not use up the budget of the others.
+static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
+{
+    if (kernel->first_alike->launched_steps < BUDGET_KERNEL_STEPS)
+        return false;
+    launch->is_complete = false;
+    shape_thread(machine, launch, &(Thread){0});
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        memory_forget_reachable(machine, launch->arguments.items[i].value, NULL,
+                                launch->arguments.items[i].parameter->read_only);
+    if (kernel->has_hidden_effects || machine->constants_hold_pointers)
+        forget_device_memory(machine);
+    if (!machine->probing) {
+        machine_cut(machine, launch->site.node, machine_kernel_spent);
+        routine_skip(kernel, machine_kernel_spent);
+    }
+    return true;
+}
+
 static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
 {
     Object *object = object_of_routine(machine, kernel);
@@ -185,15 +245,16 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     event->launch = launch;
     LIST_PUSH(&machine->arena, machine->launches, launch);
     launch->path = event->path;
-    if (skip_in_probe(machine, kernel, launch))
+    if (skip_in_probe(machine, kernel, launch) || skip_costly(machine, kernel, launch))
         return;
 
     const Checkpoint host = state_save(machine);
     const size_t first_event = machine->events.count, first_write = machine->journal.count,
-                 unrolled = machine->unrolled;
+                 unrolled = machine->unrolled, first_step = machine->steps;
     Writes distrusted = {0};
     Thread thread;
     machine->unrolled = 1;
+    machine->kernel_deadline = first_step + BUDGET_KERNEL_STEPS;
     for (size_t run = 0;; run++) {
         thread = (Thread){.launch = launch};
         shape_thread(machine, launch, &thread);
@@ -203,6 +264,8 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
             break;
         machine->events.count = first_event;
     }
+    kernel->first_alike->launched_steps += machine->steps - first_step;
+    machine->kernel_deadline = SIZE_MAX;
     machine->unrolled = unrolled;
     machine->journal.count = first_write;
     for (size_t i = 0; i < thread.shared.count; i++)

@@ -135,11 +135,12 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
                 (cell->form == FORM_UNKNOWN && !(cell->next.bits->depends & SYMBOL_DATA)));
     }
     for (size_t i = 0; i < object->storage->links.count; i++)
-        if (object->storage->links.items[i].target->id >= loop->first_object)
+        if (object->storage->links.items[i].target->id >= loop->first_object &&
+            object->storage->links.items[i].target->storage->freed)
             return true;
     // A small table of indices or pointers.
     return machine->thread && object->space == SPACE_LOCAL && object->size &&
-           object->size->range.high <= MAX_TABLE_BYTES && object->storage->holds_integers && !object->has_escaped;
+           object->size->range.high <= MAX_TABLE_BYTES && object->storage->last_index_stored > loop->first_step && !object->has_escaped;
 }
 
 static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loop)
@@ -305,7 +306,7 @@ static void summarise(Machine *machine, const Loop *loop)
 
 static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
 {
-    *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count, .cells = {loop->cells.items, 0, loop->cells.capacity}};
+    *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count, .first_step = machine->steps, .cells = {loop->cells.items, 0, loop->cells.capacity}};
     loop->iteration = term_variable(machine->terms, SYMBOL_ITERATION, (Interval){0, LOOP_MAX_ITERATIONS}, NULL);
     if (machine->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
         call_abandon(machine, node, "the budget for summarising nested loops was spent");

@@ -35,6 +35,7 @@ typedef struct {
     const IrNode *node;
     State entry;
     uint32_t first_object; // objects from this id on are made inside the loop
+    size_t first_step;
     Term *iteration;       // the probe's
     Cells cells;
 

@@ -73,6 +73,7 @@ static void make_placeholder(Machine *machine, const Loop *loop, Cell *cell)
     cell->entry = cell->head = memory_load(machine, address_of(machine, cell), type);
     cell->head.bits = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, type_range(type), "a loop's variable"),
                                  &loop->iteration, 1);
+    cell->head.bits->symbol->is_placeholder = true;
     if (cell->entry.marks->unset) {
         cell->was_unset = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a loop's variable"),
                                      &loop->iteration, 1);

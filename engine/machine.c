@@ -5,6 +5,8 @@
 
 enum { STEPS_PER_PROOF = 100 };
 
+const char machine_kernel_spent[] = "the budget of steps for one kernel was spent";
+
 Site machine_site(const Machine *machine, const IrNode *node)
 {
     const Call *call = machine->frame ? machine->frame->call : NULL;
@@ -44,7 +46,7 @@ bool machine_proves(Machine *machine, Term *condition)
 bool machine_is_spent(const Machine *machine)
 {
     return machine->steps > machine->step_limit || solver_effort(machine->solver) > BUDGET_ENTRY_EFFORT / 2 ||
-           machine->steps > machine->helper_deadline || machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
+           machine->steps > machine->helper_deadline || machine->steps > machine->kernel_deadline || machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
            machine->objects.count > BUDGET_OBJECTS / 2;
 }
 

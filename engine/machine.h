@@ -107,7 +107,7 @@ typedef struct Machine {
     Map indices[2][3];     // threadIdx and blockIdx by their range, so that equal launches ask equal questions
 
     size_t steps, step_limit;
-    size_t helper_deadline; // SIZE_MAX outside a helper
+    size_t helper_deadline, kernel_deadline; // SIZE_MAX outside a helper, and outside a launch
     bool constants_hold_pointers;
     LIST(Cut) cuts;
 } Machine;
@@ -123,6 +123,7 @@ Event *machine_emit(Machine *machine, EventKind kind, const IrNode *node);
 // Whether the condition is sure to hold here, by cheap means.
 bool machine_proves(Machine *machine, Term *condition);
 bool machine_is_spent(const Machine *machine);
+extern const char machine_kernel_spent[];
 // Records that a budget ran out at `node`.
 void machine_cut(Machine *machine, const IrNode *node, const char *what);
 

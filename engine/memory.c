@@ -133,6 +133,18 @@ Value memory_load(Machine *machine, Value pointer, IrType type)
     return value;
 }
 
+// Whether knowing the value could decide an address: nothing in it is lost or data.
+static bool may_be_index(Machine *machine, IrType type, Value value)
+{
+    if (type.kind == IR_FLOAT || value.bits->depends & SYMBOL_DATA)
+        return false;
+    const TermList lost = term_symbols(machine->terms, value.bits, SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < lost.count; i++)
+        if (!lost.items[i]->symbol->is_placeholder)
+            return false;
+    return true;
+}
+
 void memory_store(Machine *machine, Value pointer, IrType type, Value value)
 {
     Targets targets;
@@ -146,8 +158,9 @@ void memory_store(Machine *machine, Value pointer, IrType type, Value value)
         Content *before = begin_write(machine, target, bytes);
         if (target->object) {
             object_link(machine, target->object, bytes, value);
-            target->object->storage->holds_integers |=
-                type.kind != IR_FLOAT && !(value.bits->depends & SYMBOL_DATA && machine->thread);
+            target->object->storage->holds_integers |= type.kind != IR_FLOAT;
+            if (machine->probing && target->object->space == SPACE_LOCAL && !covers(target, size) && may_be_index(machine, type, value))
+                target->object->storage->last_index_stored = machine->steps;
         }
         if (before)
             end_write(machine, target, before,
@@ -198,6 +211,8 @@ void memory_copy(Machine *machine, Value target, Value source, Term *bytes)
             if (!from.items[j].object)
                 continue;
             end->object->storage->holds_integers |= from.items[j].object->storage->holds_integers;
+            if (from.items[j].object->storage->last_index_stored)
+                end->object->storage->last_index_stored = machine->steps;
             copy_links(machine, end->object, written, &from.items[j], bytes);
             if (machine->thread && from.items[j].object->space == SPACE_SHARED)
                 machine->thread->passes_on_unknown = true;

@@ -29,7 +29,8 @@ typedef struct Storage {
     const char *text; // when it is a string literal
     Term *argument;   // when it is a string of argv: its position
     LIST(Link) links; // every object that it has ever held a pointer to
-    size_t visit, last_read;
+    size_t visit;
+    size_t last_read, last_index_stored; // steps
 } Storage;
 
 typedef struct {

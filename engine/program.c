@@ -147,6 +147,21 @@ static void classify(Program *program, Routine *routine)
         program->main = routine;
 }
 
+static void group_kernels(Program *program)
+{
+    Names places = {0};
+    names_create(&places, program->routines.count);
+    for (size_t i = 0; i < program->routines.count; i++) {
+        Routine *routine = program->routines.items[i];
+        const Range at = routine->function->at;
+        if (!routine->function->is_kernel)
+            continue;
+        void **first = names_slot(&places, at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file) : routine->function->symbol);
+        routine->first_alike = *first = *first ? *first : routine;
+    }
+    hdestroy_r(&places);
+}
+
 void program_link(Program *program, const IrProgram *source)
 {
     *program = (Program){0};
@@ -185,6 +200,7 @@ void program_link(Program *program, const IrProgram *source)
     }
     for (size_t i = 0; i < program->routines.count; i++)
         classify(program, program->routines.items[i]);
+    group_kernels(program);
 }
 
 void program_release(Program *program)

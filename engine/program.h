@@ -18,6 +18,8 @@ typedef struct Routine {
     LIST(struct Routine *) callers;
     LIST(struct Variable *) variables; // that its body names
     SlotUse *slot_uses; // NULL until it first runs
+    struct Routine *first_alike; // of a kernel: the first one from the same source text, such as a template
+    size_t launched_steps; // in that one: what all of them have cost since main last began
     size_t visit;
     bool is_heavy;           // a helper that ran out of steps
     bool has_hidden_effects; // on the device, it can change more than its arguments point to

@@ -19,7 +19,7 @@ typedef enum {
 } AskFlag;
 
 typedef struct {
-    Term *path, *host_path; // the second is part of the first
+    Term *path, *host_path; // the first may leave out what of the second is beside the point
     Term *fault;
     unsigned flags;       // AskFlag
     bool wants_latent;    // else a latent fault is undecided

@@ -59,7 +59,7 @@ static Z3_ast encode_operands(Query *query, Term *term)
     Z3_ast *parts = ARENA_ARRAY(&query->scratch, Z3_ast, term->count + 1);
     for (size_t i = 0; i < term->count; i++) {
         parts[i] = term->kind == TERM_ALL ? encode(query, term->operands[i]) : encode_integer(query, term->operands[i]);
-        if (term->coefficients && term->coefficients[i] != 1)
+        if (term->kind == TERM_SUM && term->coefficients[i] != 1)
             parts[i] = Z3_mk_mul(z3, 2, (Z3_ast[]){number(query, term->coefficients[i]), parts[i]});
     }
     if (term->kind != TERM_SUM)

@@ -1,9 +1,10 @@
 #include "engine/solver.h"
 
 #include "engine/budget.h"
+#include "engine/ranges.h"
 
 enum { GUESSES = 24, ROUND_SIZE = 128, MAX_CASES = 32 };
-typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
+typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
 {
@@ -25,6 +26,7 @@ void solver_allow_proofs(Solver *solver)
 
 typedef struct {
     uint32_t linked, searched; // stamps: a linked term's symbols are all in the slice
+    uint64_t signature; // of all that is linked
     bool loosely;
 } Slice;
 
@@ -33,11 +35,12 @@ static bool is_ignored(const Slice *slice, const Term *parent, const Term *opera
     return slice->loosely && parent->kind == TERM_SYMBOL && operand->depends == SYMBOL_ITERATION;
 }
 
-static void link_term(const Slice *slice, Term *term)
+static void link_term(Slice *slice, Term *term)
 {
     if (!term->depends || term->rewrite_stamp == slice->linked)
         return;
     term->rewrite_stamp = slice->linked;
+    slice->signature |= term->signature;
     for (size_t i = 0; i < term->count; i++)
         if (!is_ignored(slice, term, term->operands[i]))
             link_term(slice, term->operands[i]);
@@ -45,7 +48,7 @@ static void link_term(const Slice *slice, Term *term)
 
 static bool touches(const Slice *slice, Term *term)
 {
-    if (!term->depends || term->visit_stamp == slice->searched)
+    if (!(term->signature & slice->signature) || term->visit_stamp == slice->searched)
         return false;
     if (term->rewrite_stamp == slice->linked)
         return true;
@@ -161,7 +164,7 @@ static bool guess(Terms *terms, Term *condition, Bindings *model)
             const Wide choices[] = {typical, is_size ? ROUND_SIZE : symbol->range.high, typical + 1,
                                     is_size ? ROUND_SIZE : typical};
             const Wide wanted = choices[attempt < 2 ? (uint64_t)attempt : random >> 62];
-            term_assign(terms, symbol, wide_max(wide_min(wanted, symbol->range.high), symbol->range.low));
+            term_assign(terms, symbol, interval_clamp(wanted, symbol->range));
             // Two uses of one function must agree, which is simplest if they always do.
             for (size_t j = 0; symbol->count && j < i; j++)
                 if (symbols.items[j]->symbol == symbol->symbol)
@@ -187,6 +190,7 @@ static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
     }
     solver->smt_queries++;
     const Answer answer = smt_solve(solver->smt, solver->terms, condition, model);
+    solver->smt_failures += answer == ANSWER_UNKNOWN;
     condition->refutation = answer == ANSWER_NO ? REFUTED : BEYOND_SMT;
     return answer;
 }
@@ -215,6 +219,14 @@ static bool refutes_by_cases(Solver *solver, Term *condition)
         if (!solver_refutes(solver, terms->one, term_replace(terms, condition, symbol, term_constant(terms, value))))
             return false;
     return symbol;
+}
+
+bool solver_refutes_by_ranges(Solver *solver, Term *condition)
+{
+    Term *whole = ask_linear(solver, solver->terms->one, condition, BEYOND_GLANCE);
+    if (!term_is_constant(whole) && whole->refutation == BEYOND_GLANCE)
+        whole->refutation = ranges_refute(solver->terms, whole) ? REFUTED : BEYOND_RANGES;
+    return term_is_false(whole) || whole->refutation == REFUTED;
 }
 
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition)

@@ -10,7 +10,7 @@ typedef struct {
     Linear *linear;
     Smt *smt;
     uint64_t first_smt_work;
-    size_t smt_queries;
+    size_t smt_queries, smt_failures;
     size_t effort_limit;
     bool only_proves;
     bool exhausted; // the budget is spent, and answers are "unknown"
@@ -22,7 +22,9 @@ void solver_init(Solver *solver, Terms *terms, Smt *smt);
 bool solver_refutes(Solver *solver, Term *context, Term *condition);
 // The same, with the little effort that a simplification is worth.
 bool solver_refutes_at_a_glance(Solver *solver, Term *context, Term *condition);
-// The same, with Z3 as the last resort.
+// A glance, and then a search through the values of a few small symbols.
+bool solver_refutes_by_ranges(Solver *solver, Term *condition);
+// As solver_refutes, with Z3 as the last resort.
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition);
 // Looks for values under which `condition` holds; a yes has been checked by evaluation.
 Answer solver_find(Solver *solver, Term *condition, Bindings *model);

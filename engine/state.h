@@ -20,6 +20,8 @@ Checkpoint state_save(Machine *machine);
 void state_restore(Machine *machine, Checkpoint checkpoint);
 
 void state_assume(Machine *machine, Term *condition);
+// Lets `part`, which the path implies, stand for all of it from here on.
+void state_focus(Machine *machine, Term *part);
 // The condition, or a constant when the path plainly settles it.
 Term *state_decide(const Machine *machine, Term *condition);
 // The term without the outer choices that the path has plainly made.

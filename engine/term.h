@@ -16,6 +16,7 @@ typedef enum {
     SYMBOL_OPEN = 1 << 5,      // code that is not in view: an entry's argument, an external result
     SYMBOL_DATA = 1 << 6,      // the contents of a buffer
     SYMBOL_UNKNOWN = 1 << 7,   // nobody: the analysis lost track
+    SYMBOLS_KNOWN = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION | SYMBOL_INPUT | SYMBOL_DEVICE,
     SYMBOL_ANY = 0xff,
 } SymbolKind;
 
@@ -28,6 +29,7 @@ typedef struct {
     int argument;       // an input's position in argv, or 0
     int64_t typical;    // what a witness prefers
     bool is_trip_count; // of a loop
+    bool is_placeholder; // for a variable, while a loop is probed
     bool open_if_fixed; // host data: at a constant place it is a parameter of the program, and counts as open
     Term *fact;         // always holds; may be NULL
 } Symbol;
@@ -56,12 +58,15 @@ struct Term {
     Interval range;
     TermKind kind : 8;
     uint8_t refutation; // the solver's
-    uint16_t depends; // the SymbolKinds in it
+    uint8_t depends; // the SymbolKinds in it
     uint16_t depth;
     uint32_t id, count;
-    Symbol *symbol;
+    uint64_t signature; // one bit for each symbol in it, which other symbols share
     Term **operands;
-    Wide *coefficients;
+    union {
+        Symbol *symbol;     // TERM_SYMBOL
+        Wide *coefficients; // TERM_SUM
+    };
 
     // Scratch space of the walks; a field is valid while its stamp is current.
     uint32_t visit_stamp, rewrite_stamp, value_stamp;
@@ -135,7 +140,7 @@ static inline bool term_is_true(const Term *term)
     return term->kind == TERM_CONSTANT && term->constant != 0;
 }
 
-// The operands of a TERM_ALL, or else the condition alone.
+// The operands of a TERM_ALL, in order of id, or else the condition alone.
 static inline size_t term_conjunct_count(const Term *term)
 {
     return term->kind == TERM_ALL ? term->count : !term_is_true(term);
@@ -148,10 +153,12 @@ static inline Term *term_conjunct(Term *term, size_t index)
 
 static inline bool term_has_conjunct(Term *all, const Term *condition)
 {
-    for (size_t i = 0; i < term_conjunct_count(all); i++)
-        if (term_conjunct(all, i) == condition)
-            return true;
-    return false;
+    size_t low = 0;
+    for (size_t high = term_conjunct_count(all); low + 1 < high;) {
+        const size_t middle = (low + high) / 2;
+        *(all->operands[middle]->id <= condition->id ? &low : &high) = middle;
+    }
+    return !term_is_true(all) && term_conjunct(all, low) == condition;
 }
 
 #endif

@@ -87,19 +87,21 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 static uint32_t shape_hash(const Term *shape)
 {
-    uint64_t hash = mix(mix(shape->kind, (uint64_t)shape->constant), (uintptr_t)shape->symbol);
+    const bool is_sum = shape->kind == TERM_SUM;
+    uint64_t hash = mix(mix(shape->kind, (uint64_t)shape->constant), is_sum ? 0 : (uintptr_t)shape->symbol);
     for (size_t i = 0; i < shape->count; i++)
-        hash = mix(hash, shape->operands[i]->id + (shape->coefficients ? (uint64_t)shape->coefficients[i] << 24 : 0));
+        hash = mix(hash, shape->operands[i]->id + (is_sum ? (uint64_t)shape->coefficients[i] << 24 : 0));
     return (uint32_t)(hash >> 32) | 1U << 31;
 }
 
 static bool same_shape(const Term *a, const Term *b)
 {
-    if (a->kind != b->kind || a->constant != b->constant || a->symbol != b->symbol ||
+    const bool is_sum = a->kind == TERM_SUM;
+    if (a->kind != b->kind || a->constant != b->constant || (!is_sum && a->symbol != b->symbol) ||
         a->count != b->count)
         return false;
     for (size_t i = 0; i < a->count; i++)
-        if (a->operands[i] != b->operands[i] || (a->coefficients && a->coefficients[i] != b->coefficients[i]))
+        if (a->operands[i] != b->operands[i] || (is_sum && a->coefficients[i] != b->coefficients[i]))
             return false;
     return true;
 }
@@ -132,8 +134,9 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
                   .constant = constant,
                   .symbol = symbol,
                   .operands = (Term **)operands,
-                  .coefficients = (Wide *)coefficients,
                   .count = (uint32_t)count};
+    if (coefficients)
+        shape.coefficients = (Wide *)coefficients;
     const uint32_t hash = shape_hash(&shape);
     terms->work += 1 + count / 2;
     Bucket *bucket = &terms->buckets[hash & (terms->bucket_count - 1)];
@@ -146,11 +149,14 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
         return term_constant(terms, shape.range.low);
     for (size_t i = 0; i < count; i++) {
         shape.depends |= operands[i]->depends;
+        shape.signature |= operands[i]->signature;
         if (operands[i]->depth >= shape.depth)
             shape.depth = operands[i]->depth + 1;
     }
-    if (symbol)
+    if (symbol) {
         shape.depends |= symbol->open_if_fixed && !(shape.depends & ~SYMBOL_OPEN) ? SYMBOL_OPEN : symbol->kind;
+        shape.signature |= (uint64_t)1 << mix(0, terms->all.count) % 64;
+    }
     // Walks over terms recurse. Conditions stay as they are, so that one always equals itself.
     if (shape.depth > MAX_DEPTH && kind < TERM_AT_MOST_ZERO)
         return term_fresh(terms, SYMBOL_UNKNOWN, shape.range, "an expression that is too deep");

@@ -54,7 +54,7 @@ static Term *rebuild(Terms *terms, const Term *term, Term *const *operands)
 typedef struct {
     Terms *terms;
     uint32_t stamp;
-    unsigned depends;  // only a term with one of these can change
+    uint64_t signature; // only a term with one of these bits can change
     uint32_t first_id; // and only one that is no older than this
 } Rewrite;
 
@@ -62,7 +62,7 @@ static Term *rewrite(const Rewrite *walk, Term *term)
 {
     if (term->rewrite_stamp == walk->stamp)
         return term->rewritten;
-    if (!(term->depends & walk->depends) || !term->count || term->id < walk->first_id)
+    if (!(term->signature & walk->signature) || !term->count || term->id < walk->first_id)
         return term;
     Term *few[8] = {0};
     Term **operands = term->count <= COUNT(few) ? few : ARENA_ARRAY(walk->terms->arena, Term *, term->count);
@@ -85,7 +85,7 @@ Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t 
             continue;
         from->rewrite_stamp = walk.stamp;
         from->rewritten = bindings[i].to;
-        walk.depends |= from->depends;
+        walk.signature |= from->signature;
         if (from->id < walk.first_id)
             walk.first_id = from->id;
     }
@@ -101,7 +101,7 @@ static bool mentions(Term *term, const Term *part, uint32_t stamp)
 {
     if (term == part)
         return true;
-    if (term->id < part->id || (term->depends & part->depends) != part->depends || term->visit_stamp == stamp)
+    if (term->id < part->id || (term->signature & part->signature) != part->signature || term->visit_stamp == stamp)
         return false;
     term->visit_stamp = stamp;
     for (size_t i = 0; i < term->count; i++)
@@ -132,6 +132,13 @@ void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, Ter
     for (size_t i = 0; i < out->count; i++)
         out->items[i]->visit_stamp = terms->stamp;
     collect(terms, term, kind, depends, out);
+}
+
+TermList term_symbols(Terms *terms, Term *term, unsigned kinds)
+{
+    TermList symbols = {0};
+    term_collect(terms, term, TERM_SYMBOL, kinds, &symbols);
+    return symbols;
 }
 
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step)

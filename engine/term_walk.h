@@ -16,6 +16,7 @@ Term *term_replace(Terms *terms, Term *term, Term *from, Term *to);
 bool term_mentions(Terms *terms, Term *term, Term *part);
 // Appends each distinct part of this kind that depends on one of the SymbolKinds `depends`, inner parts first.
 void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, TermList *out);
+TermList term_symbols(Terms *terms, Term *term, unsigned kinds);
 // Whether `term` is start + step * variable, with neither part mentioning the variable.
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step);
 // The kind of a TERM_SYMBOL itself, whatever its operands are.

@@ -67,7 +67,7 @@ bool pass_excludes(Pass *pass, const Event *event, Term *condition)
 
 bool pass_is_impossible(Pass *pass, Term *condition)
 {
-    return solver_refutes_at_a_glance(pass->solver, pass_terms(pass)->one, condition);
+    return solver_refutes_by_ranges(pass->solver, condition);
 }
 
 size_t pass_effort(const Pass *pass)
@@ -80,29 +80,34 @@ int64_t witness_int(Pass *pass, const Witness *witness, Term *term)
     return (int64_t)wide_max(wide_min(witness_value(pass_terms(pass), witness, term), INT64_MAX), INT64_MIN);
 }
 
-static bool add_constant(uint64_t *key, const Term *term)
+// Returns whether the term is a constant.
+static bool add_to_key(uint64_t *key, const Term *term)
 {
-    *key = (*key ^ (uint64_t)term->constant) * 0x9e3779b97f4a7c15U + 1;
+    *key = (*key ^ (term_is_constant(term) ? (uint64_t)term->constant : UINT64_MAX - term->depends)) * 0x9e3779b97f4a7c15U + 1;
     return term_is_constant(term);
 }
 
 bool pass_has_seen(Pass *pass, const Launch *launch)
 {
     uint64_t key = (uintptr_t)launch->kernel * 31 + (uintptr_t)pass->check + launch->event_count;
-    bool is_fixed = add_constant(&key, launch->shared_bytes.bits);
-    for (size_t axis = 0; axis < 3; axis++)
-        is_fixed =
-            is_fixed && add_constant(&key, launch->grid[axis].bits) && add_constant(&key, launch->block[axis].bits);
+    bool is_fixed = add_to_key(&key, launch->shared_bytes.bits);
+    for (size_t axis = 0; axis < 3; axis++) {
+        is_fixed &= add_to_key(&key, launch->grid[axis].bits);
+        is_fixed &= add_to_key(&key, launch->block[axis].bits);
+    }
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
-        if (argument->parameter->type.kind != IR_POINTER && argument->parameter->type.kind != IR_FLOAT)
-            is_fixed = is_fixed && !argument->parameter->by_address && add_constant(&key, argument->value.bits);
+        if (argument->parameter->by_address)
+            is_fixed = false;
+        else if (argument->parameter->type.kind != IR_POINTER && argument->parameter->type.kind != IR_FLOAT)
+            is_fixed &= add_to_key(&key, argument->value.bits);
     }
-    for (size_t i = 0; is_fixed && i < pass->seen_launches.count; i++)
-        if (pass->seen_launches.items[i] == key)
-            return true;
-    if (is_fixed)
-        LIST_PUSH(&pass->arena, pass->seen_launches, key);
+    size_t times = 0;
+    for (size_t i = 0; i < pass->seen_launches.count; i++)
+        times += pass->seen_launches.items[i] == key;
+    if (times >= (is_fixed ? 1 : MAX_OPEN_TRIES))
+        return true;
+    LIST_PUSH(&pass->arena, pass->seen_launches, key);
     return false;
 }
 

@@ -61,7 +61,7 @@ static void record_inputs(Pass *pass)
     const Symbol **seen = ARENA_ARRAY(pass_terms(pass)->arena, const Symbol *, witness->values.count);
     for (size_t i = 0; i < witness->values.count; i++) {
         Term *term = witness->values.items[i].from;
-        const Symbol *symbol = term ? term->symbol : NULL;
+        const Symbol *symbol = term && term->kind == TERM_SYMBOL ? term->symbol : NULL;
         if (!symbol || symbol->kind != SYMBOL_INPUT || term == argument_count || has_input(finding, symbol, seen) ||
             (count_matters && symbol->argument >= given))
             continue;
