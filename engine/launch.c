@@ -210,7 +210,7 @@ static void forget_device_memory(Machine *machine)
 // One kernel that is launched in many ways may not use up the budget of the others.
 static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
 {
-    if (kernel->first_alike->launched_steps < BUDGET_KERNEL_STEPS)
+    if (kernel->first_alike->launched_steps < BUDGET_KERNEL_STEPS && !kernel->is_heavy)
         return false;
     launch->is_complete = false;
     shape_thread(machine, launch, &(Thread){0});
@@ -265,6 +265,7 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
         machine->events.count = first_event;
     }
     kernel->first_alike->launched_steps += machine->steps - first_step;
+    kernel->is_heavy = machine->steps > machine->kernel_deadline;
     machine->kernel_deadline = SIZE_MAX;
     machine->unrolled = unrolled;
     machine->journal.count = first_write;

@@ -304,10 +304,26 @@ static void summarise(Machine *machine, const Loop *loop)
         sync_opaque(machine, loop->node, false);
 }
 
+// A loop that runs inside itself, by recursion, needs symbols of its own.
+static LoopMemory *recall(Machine *machine, const IrNode *node)
+{
+    LoopMemory *memory = map_get(&machine->loop_memories, node);
+    for (const Frame *frame = machine->frame->caller; frame; frame = frame->caller)
+        memory = frame->routine == machine->frame->routine ? NULL : memory;
+    if (!memory) {
+        memory = ARENA_NEW(&machine->arena, LoopMemory);
+        memory->iteration = term_variable(machine->terms, SYMBOL_ITERATION, (Interval){0, LOOP_MAX_ITERATIONS}, NULL);
+        map_put(&machine->arena, &machine->loop_memories, node, memory);
+    }
+    memory->used_placeholders = 0;
+    return memory;
+}
+
 static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
 {
     *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count, .first_step = machine->steps, .cells = {loop->cells.items, 0, loop->cells.capacity}};
-    loop->iteration = term_variable(machine->terms, SYMBOL_ITERATION, (Interval){0, LOOP_MAX_ITERATIONS}, NULL);
+    loop->memory = recall(machine, node);
+    loop->iteration = loop->memory->iteration;
     if (machine->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
         call_abandon(machine, node, "the budget for summarising nested loops was spent");
         return false;

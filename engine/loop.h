@@ -31,8 +31,17 @@ typedef struct {
     Term *tested; // that condition, when it comes before the body
 } Round;
 
+// What is kept of one loop from one run to the next. Equal symbols make equal terms, whose answers are remembered.
+typedef struct {
+    Writes written;
+    Term *iteration;
+    TermList placeholders;
+    size_t used_placeholders;
+} LoopMemory;
+
 typedef struct {
     const IrNode *node;
+    LoopMemory *memory;
     State entry;
     uint32_t first_object; // objects from this id on are made inside the loop
     size_t first_step;

@@ -66,17 +66,27 @@ static Value address_of(Machine *machine, const Cell *cell)
     return value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low);
 }
 
+static Term *new_placeholder(Machine *machine, const Loop *loop, Interval range)
+{
+    LoopMemory *memory = loop->memory;
+    if (memory->used_placeholders == memory->placeholders.count)
+        LIST_PUSH(&machine->arena, memory->placeholders, NULL);
+    Term **kept = &memory->placeholders.items[memory->used_placeholders++];
+    if (!*kept || (*kept)->range.low != range.low || (*kept)->range.high != range.high) {
+        *kept = term_apply(machine->terms, symbol_new(machine->terms, SYMBOL_UNKNOWN, range, "a loop's variable"), &loop->iteration, 1);
+        (*kept)->symbol->is_placeholder = true;
+    }
+    return *kept;
+}
+
 static void make_placeholder(Machine *machine, const Loop *loop, Cell *cell)
 {
     Terms *terms = machine->terms;
     const IrType type = cell->place.type;
     cell->entry = cell->head = memory_load(machine, address_of(machine, cell), type);
-    cell->head.bits = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, type_range(type), "a loop's variable"),
-                                 &loop->iteration, 1);
-    cell->head.bits->symbol->is_placeholder = true;
+    cell->head.bits = new_placeholder(machine, loop, type_range(type));
     if (cell->entry.marks->unset) {
-        cell->was_unset = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a loop's variable"),
-                                     &loop->iteration, 1);
+        cell->was_unset = new_placeholder(machine, loop, (Interval){0, 1});
         value_mark(machine, &cell->head)->unset = term_truth(terms, cell->was_unset);
     }
 }
@@ -218,8 +228,8 @@ static Object *successor(const Machine *machine, Object *object)
 // A loop is probed in each round of one around it, and in each launch; what it changed before is a good first guess.
 static void use_hints(Machine *machine, Loop *loop)
 {
-    const Writes *hints = map_get(&machine->loop_hints, loop->node);
-    for (size_t i = 0; hints && i < hints->count; i++) {
+    const Writes *hints = &loop->memory->written;
+    for (size_t i = 0; i < hints->count; i++) {
         Write write = hints->items[i];
         write.object = successor(machine, write.object);
         if (write.object)
@@ -229,11 +239,7 @@ static void use_hints(Machine *machine, Loop *loop)
 
 static void keep_written(Machine *machine, Loop *loop)
 {
-    Writes *hints = map_get(&machine->loop_hints, loop->node);
-    if (!hints) {
-        hints = ARENA_NEW(&machine->arena, Writes);
-        map_put(&machine->arena, &machine->loop_hints, loop->node, hints);
-    }
+    Writes *hints = &loop->memory->written;
     hints->count = 0;
     size_t kept = 0;
     for (size_t i = 0; i < loop->cells.count; i++) {

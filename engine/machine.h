@@ -90,7 +90,7 @@ typedef struct Machine {
     size_t journalling;
     size_t probing;  // events are going to be dropped
     size_t unrolled; // the product of the trip counts being unrolled
-    Map loop_hints;
+    Map loop_memories;
     LIST(Cells) spare_cells; // the lists of finished loops, for the next ones
     size_t data_loads, volatile_loads;
 

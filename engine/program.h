@@ -21,7 +21,7 @@ typedef struct Routine {
     struct Routine *first_alike; // of a kernel: the first one from the same source text, such as a template
     size_t launched_steps; // in that one: what all of them have cost since main last began
     size_t visit;
-    bool is_heavy;           // a helper that ran out of steps
+    bool is_heavy;           // a helper or kernel that ran out of steps in one call
     bool has_hidden_effects; // on the device, it can change more than its arguments point to
     bool calls_indirectly;   // it or a callee calls or launches through a pointer
     bool is_address_taken;
