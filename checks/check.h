@@ -30,9 +30,13 @@ typedef struct {
 Terms *pass_terms(const Pass *pass);
 const Gpu *pass_gpu(const Pass *pass);
 const Trace *pass_trace(const Pass *pass);
+bool pass_wants_latent(const Pass *pass);
 // A witness that `fault` holds at the event; NULL when that is impossible, undecided, or latent and not asked for.
 // `flags` are AskFlags.
 const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags);
+// For a fault of every thread that gets to the event: a possible witness that knows of no such thread, or NULL when
+// none gets there.
+const Witness *pass_unless_excluded(Pass *pass, const Event *event);
 // Whether cheap reasoning shows that `condition` never holds at the event.
 bool pass_excludes(Pass *pass, const Event *event, Term *condition);
 // The same, for anywhere.
@@ -41,8 +45,8 @@ bool pass_is_impossible(Pass *pass, Term *condition);
 size_t pass_effort(const Pass *pass);
 // Saturates at the limits of int64_t.
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
-// Whether this rule has already asked about a launch of the kernel with the same shape and numbers, or about several that
-// differ from it only in values that are not constant.
+// Whether this rule has already asked about a launch of the kernel with the same shape and numbers, or about several
+// that differ from it only in values that are not constant.
 bool pass_has_seen(Pass *pass, const Launch *launch);
 // Says that a rule gave up at the event because it would cost too much.
 void pass_give_up(Pass *pass, const Event *event, const char *what);

@@ -1,6 +1,6 @@
 #include "checks/check.h"
 
-enum { EDGE_BYTES = 256 };
+enum { EDGE_BYTES = 256, MOST_ELEMENTS = 1 << 30 };
 
 static bool has_barrier(const Launch *launch)
 {
@@ -60,12 +60,88 @@ static bool propose_bytes(Pass *pass, const Event *event)
     return true;
 }
 
+// For a grid of (count + share - 1) / share blocks; false for any other.
+static bool read_rounding(Terms *terms, Term *grid, Term **count, Term **share)
+{
+    TermList quotients = {0};
+    term_collect(terms, grid, TERM_DIV, SYMBOL_OPEN, &quotients);
+    for (size_t i = quotients.count; i--;) {
+        Term *quotient = quotients.items[i], *dividend = quotient->operands[0];
+        *share = quotient->operands[1];
+        while (dividend->kind == TERM_WRAP)
+            dividend = dividend->operands[0];
+        *count = term_plus(terms, term_sub(terms, dividend, *share), 1);
+        // Wraps and the sign's choice aside, the quotient must be the whole grid.
+        Term *rest = term_replace(terms, grid, quotient, terms->one);
+        while (rest->kind == TERM_WRAP || rest->kind == TERM_CHOICE)
+            rest = rest->operands[rest->kind == TERM_CHOICE && rest->operands[2] == terms->one
+                                      ? 2
+                                      : rest->kind == TERM_CHOICE];
+        const bool is_plain =
+            (*count)->kind != TERM_SUM || (!(*count)->constant && !term_mentions(terms, *count, *share));
+        if (rest == terms->one && is_plain)
+            return true;
+    }
+    return false;
+}
+
+// The index of the threads that divide a block's share among them, each starting at its own number or later.
+static Term *sharing_thread(const Launch *launch, size_t axis, const Term *share)
+{
+    for (size_t i = 0; i < 3; i++)
+        if (launch->block[(axis + i) % 3].bits == share)
+            return launch->thread[(axis + i) % 3];
+    const Term *threads = launch->block[axis].bits;
+    const bool divides = term_is_constant(share) && term_is_constant(threads) && threads->constant > 0 &&
+                         share->constant % threads->constant == 0;
+    return divides ? launch->thread[axis] : NULL;
+}
+
+// With no size in view, a grid that was rounded up still says how many elements its launcher has in mind. A caller may
+// pad its buffer or pass only multiples, so the fault is latent.
+static void check_surplus(Pass *pass, const Event *event)
+{
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = event->launch;
+    TermList clamps = {0};
+    term_collect(terms, event->region.offset, TERM_MIN, SYMBOL_BLOCK, &clamps);
+    for (size_t axis = 0; axis < 3 && !clamps.count; axis++) {
+        Term *count, *share, *block = launch->block_index[axis];
+        if (!term_mentions(terms, event->region.offset, block) ||
+            !read_rounding(terms, launch->grid[axis].bits, &count, &share))
+            continue;
+        Term *thread = sharing_thread(launch, axis, share);
+        if (!thread || !term_mentions(terms, event->region.offset, thread))
+            continue;
+        Term *position = term_add(terms, term_mul(terms, block, share), thread);
+        Term *is_surplus =
+            term_and(terms, term_le(terms, count, position), term_within(terms, count, (Interval){1, MOST_ELEMENTS}));
+        const Witness *found = pass_witness(pass, event, is_surplus, ASK_LATENT);
+        if (!found)
+            continue;
+        pass_report(pass, event, found, event->site.at, subject_at(ABOUT_EXTENT, launch->kernel->at, 0),
+                    "%s %s '%s' for element %" PRId64 " of %" PRId64
+                    "; the grid was rounded up, and nothing stops the threads past the end",
+                    describe_thread(pass, found, event), describe_verb(event), region_name(pass, &event->region),
+                    witness_int(pass, found, position), witness_int(pass, found, count));
+        explain_way(pass, event);
+        explain_anchors(pass, event);
+        pass_note(pass, event->site.at,
+                  "this stays inside the buffer only if the caller pads it, or passes a multiple of %" PRId64,
+                  witness_int(pass, found, share));
+        pass_advise(pass, "guard the access, or assert that the count is a multiple of the block's size");
+        return;
+    }
+}
+
 static void on_access(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
     if (!event->on_device || !object || object->space == SPACE_SHARED || object->space == SPACE_LOCAL ||
         object_is_pageable(object))
         return;
+    if (!object->size && pass_wants_latent(pass))
+        check_surplus(pass, event);
     const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), ASK_PLAIN);
     // Data often marks the edges of a domain, so a witness may choose it only for an access far beyond any edge.
     if (!witness && object->size && event->path->depends & SYMBOL_DATA) {

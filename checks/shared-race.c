@@ -160,6 +160,13 @@ static bool is_in_later_round(Pass *pass, const Witness *witness, const Event *f
     return false;
 }
 
+static const char *other_place(Pass *pass, Range first, Range second)
+{
+    if (first.file && second.file && strcmp(first.file, second.file) != 0)
+        return pass_format(pass, " at %s:%u", basename(second.file), second.line);
+    return first.line == second.line ? "" : pass_format(pass, " at line %u", second.line);
+}
+
 static void report(Pass *pass, const View *a, const View *b, const Witness *witness)
 {
     static const char *const names[] = {"otherThreadX", "otherThreadY", "otherThreadZ"};
@@ -176,9 +183,7 @@ static void report(Pass *pass, const View *a, const View *b, const Witness *witn
         pass_format(pass, "thread %s %s %s", describe_index(pass, witness, other), describe_verb(second), element);
     pass_report(pass, first, witness, first->site.at, subject_of(ABOUT_ORDER, first->region.object),
                 "%s while thread %s %s it%s, with no barrier between", one, describe_index(pass, witness, other),
-                describe_verb(second),
-                first->site.at.line == second->site.at.line ? ""
-                                                            : pass_format(pass, " at line %u", second->site.at.line));
+                describe_verb(second), other_place(pass, first->site.at, second->site.at));
     explain_object(pass, first->region.object);
     explain_way(pass, first);
     explain_anchors(pass, first);

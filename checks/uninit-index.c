@@ -16,10 +16,14 @@ static void on_use(Pass *pass, const Event *event)
     const Marks *marks = event->region.marks;
     if (!marks->unset || !marks->variable || (!event->on_device && event->side == SIDE_HOST))
         return;
-    const Witness *witness = pass_witness(pass, event, marks->unset, ASK_ANY_DATA);
+    const Witness *witness = pass_witness(pass, event, marks->unset, ASK_ANY_DATA | ASK_NO_SAMPLES);
+    const char *who = event->api ? event->api : witness ? describe_thread(pass, witness, event) : "a thread";
+    // A variable that no way here sets is wrong whichever thread comes.
+    if (!witness && event->on_device && term_is_true(marks->unset))
+        witness = pass_unless_excluded(pass, event);
     if (!witness)
         return;
-    const char *name = unset_name(marks), *who = event->api ? event->api : describe_thread(pass, witness, event);
+    const char *name = unset_name(marks);
     const bool is_pointer = !event->region.object || event->region.object->space == SPACE_UNKNOWN;
     const char *when = marks->unset->depends & SYMBOL_DATA ? "which some data leaves unset" : "which has not been set";
     if (is_pointer && !(event->region.offset->depends & SYMBOL_DATA))

@@ -1,6 +1,7 @@
 // The device library: barriers, warp operations, atomics, cache-controlled accesses and arithmetic.
 #include "engine/access.h"
 #include "engine/api.h"
+#include "engine/call.h"
 #include "engine/memory.h"
 #include "engine/operator.h"
 #include "engine/real.h"
@@ -182,6 +183,29 @@ static Value count_bits(Machine *machine, const ApiCall *call)
     return value_constant(machine, counts[call->model->code]);
 }
 
+// cuRAND's functions advance the one state that they are given. `code` says that they only write it.
+static Value use_random_state(Machine *machine, const ApiCall *call)
+{
+    const IrFunction *function = call->routine->function;
+    if (!machine->thread)
+        return call_unseen(machine, call->node, call->routine, call->arguments, call->count);
+    for (size_t i = api_returns_aggregate(call); i < call->count && i < function->parameter_count; i++) {
+        const IrSlot *parameter = &function->slots[i];
+        const bool is_state = parameter->type.kind == IR_POINTER && !parameter->by_address &&
+                              parameter->element_bytes > 0 && (!call->model->code || i + 1 == call->count);
+        if (!is_state)
+            continue;
+        access_emit(machine, &(Access){.node = call->node,
+                                       .address = api_argument_node(call, i),
+                                       .pointer = call->arguments[i],
+                                       .bytes = parameter->element_bytes,
+                                       .reads = !call->model->code,
+                                       .writes = true});
+        memory_forget_at(machine, call->arguments[i], term_constant(machine->terms, parameter->element_bytes));
+    }
+    return unmodelled(machine, call);
+}
+
 static Value first_argument(Machine *machine, const ApiCall *call)
 {
     return api_argument(machine, call, 0);
@@ -236,6 +260,11 @@ const ApiModel api_device[] = {
     API_ROW("__stcs", cached_store, 0),
     API_ROW("__stwb", cached_store, 0),
     API_ROW("__stwt", cached_store, 0),
+    API_ROW("curand_init", use_random_state, OVERWRITES),
+    API_ROW("curand", use_random_state, 0),
+    API_ROW("curand_uniform*", use_random_state, 0),
+    API_ROW("curand_normal*", use_random_state, 0),
+    API_ROW("curand_log_normal*", use_random_state, 0),
     API_ROW("__threadfence*", unmodelled, 0),
     API_ROW("__nanosleep", unmodelled, 0),
     API_ROW("min", extreme, 0),

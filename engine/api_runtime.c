@@ -8,7 +8,13 @@
 
 #include <string.h>
 
-enum { LIMIT_MALLOC_HEAP_SIZE = 2, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ERROR_INVALID_VALUE = 1, MAX_PROCESSORS = 1024 };
+enum {
+    LIMIT_MALLOC_HEAP_SIZE = 2,
+    ATTRIBUTE_MAX_DYNAMIC_SHARED = 8,
+    ERROR_INVALID_VALUE = 1,
+    MAX_PROCESSORS = 1024,
+    MAX_DEVICES = 1024
+};
 
 static const char properties_name[] = "a property of the device";
 
@@ -112,7 +118,7 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
             machine, grant,
             term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
         const Site site = machine_site(machine, call->node);
- kernel->storage->granted_site = arena_copy(&machine->arena, &site, sizeof site);
+        kernel->storage->granted_site = arena_copy(&machine->arena, &site, sizeof site);
     }
     if (!term_is_constant(seen))
         LIST_PUSH(&machine->arena, machine->refusals, seen);
@@ -215,6 +221,17 @@ static Value occupancy(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
+// A program's defaults include a machine with one GPU.
+static Value count_devices(Machine *machine, const ApiCall *call)
+{
+    machine->read_environment = true;
+    Term *count = machine->has_defaults
+                      ? machine->terms->one
+                      : term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, MAX_DEVICES}, "the number of devices");
+    memory_store(machine, api_argument(machine, call, 0), TYPE_INT, value_of(machine, count));
+    return api_success(machine, call);
+}
+
 static Value check_errors(Machine *machine, const ApiCall *call)
 {
     if (machine->dropped != call->node)
@@ -264,6 +281,7 @@ const ApiModel api_runtime[] = {
     API_ROW("cudaDeviceGetLimit", get_limit, 0),
     API_ROW("cudaFuncSetAttribute", set_attribute, 0),
     API_ROW("cudaGetDeviceProperties*", get_properties, 0),
+    API_ROW("cudaGetDeviceCount", count_devices, 0),
     API_ROW("cudaDeviceGetAttribute", get_attribute, 0),
     API_ROW("cudaOccupancyMaxActiveBlocksPerMultiprocessor*", occupancy, 1),
     API_ROW("cudaOccupancyMaxPotentialBlockSize*", occupancy, 2),

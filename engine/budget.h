@@ -4,10 +4,10 @@
 
 enum {
     BUDGET_CALL_DEPTH = 64,
-    BUDGET_RECURSION = 2,         // activations of one function
-    BUDGET_LOOP_DEPTH = 32,       // summarised loops inside one another
-    BUDGET_ENTRY_STEPS = 3000000, // IR nodes run from one entry
-    BUDGET_FILE_STEPS = 5000000,  // from all entries of one file but main
+    BUDGET_RECURSION = 2,          // activations of one function
+    BUDGET_LOOP_DEPTH = 32,        // summarised loops inside one another
+    BUDGET_ENTRY_STEPS = 3000000,  // IR nodes run from one entry
+    BUDGET_FILE_STEPS = 5000000,   // from all entries of one file but main
     BUDGET_KERNEL_STEPS = 1000000, // after them, no more launches of one kernel or its template are followed
     BUDGET_ENTRY_MEGABYTES = 768,
     BUDGET_OBJECTS = 1 << 20,
@@ -21,7 +21,7 @@ enum {
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_RANGE_TRIES = 500,
-    BUDGET_SMT_FAILURES = 4, // of one entry; after them, products of inputs are only sampled
+    BUDGET_SMT_FAILURES = 4,       // of one entry; after them, products of inputs are only sampled
     BUDGET_SMT_QUERY_WORK = 60000, // Z3's resource count
 };
 

@@ -29,11 +29,11 @@ struct Content {
         Value value; // STORE
         struct {
             Content *source; // COPY; REPEAT: one round; CHOICE: when it is true
-            Term *term; // FILL: the byte; COPY: the source's offset; REPEAT: the iteration; CHOICE: the condition
+            Term *term;      // FILL: the byte; COPY: the source's offset; REPEAT: the iteration; CHOICE: the condition
             int64_t stride;
         };
         const Object *variable; // UNSET
-        struct { // UNKNOWN
+        struct {                // UNKNOWN
             Term **operands;
             size_t operand_count;
             const char *why;
@@ -93,7 +93,8 @@ Content *content_behind(Machine *machine, Term *pointer)
     return add(machine, (Content){.kind = UNKNOWN,
                                   .integer_kind = SYMBOL_DATA,
                                   .is_parameter = true,
-                                  .operands = copy_terms(machine, &pointer, 1), .operand_count = 1});
+                                  .operands = copy_terms(machine, &pointer, 1),
+                                  .operand_count = 1});
 }
 
 Content *content_forget(Machine *machine, const Object *object, Content *before, Interval bytes)
@@ -102,14 +103,14 @@ Content *content_forget(Machine *machine, const Object *object, Content *before,
     const bool is_whole = bytes.low <= 0 && bytes.high >= (object->size ? object->size->range.high - 1 : INT64_MAX);
     const TermList *operands = is_own ? &machine->terms->context : &machine->iterations;
     bytes = (Interval){wide_max(bytes.low, INT64_MIN), wide_min(bytes.high, INT64_MAX)};
-    return add(machine,
-               (Content){.kind = UNKNOWN,
-                         .before = is_whole ? NULL : before,
-                         .offset = term_constant(machine->terms, bytes.low),
-                         .bytes = term_constant(machine->terms, bytes.high - bytes.low + 1),
-                         .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
-                         .is_parameter = !machine->thread && holds_parameters(object),
-                         .operands = copy_terms(machine, operands->items, operands->count), .operand_count = operands->count});
+    return add(machine, (Content){.kind = UNKNOWN,
+                                  .before = is_whole ? NULL : before,
+                                  .offset = term_constant(machine->terms, bytes.low),
+                                  .bytes = term_constant(machine->terms, bytes.high - bytes.low + 1),
+                                  .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
+                                  .is_parameter = !machine->thread && holds_parameters(object),
+                                  .operands = copy_terms(machine, operands->items, operands->count),
+                                  .operand_count = operands->count});
 }
 
 Content *content_store(Machine *machine, Content *before, Term *offset, IrType type, Value value)
@@ -194,7 +195,8 @@ Content *content_repeat(Machine *machine, const Object *object, Content *before,
     Terms *terms = machine->terms;
     Footprint footprint = {.iteration = iteration};
     if (!measure(terms, tail, head, &footprint) || !footprint.base || !term_is_constant(footprint.stride) ||
-        footprint.reach.high - footprint.reach.low >= footprint.stride->constant || footprint.stride->constant > INT64_MAX)
+        footprint.reach.high - footprint.reach.low >= footprint.stride->constant ||
+        footprint.stride->constant > INT64_MAX)
         return NULL;
     Content *content = repeated(machine, before, term_plus(terms, footprint.base, footprint.reach.low), count,
                                 footprint.stride->constant, tail, iteration);
@@ -225,16 +227,17 @@ Value content_datum(Machine *machine, Content *content, Term *offset, IrType typ
         datum = datum->next;
     if (!datum) {
         const SymbolKind kind = type.kind == IR_FLOAT ? SYMBOL_DATA : content->integer_kind;
-        Symbol *symbol = symbol_new(machine->terms, kind, value_symbol_range(type),
-                                    content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
+        Symbol *symbol =
+            symbol_new(machine->terms, kind, value_symbol_range(type),
+                       content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
         datum = content->data = arena_copy(&machine->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
     // A known write that cannot be read back may have stored something else in each thread and iteration.
     const bool is_written = content->kind != UNKNOWN && type.kind != IR_FLOAT;
     const TermList *context = is_written || content->kind == UNSET ? &machine->terms->context
-                              : content->kind == UNKNOWN           ? &(TermList){content->operands, content->operand_count, 0}
-                                                                   : &(TermList){0};
+                              : content->kind == UNKNOWN ? &(TermList){content->operands, content->operand_count, 0}
+                                                         : &(TermList){0};
     Term *operands[BUDGET_LOOP_DEPTH + 16] = {offset};
     size_t count = 1;
     for (; count <= context->count && count < COUNT(operands); count++)

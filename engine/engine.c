@@ -90,7 +90,8 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .from_main = entry == engine->program.main,
                        .has_defaults = with_defaults,
                        .unrolled = 1,
-                       .helper_deadline = SIZE_MAX, .kernel_deadline = SIZE_MAX,
+                       .helper_deadline = SIZE_MAX,
+                       .kernel_deadline = SIZE_MAX,
                        .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0};
     machine.scratch.arena = &machine.arena;
     for (size_t i = 0; machine.from_main && i < engine->program.routines.count; i++)

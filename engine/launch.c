@@ -235,7 +235,7 @@ static void run_launch(Machine *machine, const IrNode *node, Routine *kernel, La
     launch->outer_iterations = machine->iterations.count;
     launch->granted_bytes = granted_bytes(machine, object);
     if (object->storage->granted_site)
- launch->granted = *object->storage->granted_site;
+        launch->granted = *object->storage->granted_site;
     launch->heap_limit_bytes = ghost_get(machine, machine->heap_limit);
     launch->heap_limit = machine->heap_limit_site;
     launch->late_heap_limit = machine->late_heap_limit_site;

@@ -140,7 +140,8 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
             return true;
     // A small table of indices or pointers.
     return machine->thread && object->space == SPACE_LOCAL && object->size &&
-           object->size->range.high <= MAX_TABLE_BYTES && object->storage->last_index_stored > loop->first_step && !object->has_escaped;
+           object->size->range.high <= MAX_TABLE_BYTES && object->storage->last_index_stored > loop->first_step &&
+           !object->has_escaped;
 }
 
 static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loop)
@@ -321,7 +322,11 @@ static LoopMemory *recall(Machine *machine, const IrNode *node)
 
 static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
 {
-    *loop = (Loop){.node = node, .entry = state_fork(machine), .first_object = (uint32_t)machine->objects.count, .first_step = machine->steps, .cells = {loop->cells.items, 0, loop->cells.capacity}};
+    *loop = (Loop){.node = node,
+                   .entry = state_fork(machine),
+                   .first_object = (uint32_t)machine->objects.count,
+                   .first_step = machine->steps,
+                   .cells = {loop->cells.items, 0, loop->cells.capacity}};
     loop->memory = recall(machine, node);
     loop->iteration = loop->memory->iteration;
     if (machine->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {

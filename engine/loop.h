@@ -45,7 +45,7 @@ typedef struct {
     State entry;
     uint32_t first_object; // objects from this id on are made inside the loop
     size_t first_step;
-    Term *iteration;       // the probe's
+    Term *iteration; // the probe's
     Cells cells;
 
     // What the probe saw.

@@ -73,7 +73,8 @@ static Term *new_placeholder(Machine *machine, const Loop *loop, Interval range)
         LIST_PUSH(&machine->arena, memory->placeholders, NULL);
     Term **kept = &memory->placeholders.items[memory->used_placeholders++];
     if (!*kept || (*kept)->range.low != range.low || (*kept)->range.high != range.high) {
-        *kept = term_apply(machine->terms, symbol_new(machine->terms, SYMBOL_UNKNOWN, range, "a loop's variable"), &loop->iteration, 1);
+        *kept = term_apply(machine->terms, symbol_new(machine->terms, SYMBOL_UNKNOWN, range, "a loop's variable"),
+                           &loop->iteration, 1);
         (*kept)->symbol->is_placeholder = true;
     }
     return *kept;

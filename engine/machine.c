@@ -46,8 +46,8 @@ bool machine_proves(Machine *machine, Term *condition)
 bool machine_is_spent(const Machine *machine)
 {
     return machine->steps > machine->step_limit || solver_effort(machine->solver) > BUDGET_ENTRY_EFFORT / 2 ||
-           machine->steps > machine->helper_deadline || machine->steps > machine->kernel_deadline || machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
-           machine->objects.count > BUDGET_OBJECTS / 2;
+           machine->steps > machine->helper_deadline || machine->steps > machine->kernel_deadline ||
+           machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES || machine->objects.count > BUDGET_OBJECTS / 2;
 }
 
 void machine_cut(Machine *machine, const IrNode *node, const char *what)

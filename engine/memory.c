@@ -159,7 +159,8 @@ void memory_store(Machine *machine, Value pointer, IrType type, Value value)
         if (target->object) {
             object_link(machine, target->object, bytes, value);
             target->object->storage->holds_integers |= type.kind != IR_FLOAT;
-            if (machine->probing && target->object->space == SPACE_LOCAL && !covers(target, size) && may_be_index(machine, type, value))
+            if (machine->probing && target->object->space == SPACE_LOCAL && !covers(target, size) &&
+                may_be_index(machine, type, value))
                 target->object->storage->last_index_stored = machine->steps;
         }
         if (before)

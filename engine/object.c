@@ -24,7 +24,8 @@ Object *object_ghost(Machine *machine, Term *value)
 {
     Object *ghost = object_new(machine, SPACE_HOST, term_constant(machine->terms, TYPE_LONG.size_bytes), NULL);
     ghost->storage->is_ghost = true;
-    content_start(machine, ghost, content_store(machine, NULL, machine->terms->zero, TYPE_LONG, value_of(machine, value)));
+    content_start(machine, ghost,
+                  content_store(machine, NULL, machine->terms->zero, TYPE_LONG, value_of(machine, value)));
     return ghost;
 }
 

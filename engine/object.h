@@ -25,10 +25,10 @@ typedef struct Storage {
     Object *granted;     // of a kernel: a ghost for its shared-memory opt-in
     const Site *granted_site;
     const IrSlot *slot; // when it is a local variable
-    Routine *routine; // when it is a function
-    const char *text; // when it is a string literal
-    Term *argument;   // when it is a string of argv: its position
-    LIST(Link) links; // every object that it has ever held a pointer to
+    Routine *routine;   // when it is a function
+    const char *text;   // when it is a string literal
+    Term *argument;     // when it is a string of argv: its position
+    LIST(Link) links;   // every object that it has ever held a pointer to
     size_t visit;
     size_t last_read, last_index_stored; // steps
 } Storage;

@@ -292,7 +292,8 @@ Value operator_convert(Machine *machine, const IrNode *node, IrType from, IrType
         return value_unknown(machine, to, SYMBOL_UNKNOWN, "a pointer made from an integer");
     Term *exact = value.bits;
     value.bits = operator_fit(machine, exact, to);
-    if (value.bits == exact || machine->probing || to.size_bytes > 4 || (from.size_bytes == to.size_bytes && to.kind != IR_SIGNED))
+    if (value.bits == exact || machine->probing || to.size_bytes > 4 ||
+        (from.size_bytes == to.size_bytes && to.kind != IR_SIGNED))
         return value;
     // The upper half of an unsigned type holds what were negative numbers.
     const Wide largest = from.size_bytes == 8 ? INT64_MAX : type_range(from).high;

@@ -156,7 +156,9 @@ static void group_kernels(Program *program)
         const Range at = routine->function->at;
         if (!routine->function->is_kernel)
             continue;
-        void **first = names_slot(&places, at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file) : routine->function->symbol);
+        void **first =
+            names_slot(&places, at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file)
+                                        : routine->function->symbol);
         routine->first_alike = *first = *first ? *first : routine;
     }
     hdestroy_r(&places);

@@ -17,9 +17,9 @@ typedef struct Routine {
     LIST(struct Routine *) callees; // every function that its body names
     LIST(struct Routine *) callers;
     LIST(struct Variable *) variables; // that its body names
-    SlotUse *slot_uses; // NULL until it first runs
-    struct Routine *first_alike; // of a kernel: the first one from the same source text, such as a template
-    size_t launched_steps; // in that one: what all of them have cost since main last began
+    SlotUse *slot_uses;                // NULL until it first runs
+    struct Routine *first_alike;       // of a kernel: the first one from the same source text, such as a template
+    size_t launched_steps;             // in that one: what all of them have cost since main last began
     size_t visit;
     bool is_heavy;           // a helper or kernel that ran out of steps in one call
     bool has_hidden_effects; // on the device, it can change more than its arguments point to

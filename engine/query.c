@@ -1,5 +1,7 @@
 #include "engine/query_parts.h"
 
+enum { MAX_LOST_VALUES = 12 };
+
 Term *parts_whole(Terms *terms, const Parts *parts)
 {
     return term_all(terms, (Term *[]){parts->device, parts->host, parts->rest}, 3);
@@ -8,8 +10,8 @@ Term *parts_whole(Terms *terms, const Parts *parts)
 Parts parts_substitute(Terms *terms, const Parts *parts, const Bindings *bindings)
 {
     return (Parts){term_substitute(terms, parts->fault, bindings->items, bindings->count),
-term_substitute(terms, parts->way, bindings->items, bindings->count),
-term_substitute(terms, parts->device, bindings->items, bindings->count),
+                   term_substitute(terms, parts->way, bindings->items, bindings->count),
+                   term_substitute(terms, parts->device, bindings->items, bindings->count),
                    term_substitute(terms, parts->host, bindings->items, bindings->count),
                    term_substitute(terms, parts->rest, bindings->items, bindings->count)};
 }
@@ -66,67 +68,36 @@ static bool find_ordinary(Solver *solver, const Query *query, Parts parts, Bindi
     return inputs_find_witness(solver, query, &parts, &sample, witness);
 }
 
-// A host value that was lost track of is at least the same wherever it is used, so a fault that holds for every sample
-// of it counts, as it does for an open one.
-static Witness ask_for_any(Solver *solver, const Query *query, const TermList *lost)
-{
-    enum { MAX_LOST_VALUES = 3 };
-    Terms *terms = solver->terms;
-    Bindings opened = {0};
-    if (!lost->count || lost->count > MAX_LOST_VALUES || query->flags & ASK_OPENED)
-        return (Witness){.outcome = OUTCOME_UNDECIDED};
-    for (size_t i = 0; i < lost->count; i++)
-        LIST_PUSH(terms->arena, opened,
-                  (Binding){lost->items[i], term_variable(terms, SYMBOL_OPEN, lost->items[i]->range, NULL)});
-    Query open = *query;
-    open.fault = term_substitute(terms, query->fault, opened.items, opened.count);
-    open.path = term_substitute(terms, query->path, opened.items, opened.count);
-    open.host_path = term_substitute(terms, query->host_path, opened.items, opened.count);
-    open.flags |= ASK_OPENED;
-    open.wants_latent = false;
-    Witness witness = query_ask(solver, &open);
-    for (size_t i = 0; i < opened.count && witness.outcome > OUTCOME_LATENT; i++) {
-        Term *value = term_constant(terms, witness_value(terms, &witness, opened.items[i].to));
-        LIST_PUSH(terms->arena, witness.values, (Binding){opened.items[i].from, value});
-    }
-    return witness;
-}
-
-// Those of a copy's size; or those of a kernel's launch that the fault itself is free of.
+// The values that the host lost track of and that the fault rests on: the same in every thread, whatever they are.
 static TermList lost_values(Terms *terms, const Query *query)
 {
-    if (query->flags & ASK_ANY_SIZE)
-        return term_symbols(terms, query->fault, SYMBOL_DATA | SYMBOL_UNKNOWN);
-    TermList lost = {0};
-    if (!(query->host_path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN)) || query->fault->depends & SYMBOL_UNKNOWN)
-        return lost;
-    const TermList used =
-        term_symbols(terms, term_without(terms, query->path, query->host_path, SYMBOL_ANY), SYMBOL_DATA | SYMBOL_UNKNOWN);
-    for (size_t i = 0; i < used.count; i++)
-        if (term_mentions(terms, query->host_path, used.items[i]) && !term_mentions(terms, query->fault, used.items[i]))
-            LIST_PUSH(terms->arena, lost, used.items[i]);
+    Term *in_kernel = term_without(terms, query->path, query->host_path, SYMBOL_ANY);
+    TermList hidden = {0}, lost = {0};
+    term_collect(terms, query->fault, TERM_SYMBOL, SYMBOL_DATA | SYMBOL_UNKNOWN, &hidden);
+    term_collect(terms, in_kernel, TERM_SYMBOL, SYMBOL_DATA | SYMBOL_UNKNOWN, &hidden);
+    for (size_t i = 0; i < hidden.count; i++) {
+        Term *symbol = hidden.items[i];
+        const bool is_in_fault = term_mentions(terms, query->fault, symbol);
+        if (term_mentions(terms, query->host_path, symbol) ||
+            (query->sizes && term_mentions(terms, query->sizes, symbol)))
+            LIST_PUSH(terms->arena, lost, symbol);
+        else if (is_in_fault && term_symbol_kind(symbol) == SYMBOL_UNKNOWN)
+            return (TermList){0};
+    }
     return lost;
 }
 
-Witness query_ask(Solver *solver, const Query *query)
+static Witness ask(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
     Witness witness = {.outcome = OUTCOME_UNDECIDED};
     Parts parts;
-    if (query->flags & ASK_LIMIT && query->fault->depends & (SYMBOL_OPEN | SYMBOL_INPUT) && !query->wants_latent)
+    if (!split_query(solver, query, &parts))
         return witness;
-    if (solver_refutes_at_a_glance(solver, query->path, query->fault))
-        return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
-    if (solver->exhausted)
-        return witness;
-    if (!split_query(solver, query, &parts) ||
-        (query->flags == ASK_ANY_SIZE && query->fault->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))) {
-        const TermList lost = lost_values(terms, query);
-        return ask_for_any(solver, query, &lost);
-    }
     const unsigned core = parts.device->depends | parts.host->depends;
     // One sample that passes settles a question about open values or the device sooner than a proof would.
-    if (!(core & (SYMBOL_OPEN | SYMBOL_DEVICE) && !query->wants_latent) && solver_refutes(solver, query->path, query->fault))
+    const bool is_sampled = core & (SYMBOL_OPEN | SYMBOL_DEVICE) && !query->wants_latent;
+    if (!is_sampled && solver_refutes(solver, query->path, query->fault))
         return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
     const TermList properties = term_symbols(terms, parts_whole(terms, &parts), SYMBOL_DEVICE);
     Bindings typical = {0};
@@ -135,11 +106,55 @@ Witness query_ask(Solver *solver, const Query *query)
     parts = parts_substitute(terms, &parts, &typical);
     if (!(core & (SYMBOL_INPUT | SYMBOL_OPEN)) && solver_refutes_hard(solver, terms->one, parts_whole(terms, &parts)))
         return witness;
-    if (find_ordinary(solver, query, parts, typical, &witness))
+    if (!(query->flags & ASK_LATENT) && find_ordinary(solver, query, parts, typical, &witness))
         witness.outcome = (core | parts.rest->depends) & (SYMBOL_INPUT | SYMBOL_OPEN | SYMBOL_DATA) ? OUTCOME_POSSIBLE
                                                                                                     : OUTCOME_CERTAIN;
     else if (query->wants_latent && core & (SYMBOL_INPUT | SYMBOL_OPEN) &&
-             witness_find(solver, query, &parts, &typical, &witness))
+             inputs_find_witness(solver, query, &parts, &typical, &witness))
         witness.outcome = OUTCOME_LATENT;
     return witness;
+}
+
+// A fault that holds for every sample of the lost values counts, as it does for open ones.
+static Witness ask_for_any(Solver *solver, const Query *query, const TermList *lost)
+{
+    Terms *terms = solver->terms;
+    Bindings opened = {0};
+    for (size_t i = 0; i < lost->count; i++)
+        LIST_PUSH(terms->arena, opened,
+                  (Binding){lost->items[i], term_variable(terms, SYMBOL_OPEN, lost->items[i]->range, NULL)});
+    Query open = *query;
+    open.fault = term_substitute(terms, query->fault, opened.items, opened.count);
+    open.path = term_substitute(terms, query->path, opened.items, opened.count);
+    open.host_path = term_substitute(terms, query->host_path, opened.items, opened.count);
+    open.wants_latent = false;
+    Witness witness = ask(solver, &open);
+    if (witness.outcome < OUTCOME_POSSIBLE)
+        return (Witness){.outcome = OUTCOME_UNDECIDED};
+    for (size_t i = 0; i < opened.count; i++) {
+        Term *value = term_constant(terms, witness_value(terms, &witness, opened.items[i].to));
+        LIST_PUSH(terms->arena, witness.values, (Binding){opened.items[i].from, value});
+    }
+    return witness;
+}
+
+Witness query_ask(Solver *solver, const Query *query)
+{
+    const Witness undecided = {.outcome = OUTCOME_UNDECIDED};
+    if (query->flags & ASK_LIMIT && query->fault->depends & (SYMBOL_OPEN | SYMBOL_INPUT) && !query->wants_latent)
+        return undecided;
+    if (solver_refutes_at_a_glance(solver, query->path, query->fault))
+        return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
+    if (solver->exhausted)
+        return undecided;
+    const Witness witness = ask(solver, query);
+    if (witness.outcome != OUTCOME_UNDECIDED || query->flags & (ASK_LIMIT | ASK_NO_SAMPLES | ASK_LATENT) ||
+        !((query->fault->depends | query->path->depends) & (SYMBOL_DATA | SYMBOL_UNKNOWN)))
+        return witness;
+    const TermList lost = lost_values(solver->terms, query);
+    if (!lost.count || lost.count > MAX_LOST_VALUES)
+        return witness;
+    Witness sampled = ask_for_any(solver, query, &lost);
+    sampled.was_sampled = true;
+    return sampled;
 }

@@ -14,13 +14,14 @@ typedef enum {
     ASK_ANY_DATA = ASK_DATA_PATH | ASK_DATA_FAULT | ASK_DATA_BOUNDS,
     ASK_LIMIT = 1 << 3,      // the fault is a size past a limit, so an input that causes it is an extreme one
     ASK_WHOLE_WARP = 1 << 4, // a block size that is not in view is at least a warp
-    ASK_ANY_SIZE = 1 << 5,   // on the host: a fault that holds for any value of a lost size counts
-    ASK_OPENED = 1 << 6,     // the engine's own: lost values have been made open
+    ASK_NO_SAMPLES = 1 << 5, // values that the host lost track of leave it undecided
+    ASK_LATENT = 1 << 6,     // a caller could put it right by means that are not in the query, so it is latent at most
 } AskFlag;
 
 typedef struct {
     Term *path, *host_path; // the first may leave out what of the second is beside the point
     Term *fault;
+    Term *sizes;          // mentions what the host chose for the memory at fault; may be NULL
     unsigned flags;       // AskFlag
     bool wants_latent;    // else a latent fault is undecided
     bool is_repeat;       // nobody will read the witness, so any will do
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     Outcome outcome;
     Bindings values;
+    bool was_sampled; // lost values were tried, which is costly
 } Witness;
 
 // Undecided does not mean that a harder attempt at a proof would fail.

@@ -1,7 +1,7 @@
 // Samples the values that code out of view could pass.
 #include "engine/query_parts.h"
 
-enum { MAX_OPEN_SYMBOLS = 24 };
+enum { MAX_OPEN_SYMBOLS = 24, SMALL = 1, MANY_DIVISORS = 40320, LARGE = 1 << 20 };
 
 typedef enum { SAMPLE_PASSES, SAMPLE_FAILS, SAMPLE_REFUSED } SampleResult;
 
@@ -30,9 +30,9 @@ static bool smallest_sample(Solver *solver, const Query *query, const Parts *par
     witness_simplify(solver, query, accepted, &model);
     for (size_t i = 0; i < open->count; i++)
         bind_symbol(terms, sample, open->items[i],
-             term_mentions(terms, accepted, open->items[i])
-                 ? witness_value(terms, &(Witness){.values = model}, open->items[i])
-                 : 1);
+                    term_mentions(terms, accepted, open->items[i])
+                        ? witness_value(terms, &(Witness){.values = model}, open->items[i])
+                        : 1);
     return true;
 }
 
@@ -68,11 +68,55 @@ static SampleResult try_alike(Solver *solver, const Parts *parts, const TermList
                : result;
 }
 
-// The samples are: all values alike, each one large, each one small, zeros, and the smallest that are accepted.
+// The host may refuse every sample but those that fail, so each value of the fault is also raised alone in one of
+// those.
+static bool passes_when_raised(Solver *solver, const Parts *parts, const Bindings *failing)
+{
+    Terms *terms = solver->terms;
+    static const int64_t huge[] = {1 << 28, (int64_t)1 << 40};
+    for (size_t i = 0; i < failing->count * COUNT(huge); i++) {
+        const size_t raised = i / COUNT(huge);
+        if (!term_mentions(terms, parts->fault, failing->items[raised].from))
+            continue;
+        Bindings sample = {0};
+        for (size_t j = 0; j < failing->count; j++)
+            bind_symbol(terms, &sample, failing->items[j].from,
+                        j == raised ? huge[i % COUNT(huge)] : failing->items[j].to->constant);
+        if (try_sample(solver, parts, &sample) == SAMPLE_PASSES)
+            return true;
+    }
+    return false;
+}
+
+// No round number is the status or the mode that a choice in the fault tests for, so each side gets a sample.
+static bool passes_by_choice(Solver *solver, const Parts *parts, const TermList *open, const Bindings *failing)
+{
+    Terms *terms = solver->terms;
+    TermList choices = {0};
+    term_collect(terms, parts->fault, TERM_CHOICE, SYMBOL_OPEN, &choices);
+    term_collect(terms, parts->fault, TERM_IS_ZERO, SYMBOL_OPEN, &choices);
+    for (size_t i = 0; i < 2 * choices.count; i++) {
+        Term *choice = choices.items[i / 2], *test = choice->kind == TERM_CHOICE ? choice->operands[0] : choice;
+        Bindings model = {0}, sample = {0};
+        if (test->depends != SYMBOL_OPEN || test->kind == TERM_AT_MOST_ZERO ||
+            solver_find(solver, i % 2 ? test : term_not(terms, test), &model) != ANSWER_YES)
+            continue;
+        for (size_t j = 0; j < open->count; j++)
+            bind_symbol(terms, &sample, open->items[j],
+                        witness_value(
+                            terms, &(Witness){.values = term_mentions(terms, test, open->items[j]) ? model : *failing},
+                            open->items[j]));
+        if (try_sample(solver, parts, &sample) == SAMPLE_PASSES)
+            return true;
+    }
+    return false;
+}
+
+// The first samples are: all values alike, each one large, each one small, zeros, and the smallest that are accepted.
 bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *parts, Bindings *chosen)
 {
-    static const int alike[] = {1, 2, 3, 32, 33, 256, 512, 1024, 1000};
-    enum { SMALL = 1, LARGE = 1 << 20 };
+    static const int alike[] = {1, 2, 3, 32, 33, 256, 512, MANY_DIVISORS, 1024, 1000};
+
     Terms *terms = solver->terms;
     const TermList open = term_symbols(terms, term_and(terms, parts->device, parts->host), SYMBOL_OPEN);
     if (!open.count || open.count > MAX_OPEN_SYMBOLS)
@@ -98,5 +142,5 @@ bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *par
         return false;
     if (!chosen->count)
         *chosen = smallest;
-    return true;
+    return !passes_when_raised(solver, parts, chosen) && !passes_by_choice(solver, parts, &open, chosen);
 }

@@ -42,21 +42,21 @@ Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts
     return ordinary;
 }
 
-// The inputs that multiply or divide something other than a constant.
+// The inputs and open values that multiply or divide something other than a constant.
 static TermList factors_of(Terms *terms, const Query *query, Term *formula)
 {
     TermList atoms = {0}, inputs = {0}, factors = {0};
-    term_collect(terms, formula, TERM_PRODUCT, SYMBOL_INPUT, &atoms);
-    term_collect(terms, formula, TERM_DIV, SYMBOL_INPUT, &atoms);
-    term_collect(terms, formula, TERM_MOD, SYMBOL_INPUT, &atoms);
-    term_collect(terms, formula, TERM_REAL, SYMBOL_INPUT, &atoms);
+    term_collect(terms, formula, TERM_PRODUCT, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
+    term_collect(terms, formula, TERM_DIV, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
+    term_collect(terms, formula, TERM_MOD, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
+    term_collect(terms, formula, TERM_REAL, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
     for (size_t i = 0; i < atoms.count; i++) {
         Term *atom = atoms.items[i];
         const bool divides = atom->kind == TERM_DIV || atom->kind == TERM_MOD;
-        term_collect(terms, divides ? atom->operands[1] : atom, TERM_SYMBOL, SYMBOL_INPUT, &inputs);
+        term_collect(terms, divides ? atom->operands[1] : atom, TERM_SYMBOL, SYMBOL_INPUT | SYMBOL_OPEN, &inputs);
     }
     for (size_t i = 0; i < inputs.count; i++)
-        if (inputs.items[i] != query->argument_count)
+        if (inputs.items[i] != query->argument_count && !term_is_operand(terms, formula, inputs.items[i]))
             LIST_PUSH(terms->arena, factors, inputs.items[i]);
     return factors;
 }
@@ -65,7 +65,7 @@ static TermList factors_of(Terms *terms, const Query *query, Term *formula)
 bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness)
 {
-    static const int round_numbers[] = {1000, 1024, 100, 64};
+    static const int round_numbers[] = {1000, 1024, 100, 64, 3};
     Terms *terms = solver->terms;
     const TermList factors = factors_of(terms, query, term_and(terms, parts->device, parts->host));
     for (size_t round = 0; round < COUNT(round_numbers) && factors.count; round++) {

@@ -22,9 +22,10 @@ static bool fix_symbol(Solver *solver, Term **formula, Term *symbol, Wide value,
     if (witness_value(terms, &(Witness){.values = *model}, symbol) != value &&
         solver_find(solver, narrowed, model) != ANSWER_YES)
         return false;
-    // A symbol that is an operand of data must stay as it is, or the model's data would be about other terms.
-    *formula = (*formula)->depends & SYMBOL_DATA ? narrowed
-                                                 : term_replace(terms, *formula, symbol, term_constant(terms, value));
+    // An operand of another symbol must stay as it is, or the model's value for that one would be about another term.
+    *formula = term_is_operand(terms, *formula, symbol)
+                   ? narrowed
+                   : term_replace(terms, *formula, symbol, term_constant(terms, value));
     bind_symbol(terms, fixed, symbol, value);
     return true;
 }
@@ -58,8 +59,7 @@ void witness_simplify(Solver *solver, const Query *query, Term *formula, Binding
 }
 
 // The rest of the host's path only has to be passable, so one that is too hard to solve stops no witness.
-bool witness_find(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
-                         Witness *witness)
+bool witness_find(Solver *solver, const Query *query, const Parts *parts, const Bindings *given, Witness *witness)
 {
     Terms *terms = solver->terms;
     Term *formula = parts_whole(terms, parts);
@@ -83,7 +83,8 @@ Wide witness_value(Terms *terms, const Witness *witness, Term *term)
     const TermList symbols = term_symbols(terms, term, SYMBOL_ANY);
     terms_assign(terms, NULL, 0);
     for (size_t i = 0; i < symbols.count; i++)
-        term_assign(terms, symbols.items[i], interval_clamp(symbols.items[i]->symbol->typical, symbols.items[i]->range));
+        term_assign(terms, symbols.items[i],
+                    interval_clamp(symbols.items[i]->symbol->typical, symbols.items[i]->range));
     for (size_t i = 0; i < witness->values.count; i++)
         term_assign(terms, witness->values.items[i].from, witness->values.items[i].to->constant);
     return term_evaluate(terms, term).low;

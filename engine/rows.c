@@ -12,8 +12,8 @@ typedef struct {
     RowScratch *scratch;
     size_t count, equations;
     const Row *rows[ROWS_MAX];
-    uint64_t columns[ROWS_MAX];        // of each row, side by side so that a search is quick
-    int16_t uses[ROW_COLUMNS][2];      // how many rows have a negative and a positive coefficient there
+    uint64_t columns[ROWS_MAX];          // of each row, side by side so that a search is quick
+    int16_t uses[ROW_COLUMNS][2];        // how many rows have a negative and a positive coefficient there
     int16_t scaled_uses[ROW_COLUMNS][2]; // and how many of those are not -1 or 1
     uint64_t used;                       // the columns that any row has had
     bool refuted;

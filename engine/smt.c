@@ -214,8 +214,7 @@ Answer smt_solve(Smt *smt, Terms *terms, Term *condition, Bindings *model)
         Z3_set_error_handler(smt->context, NULL);
     }
     Z3_context z3 = smt->context;
-    Query query = {
-        .terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3)};
+    Query query = {.terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3)};
     const Z3_lbool result = encode_query(&query, condition) ? Z3_solver_check(z3, query.solver) : Z3_L_UNDEF;
     const Answer answer = result == Z3_L_TRUE    ? read_model(&query, model)
                           : result == Z3_L_FALSE ? ANSWER_NO

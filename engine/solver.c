@@ -26,7 +26,7 @@ void solver_allow_proofs(Solver *solver)
 
 typedef struct {
     uint32_t linked, searched; // stamps: a linked term's symbols are all in the slice
-    uint64_t signature; // of all that is linked
+    uint64_t signature;        // of all that is linked
     bool loosely;
 } Slice;
 

@@ -101,7 +101,8 @@ void state_assume(Machine *machine, Term *condition)
 void state_focus(Machine *machine, Term *part)
 {
     Path *parent = machine->state.path;
-    machine->state.path = scratch_copy(&machine->scratch, &(Path){parent, machine->terms->one, part, parent->depth + 1}, sizeof(Path));
+    machine->state.path =
+        scratch_copy(&machine->scratch, &(Path){parent, machine->terms->one, part, parent->depth + 1}, sizeof(Path));
 }
 
 // The conditions of `path` after `since`, or after the nearest ancestor that knows its conjunction, with that one.

@@ -25,13 +25,13 @@ typedef struct Term Term;
 typedef struct {
     SymbolKind kind;
     Interval range;
-    const char *name;   // for an input, where it comes from; for an unknown, why
-    int argument;       // an input's position in argv, or 0
-    int64_t typical;    // what a witness prefers
-    bool is_trip_count; // of a loop
+    const char *name;    // for an input, where it comes from; for an unknown, why
+    int argument;        // an input's position in argv, or 0
+    int64_t typical;     // what a witness prefers
+    bool is_trip_count;  // of a loop
     bool is_placeholder; // for a variable, while a loop is probed
-    bool open_if_fixed; // host data: at a constant place it is a parameter of the program, and counts as open
-    Term *fact;         // always holds; may be NULL
+    bool open_if_fixed;  // host data: at a constant place it is a parameter of the program, and counts as open
+    Term *fact;          // always holds; may be NULL
 } Symbol;
 
 typedef enum {
@@ -58,7 +58,7 @@ struct Term {
     Interval range;
     TermKind kind : 8;
     uint8_t refutation; // the solver's
-    uint8_t depends; // the SymbolKinds in it
+    uint8_t depends;    // the SymbolKinds in it
     uint16_t depth;
     uint32_t id, count;
     uint64_t signature; // one bit for each symbol in it, which other symbols share
@@ -81,7 +81,7 @@ typedef struct {
     Arena *arena;
     struct Bucket *buckets;
     size_t bucket_count;
-    TermList all; // by id
+    TermList all;          // by id
     LIST(Interval) values; // under the current assignment
     uint32_t stamp, value_stamp;
     size_t work; // grows with each term that is built or looked up

@@ -97,8 +97,7 @@ static uint32_t shape_hash(const Term *shape)
 static bool same_shape(const Term *a, const Term *b)
 {
     const bool is_sum = a->kind == TERM_SUM;
-    if (a->kind != b->kind || a->constant != b->constant || (!is_sum && a->symbol != b->symbol) ||
-        a->count != b->count)
+    if (a->kind != b->kind || a->constant != b->constant || (!is_sum && a->symbol != b->symbol) || a->count != b->count)
         return false;
     for (size_t i = 0; i < a->count; i++)
         if (a->operands[i] != b->operands[i] || (is_sum && a->coefficients[i] != b->coefficients[i]))
@@ -130,11 +129,8 @@ static void grow(Terms *terms)
 Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Term *const *operands,
                   const Wide *coefficients, size_t count)
 {
-    Term shape = {.kind = kind,
-                  .constant = constant,
-                  .symbol = symbol,
-                  .operands = (Term **)operands,
-                  .count = (uint32_t)count};
+    Term shape = {
+        .kind = kind, .constant = constant, .symbol = symbol, .operands = (Term **)operands, .count = (uint32_t)count};
     if (coefficients)
         shape.coefficients = (Wide *)coefficients;
     const uint32_t hash = shape_hash(&shape);

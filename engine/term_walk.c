@@ -55,7 +55,7 @@ typedef struct {
     Terms *terms;
     uint32_t stamp;
     uint64_t signature; // only a term with one of these bits can change
-    uint32_t first_id; // and only one that is no older than this
+    uint32_t first_id;  // and only one that is no older than this
 } Rewrite;
 
 static Term *rewrite(const Rewrite *walk, Term *term)
@@ -141,6 +141,16 @@ TermList term_symbols(Terms *terms, Term *term, unsigned kinds)
     return symbols;
 }
 
+bool term_is_operand(Terms *terms, Term *term, Term *part)
+{
+    TermList functions = term_symbols(terms, term, SYMBOL_ANY);
+    term_collect(terms, term, TERM_REAL, SYMBOL_DATA, &functions);
+    for (size_t i = 0; i < functions.count; i++)
+        if (functions.items[i] != part && term_mentions(terms, functions.items[i], part))
+            return true;
+    return false;
+}
+
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step)
 {
     *start = term_replace(terms, term, variable, terms->zero);
@@ -195,7 +205,7 @@ Interval term_evaluate(Terms *terms, Term *term)
     if (term->kind != TERM_SYMBOL)
         for (size_t i = 0; i < term->count; i++)
             if (term->operands[i]->value_stamp != terms->value_stamp)
-term_evaluate(terms, term->operands[i]);
+                term_evaluate(terms, term->operands[i]);
     return set_value(terms, term, term_combine_ranges(term, terms->values.items));
 }
 

@@ -17,6 +17,8 @@ bool term_mentions(Terms *terms, Term *term, Term *part);
 // Appends each distinct part of this kind that depends on one of the SymbolKinds `depends`, inner parts first.
 void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, TermList *out);
 TermList term_symbols(Terms *terms, Term *term, unsigned kinds);
+// Whether a symbol in `term`, or floating-point arithmetic on data, is a function of `part`.
+bool term_is_operand(Terms *terms, Term *term, Term *part);
 // Whether `term` is start + step * variable, with neither part mentioning the variable.
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step);
 // The kind of a TERM_SYMBOL itself, whatever its operands are.

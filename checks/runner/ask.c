@@ -18,11 +18,17 @@ const Trace *pass_trace(const Pass *pass)
     return pass->trace;
 }
 
+bool pass_wants_latent(const Pass *pass)
+{
+    return pass->options->latent;
+}
+
 // Whether an access fails for every caller is a costly question, and its answer rarely differs from one launch or
 // unrolled round to the next. This counts how often the rule has asked it in vain.
 static uint8_t *open_tries(Pass *pass, const Event *event, const Term *fault)
 {
-    if (event->kind != EVENT_ACCESS || pass->check->after_launch || !(fault->depends & SYMBOL_OPEN))
+    if (event->kind != EVENT_ACCESS || pass->check->after_launch ||
+        !((fault->depends | event->path->depends) & ~SYMBOLS_KNOWN))
         return NULL;
     uint8_t *tries = map_get(&pass->open_tries, event->site.node);
     if (!tries) {
@@ -37,27 +43,47 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
     if (term_is_false(fault))
         return NULL;
     uint8_t *tries = open_tries(pass, event, fault);
-    if (tries && *tries == MAX_OPEN_TRIES)
-        return NULL;
+    const bool is_open = fault->depends & SYMBOL_OPEN;
+    if (tries && *tries == MAX_OPEN_TRIES) {
+        if (is_open)
+            return NULL;
+        flags |= ASK_NO_SAMPLES;
+    }
     Terms *terms = pass_terms(pass);
-    Term *given = flags & ASK_ANY_SIZE ? term_truth(terms, event->region.bytes) : terms->one;
+    const Region *region = &event->region;
+    const bool is_hosts_copy = event->kind == EVENT_TRANSFER && !event->on_device;
+    Term *given = is_hosts_copy ? term_truth(terms, region->bytes) : terms->one;
     if (flags & ASK_WHOLE_WARP && launch_block_threads(pass, event->launch)->depends & SYMBOL_OPEN)
         given = term_le(terms, term_constant(terms, GPU_WARP_THREADS), launch_block_threads(pass, event->launch));
     const Query query = {.path = term_and(terms, event->path, given),
                          .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
                          .fault = fault,
+                         .sizes = is_hosts_copy    ? fault
+                                  : region->object ? region->object->size
+                                                   : NULL,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
                          .is_repeat = pass_has_reported(
                              pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id))),
                          .argument_count = pass->trace->argument_count};
     const Witness witness = query_ask(pass->solver, &query);
-    if (tries && witness.outcome == OUTCOME_UNDECIDED)
+    if (tries && witness.outcome == OUTCOME_UNDECIDED && (is_open || witness.was_sampled))
         ++*tries;
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     pass->fault = fault;
     return arena_copy(pass_terms(pass)->arena, &witness, sizeof witness);
+}
+
+const Witness *pass_unless_excluded(Pass *pass, const Event *event)
+{
+    Terms *terms = pass_terms(pass);
+    Witness witness = {.outcome = OUTCOME_POSSIBLE};
+    if (solver_refutes_hard(pass->solver, terms->one, event->path) ||
+        solver_find(pass->solver, event->launch->in_grid, &witness.values) == ANSWER_NO)
+        return NULL;
+    pass->fault = terms->one;
+    return arena_copy(terms->arena, &witness, sizeof witness);
 }
 
 bool pass_excludes(Pass *pass, const Event *event, Term *condition)
@@ -83,7 +109,9 @@ int64_t witness_int(Pass *pass, const Witness *witness, Term *term)
 // Returns whether the term is a constant.
 static bool add_to_key(uint64_t *key, const Term *term)
 {
-    *key = (*key ^ (term_is_constant(term) ? (uint64_t)term->constant : UINT64_MAX - term->depends)) * 0x9e3779b97f4a7c15U + 1;
+    *key = (*key ^ (term_is_constant(term) ? (uint64_t)term->constant : UINT64_MAX - term->depends)) *
+               0x9e3779b97f4a7c15U +
+           1;
     return term_is_constant(term);
 }
 

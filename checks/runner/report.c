@@ -78,6 +78,19 @@ void pass_also_about(Pass *pass, Subject subject)
         LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, (size_t)(finding - pass->out->findings.items)});
 }
 
+// Whether the access also fails in a thread that the earlier fault spares.
+static bool fails_without(Pass *pass, const Event *event, Term *earlier)
+{
+    Terms *terms = pass_terms(pass);
+    const unsigned exact = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_INPUT;
+    Term *fault = pass->fault;
+    if (earlier->depends & ~exact || fault->depends & ~exact)
+        return false;
+    const Witness *witness = pass_witness(pass, event, term_and(terms, fault, term_not(terms, earlier)), ASK_PLAIN);
+    pass->fault = fault;
+    return witness && witness->outcome >= OUTCOME_POSSIBLE;
+}
+
 // What a thread does after it has gone wrong is no fault of its own.
 static Finding *earlier_fault_of_thread(Pass *pass, const Event *event, const Witness *witness)
 {
@@ -92,7 +105,8 @@ static Finding *earlier_fault_of_thread(Pass *pass, const Event *event, const Wi
     for (size_t i = 0; i < pass->faults.count; i++) {
         Bindings model = {0};
         Term *happens = term_substitute(terms, pass->faults.items[i].happens, thread, COUNT(thread));
-        if (solver_find(pass->solver, happens, &model) == ANSWER_YES)
+        if (solver_find(pass->solver, happens, &model) == ANSWER_YES &&
+            !fails_without(pass, event, pass->faults.items[i].happens))
             return &pass->out->findings.items[pass->faults.items[i].finding];
     }
     return NULL;
