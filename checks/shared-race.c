@@ -65,6 +65,20 @@ static Term *matters(Pass *pass, const View *earlier, const View *later)
                                     3));
 }
 
+// Whether the path compares neighbours in one array, as a search for the one place where sorted data crosses a value does.
+static bool seeks_boundary(Terms *terms, Term *path)
+{
+    const TermList data = term_symbols(terms, path, SYMBOL_DATA);
+    for (size_t i = 0; i < data.count; i++)
+        for (size_t j = 0; j < i; j++) {
+            const Term *a = data.items[i], *b = data.items[j];
+            if (a->symbol == b->symbol && a->count && a->operands[0]->depends & SYMBOL_THREAD &&
+                term_is_constant(term_sub(terms, a->operands[0], b->operands[0])))
+                return true;
+        }
+    return false;
+}
+
 // Indices from data may be a permutation, and conditions on data may single out one thread. A witness chooses data
 // only where no such contract could help: the element that it picks is the first.
 static unsigned allow_data(Terms *terms, const View *a, const View *b, Term **fault)
@@ -77,7 +91,7 @@ static unsigned allow_data(Terms *terms, const View *a, const View *b, Term **fa
     for (size_t i = 0; i < data.count; i++)
         *fault = term_and(terms, *fault, term_not(terms, data.items[i]));
     const bool only_writes = !a->event->reads && !b->event->reads;
-    if (data.count || only_writes) {
+    if (data.count || only_writes || (a->event == b->event && seeks_boundary(terms, b->path))) {
         *fault = term_and(terms, *fault, query_whatever(terms, b->path, SYMBOL_DATA));
         return ASK_DATA_FAULT;
     }

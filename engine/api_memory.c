@@ -111,8 +111,11 @@ static Value release(Machine *machine, const ApiCall *call)
             continue;
         if (!object->released.node)
             object->released = event->site;
+        Term *frees = targets.items[i].when;
+        if (object->storage->stands_for_many)
+            frees = term_and(terms, frees, term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "which of many buffers is freed"));
         ghost_set(machine, object->storage->freed,
-                  term_or(terms, targets.items[i].when, ghost_get(machine, object->storage->freed)));
+                  term_or(terms, frees, ghost_get(machine, object->storage->freed)));
     }
     return api_success(machine, call);
 }

@@ -301,7 +301,11 @@ static Value load_inside(Machine *machine, Load *query, Content *content, Term *
         return load_repeated(machine, query, content, term_sub(terms, offset, content->offset));
     case UNSET: {
         Value value = content_datum(machine, content, offset, query->type);
-        *value_mark(machine, &value) = (Marks){.unset = terms->one, .variable = content->variable};
+        // Reading outside the variable is another fault.
+        Term *size = content->variable->size;
+        Term *is_inside = size ? term_within(terms, offset, (Interval){0, size->range.high - 1}) : terms->one;
+        if (!term_is_false(is_inside))
+        *value_mark(machine, &value) = (Marks){.unset = is_inside, .variable = content->variable};
         return value;
     }
     case UNKNOWN:

@@ -226,6 +226,20 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
     return sample;
 }
 
+// What the rounds allocate and leave in the array is one object that stands for many. That holds only if they are alike.
+static bool generalise_allocations(Machine *machine, const Loop *loop, const Sample *sample, const Object *array)
+{
+    for (size_t i = 0; i < array->storage->links.count; i++) {
+        Object *target = array->storage->links.items[i].target;
+        if (target->id < loop->first_object || !target->storage->freed)
+            continue;
+        if (target->size && term_mentions(machine->terms, target->size, sample->iteration))
+            return false;
+        target->storage->stands_for_many = true;
+    }
+    return true;
+}
+
 // A host loop that fills an array element by element leaves contents that kernels can be checked against.
 static void keep_filled_arrays(Machine *machine, const Loop *loop, const Sample *sample)
 {
@@ -240,7 +254,7 @@ static void keep_filled_arrays(Machine *machine, const Loop *loop, const Sample 
         Content *content = content_repeat(
             machine, object, state_content(machine, object), state_content_in(machine, sample->head, object),
             state_content_in(machine, sample->tail, object), sample->iteration, loop->count);
-        if (content)
+        if (content && generalise_allocations(machine, loop, sample, object))
             memory_replace(machine, object, content, cell->place.bytes);
     }
 }

@@ -122,6 +122,9 @@ static void follow_to_limit(Machine *machine, Loop *loop, Cell *cell, Guards *he
         limit_count(terms, head, range.count);
     if (!passes_zero && !passes_top)
         return;
+    // The loop's own test may hold again after the wrap, so it no longer implies that it held before.
+    Term *held = term_replace(terms, head->holds, loop->iteration, term_plus(terms, loop->iteration, -1));
+    head->reached = term_and(terms, head->reached, term_or(terms, term_not(terms, loop->iteration), held));
     loop->wraps = true;
     cell->closed.bits = term_wrap(terms, exact, type);
     if (passes_top)

@@ -76,7 +76,7 @@ static Content *begin_write(Machine *machine, const Target *target, Interval byt
         forget_escaped(machine);
     if (!target->object)
         return NULL;
-    if (keeps_log(machine, target->object))
+    if (keeps_log(machine, target->object) && !target->object->storage->stands_for_many)
         return state_content(machine, target->object);
     memory_forget(machine, target->object, bytes);
     return NULL;

@@ -16,6 +16,7 @@ typedef struct Storage {
     bool is_ghost;
     enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP } counts_waits; // a ghost of a thread
     bool is_const;
+    bool stands_for_many; // the allocations of all rounds of a loop
     bool is_touched;     // a pointer to it has been used since this was last cleared
     bool is_parked;      // an allocation that the whole block can reach
     bool is_wild;        // may be any object that has escaped

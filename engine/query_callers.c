@@ -1,7 +1,7 @@
 // Samples the values that code out of view could pass.
 #include "engine/query_parts.h"
 
-enum { MAX_OPEN_SYMBOLS = 24, SMALL = 1, MANY_DIVISORS = 40320, LARGE = 1 << 20 };
+enum { MAX_OPEN_SYMBOLS = 24, MAX_THINLY_SAMPLED = 4, SMALL = 1, MANY_DIVISORS = 40320, LARGE = 1 << 20 };
 
 typedef enum { SAMPLE_PASSES, SAMPLE_FAILS, SAMPLE_REFUSED } SampleResult;
 
@@ -136,6 +136,9 @@ bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *par
         if (try_sample(solver, parts, &sample) == SAMPLE_PASSES)
             return false;
     }
+    // One sample is too little to go on when many values have a part in the fault.
+    if (!chosen->count && term_symbols(terms, parts->fault, SYMBOL_OPEN).count > MAX_THINLY_SAMPLED)
+        return false;
     Bindings smallest = {0};
     if (passes_with_zeros(solver, parts, &open) || !smallest_sample(solver, query, parts, &open, &smallest) ||
         try_sample(solver, parts, &smallest) != SAMPLE_FAILS)

@@ -78,49 +78,48 @@ void pass_also_about(Pass *pass, Subject subject)
         LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, (size_t)(finding - pass->out->findings.items)});
 }
 
-// Whether the access also fails in a thread that the earlier fault spares.
+static Term *with_values(Pass *pass, Term *term, unsigned kinds)
+{
+    Terms *terms = pass_terms(pass);
+    const TermList symbols = term_symbols(terms, term, kinds);
+    Bindings values = {0};
+    for (size_t i = 0; i < symbols.count; i++)
+        LIST_PUSH(terms->arena, values, (Binding){symbols.items[i], term_constant(terms, witness_value(terms, pass->witness, symbols.items[i]))});
+    return term_substitute(terms, term, values.items, values.count);
+}
+
+// Whether the access also fails in a thread that the earlier fault spares, for the same inputs.
 static bool fails_without(Pass *pass, const Event *event, Term *earlier)
 {
     Terms *terms = pass_terms(pass);
-    const unsigned exact = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_INPUT;
-    Term *fault = pass->fault;
-    if (earlier->depends & ~exact || fault->depends & ~exact)
-        return false;
-    const Witness *witness = pass_witness(pass, event, term_and(terms, fault, term_not(terms, earlier)), ASK_PLAIN);
-    pass->fault = fault;
-    return witness && witness->outcome >= OUTCOME_POSSIBLE;
+    Term *fails = term_and(terms, event->thread_path, pass->fault);
+    Term *alone = term_and(terms, fails, term_not(terms, earlier));
+    Bindings model = {0};
+    return !(alone->depends & ~(SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_INPUT)) &&
+           solver_find(pass->solver, with_values(pass, alone, SYMBOL_INPUT), &model) == ANSWER_YES;
 }
 
 // What a thread does after it has gone wrong is no fault of its own.
-static Finding *earlier_fault_of_thread(Pass *pass, const Event *event, const Witness *witness)
+static Finding *earlier_fault_of_thread(Pass *pass, const Event *event)
 {
-    Terms *terms = pass_terms(pass);
-    Binding thread[6];
-    if (!event->on_device || !pass->faults.count)
-        return NULL;
-    for (size_t i = 0; i < COUNT(thread); i++) {
-        Term *index = i < 3 ? event->launch->thread[i] : event->launch->block_index[i - 3];
-        thread[i] = (Binding){index, term_constant(terms, witness_value(terms, witness, index))};
-    }
-    for (size_t i = 0; i < pass->faults.count; i++) {
+    for (size_t i = 0; event->on_device && i < pass->faults.count; i++) {
+        const Fault *earlier = &pass->faults.items[i];
         Bindings model = {0};
-        Term *happens = term_substitute(terms, pass->faults.items[i].happens, thread, COUNT(thread));
-        if (solver_find(pass->solver, happens, &model) == ANSWER_YES &&
-            !fails_without(pass, event, pass->faults.items[i].happens))
-            return &pass->out->findings.items[pass->faults.items[i].finding];
+        Term *happens = with_values(pass, earlier->happens, SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_INPUT);
+        if (solver_find(pass->solver, happens, &model) == ANSWER_YES && !fails_without(pass, event, earlier->happens))
+            return &pass->out->findings.items[earlier->finding];
     }
     return NULL;
 }
 
-static Finding *find_root(Pass *pass, const Event *event, const Witness *witness, Range at, Subject subject,
-                          Grade grade)
+static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subject, Grade grade)
 {
     Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, checks_find_rule(pass->check->rule.id)), grade);
     if (!root)
         root = claimant(pass, subject, grade);
     return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->on_allocation
                ? root
-               : earlier_fault_of_thread(pass, event, witness);
+               : earlier_fault_of_thread(pass, event);
 }
 
 static void relate(Pass *pass, Finding *root, Range at, const char *message)
@@ -168,7 +167,7 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
     if (!at.file)
         return;
     VFORMAT(message, pass_terms(pass)->arena, format);
-    Finding *root = find_root(pass, event, witness, at, subject, grade);
+    Finding *root = find_root(pass, event, at, subject, grade);
     if (root) {
         relate(pass, root, at, message);
         pass->edited = !strcmp(root->rule, pass->check->rule.id) && root->fix.count ? root : NULL;

@@ -64,3 +64,96 @@ void launchStripes(int count)
     cudaMalloc(&out, count * sizeof(float));
     stripes<<<(count + 47) / 48, 48>>>(out);
 }
+
+// The inner counter would wrap only after an outer one near the top of its type.
+__global__ void triangle(const float *weights, float *sums, int count)
+{
+    for (int row = threadIdx.x; row < count; row += 8)
+        for (int column = threadIdx.y; column <= row; column += 8)
+            sums[row] += weights[column];
+}
+
+// Running totals cross the rank in one place, so one thread updates the result.
+__global__ void findBucket(const int *totals, int rank, int *out)
+{
+    __shared__ int bucket;
+    if (threadIdx.x == 0)
+        bucket = 0;
+    __syncthreads();
+    if (totals[threadIdx.x] < rank && totals[threadIdx.x + 1] >= rank)
+        bucket |= threadIdx.x << 8;
+    __syncthreads();
+    out[threadIdx.x] = bucket;
+}
+
+void launchFindBucket(const int *totals, int *out)
+{
+    findBucket<<<1, 64>>>(totals, 10, out);
+}
+
+// Each round frees a buffer of its own.
+void manyBuffers(int count)
+{
+    float **buffers = (float **)malloc(count * sizeof(float *));
+    for (int i = 0; i < count; i++)
+        cudaMalloc(&buffers[i], 256);
+    for (int i = 0; i < count; i++)
+        cudaMemset(buffers[i], 0, 256);
+    for (int i = 0; i < count; i++)
+        cudaFree(buffers[i]);
+}
+
+void growingBuffers()
+{
+    float *buffers[200];
+    for (int i = 0; i < 200; i++)
+        cudaMalloc(&buffers[i], (i + 1) * sizeof(float));
+    for (int i = 0; i < 200; i++)
+        cudaMemset(buffers[i], 0, (i + 1) * sizeof(float));
+    for (int i = 0; i < 200; i++)
+        cudaFree(buffers[i]);
+}
+
+// All tensors have the same rank.
+void uploadDepths(const int *ranks, const float *depths, int count)
+{
+    float *buffer;
+    if (ranks[0] == 3)
+        cudaMalloc(&buffer, count * sizeof(float));
+    for (int i = 0; i < count; i++)
+        if (ranks[i] == 3)
+            cudaMemcpy(buffer + i, depths + i, sizeof(float), cudaMemcpyHostToDevice);
+}
+
+__global__ void interior(float *out, int first, int last)
+{
+    const int i = first + blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < last)
+        out[i] = 0;
+}
+
+// Only the smallest sample gets past the check, and one sample says nothing of five values that belong together.
+void launchInterior(int head, int body, int tail, int first, int last)
+{
+    if (last - first != 77 || body - head != 5)
+        return;
+    float *out;
+    cudaMalloc(&out, (head + body + tail) * sizeof(float));
+    interior<<<1, 128>>>(out, first, last);
+}
+
+__global__ void last(float *out, int count)
+{
+    if (count > 0)
+        out[count - 1] = 0;
+}
+
+// The table is set throughout.
+int main(int, char **argv)
+{
+    int counts[2] = {16, 64};
+    const int count = counts[atoi(argv[1])];
+    float *out;
+    cudaMalloc(&out, count * sizeof(float));
+    last<<<1, 1>>>(out, count);
+}
