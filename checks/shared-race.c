@@ -65,7 +65,8 @@ static Term *matters(Pass *pass, const View *earlier, const View *later)
                                     3));
 }
 
-// Whether the path compares neighbours in one array, as a search for the one place where sorted data crosses a value does.
+// Whether the path compares neighbours in one array, as a search for the one place where sorted data crosses a value
+// does.
 static bool seeks_boundary(Terms *terms, Term *path)
 {
     const TermList data = term_symbols(terms, path, SYMBOL_DATA);

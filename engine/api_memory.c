@@ -113,9 +113,9 @@ static Value release(Machine *machine, const ApiCall *call)
             object->released = event->site;
         Term *frees = targets.items[i].when;
         if (object->storage->stands_for_many)
-            frees = term_and(terms, frees, term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "which of many buffers is freed"));
-        ghost_set(machine, object->storage->freed,
-                  term_or(terms, frees, ghost_get(machine, object->storage->freed)));
+            frees = term_and(terms, frees,
+                             term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "which of many buffers is freed"));
+        ghost_set(machine, object->storage->freed, term_or(terms, frees, ghost_get(machine, object->storage->freed)));
     }
     return api_success(machine, call);
 }

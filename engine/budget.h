@@ -21,8 +21,9 @@ enum {
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_RANGE_TRIES = 500,
-    BUDGET_SMT_FAILURES = 4,       // of one entry; after them, products of inputs are only sampled
+    BUDGET_SMT_FAILURES = 4,       // of one entry; after them Z3 only glances, and products of inputs are only sampled
     BUDGET_SMT_QUERY_WORK = 60000, // Z3's resource count
+    BUDGET_SMT_GLANCE_WORK = 8000,
 };
 
 #endif

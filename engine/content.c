@@ -305,7 +305,7 @@ static Value load_inside(Machine *machine, Load *query, Content *content, Term *
         Term *size = content->variable->size;
         Term *is_inside = size ? term_within(terms, offset, (Interval){0, size->range.high - 1}) : terms->one;
         if (!term_is_false(is_inside))
-        *value_mark(machine, &value) = (Marks){.unset = is_inside, .variable = content->variable};
+            *value_mark(machine, &value) = (Marks){.unset = is_inside, .variable = content->variable};
         return value;
     }
     case UNKNOWN:

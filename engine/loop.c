@@ -226,7 +226,8 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
     return sample;
 }
 
-// What the rounds allocate and leave in the array is one object that stands for many. That holds only if they are alike.
+// What the rounds allocate and leave in the array is one object that stands for many. That holds only if they are
+// alike.
 static bool generalise_allocations(Machine *machine, const Loop *loop, const Sample *sample, const Object *array)
 {
     for (size_t i = 0; i < array->storage->links.count; i++) {

@@ -17,13 +17,13 @@ typedef struct Storage {
     enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP } counts_waits; // a ghost of a thread
     bool is_const;
     bool stands_for_many; // the allocations of all rounds of a loop
-    bool is_touched;     // a pointer to it has been used since this was last cleared
-    bool is_parked;      // an allocation that the whole block can reach
-    bool is_wild;        // may be any object that has escaped
-    bool holds_integers; // or pointers: something other than floating-point data has been stored in it
-    Object *freed;       // a ghost; NULL for what cannot be freed
-    Object *original;    // of a shadow
-    Object *granted;     // of a kernel: a ghost for its shared-memory opt-in
+    bool is_touched;      // a pointer to it has been used since this was last cleared
+    bool is_parked;       // an allocation that the whole block can reach
+    bool is_wild;         // may be any object that has escaped
+    bool holds_integers;  // or pointers: something other than floating-point data has been stored in it
+    Object *freed;        // a ghost; NULL for what cannot be freed
+    Object *original;     // of a shadow
+    Object *granted;      // of a kernel: a ghost for its shared-memory opt-in
     const Site *granted_site;
     const IrSlot *slot; // when it is a local variable
     Routine *routine;   // when it is a function

@@ -9,11 +9,10 @@ Term *parts_whole(Terms *terms, const Parts *parts)
 
 Parts parts_substitute(Terms *terms, const Parts *parts, const Bindings *bindings)
 {
-    return (Parts){term_substitute(terms, parts->fault, bindings->items, bindings->count),
-                   term_substitute(terms, parts->way, bindings->items, bindings->count),
-                   term_substitute(terms, parts->device, bindings->items, bindings->count),
-                   term_substitute(terms, parts->host, bindings->items, bindings->count),
-                   term_substitute(terms, parts->rest, bindings->items, bindings->count)};
+    Parts fixed = *parts;
+    Term **const places[] = {&fixed.fault, &fixed.way, &fixed.device, &fixed.host, &fixed.rest};
+    term_substitute_each(terms, places, COUNT(places), bindings->items, bindings->count);
+    return fixed;
 }
 
 void bind_symbol(Terms *terms, Bindings *bindings, Term *symbol, Wide value)
@@ -124,9 +123,8 @@ static Witness ask_for_any(Solver *solver, const Query *query, const TermList *l
         LIST_PUSH(terms->arena, opened,
                   (Binding){lost->items[i], term_variable(terms, SYMBOL_OPEN, lost->items[i]->range, NULL)});
     Query open = *query;
-    open.fault = term_substitute(terms, query->fault, opened.items, opened.count);
-    open.path = term_substitute(terms, query->path, opened.items, opened.count);
-    open.host_path = term_substitute(terms, query->host_path, opened.items, opened.count);
+    Term **const places[] = {&open.fault, &open.path, &open.host_path};
+    term_substitute_each(terms, places, COUNT(places), opened.items, opened.count);
     open.wants_latent = false;
     Witness witness = ask(solver, &open);
     if (witness.outcome < OUTCOME_POSSIBLE)

@@ -7,12 +7,13 @@ typedef enum { SAMPLE_PASSES, SAMPLE_FAILS, SAMPLE_REFUSED } SampleResult;
 
 static SampleResult try_sample(Solver *solver, const Parts *parts, const Bindings *sample)
 {
-    const Parts fixed = parts_substitute(solver->terms, parts, sample);
-    if (solver_refutes(solver, fixed.rest, fixed.host))
+    Terms *terms = solver->terms;
+    Term *host = term_substitute(terms, parts->host, sample->items, sample->count);
+    if (solver_refutes(solver, parts->rest, host))
         return SAMPLE_REFUSED;
+    Term *device = term_substitute(terms, parts->device, sample->items, sample->count);
     Bindings model = {0};
-    return solver_find(solver, term_and(solver->terms, fixed.device, fixed.host), &model) == ANSWER_YES ? SAMPLE_FAILS
-                                                                                                        : SAMPLE_PASSES;
+    return solver_find(solver, term_and(terms, device, host), &model) == ANSWER_YES ? SAMPLE_FAILS : SAMPLE_PASSES;
 }
 
 // The smallest positive values that the host's conditions accept, for code that round numbers do not reach.

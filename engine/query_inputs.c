@@ -6,11 +6,26 @@
 // An input that the program does not check is ordinary between these; one that it does, wherever it is accepted.
 enum { LEAST_ORDINARY = 16, MOST_ORDINARY = 1 << 16, MOST_CHECKED = 1 << 30 };
 
+// A bound on a product or a quotient is that of an allocation or a grid, not a check that the program makes.
+static Term *own_checks(Terms *terms, Term *host)
+{
+    TermList checks = {0};
+    for (size_t i = 0; i < term_conjunct_count(host); i++) {
+        TermList atoms = {0};
+        term_collect(terms, term_conjunct(host, i), TERM_PRODUCT, SYMBOL_INPUT, &atoms);
+        term_collect(terms, term_conjunct(host, i), TERM_DIV, SYMBOL_INPUT, &atoms);
+        if (!atoms.count)
+            LIST_PUSH(terms->arena, checks, term_conjunct(host, i));
+    }
+    return term_all(terms, checks.items, checks.count);
+}
+
 // Inputs that nothing checks are taken to be equal, since their users may know of relations that the code does not.
 Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts)
 {
     Terms *terms = solver->terms;
-    Term *core = term_and(terms, parts->device, parts->host), *host = term_and(terms, parts->host, parts->rest);
+    Term *core = term_and(terms, parts->device, parts->host),
+         *host = own_checks(terms, term_and(terms, parts->host, parts->rest));
     const TermList inputs = term_symbols(terms, core, SYMBOL_INPUT);
     Term *ordinary = terms->one, *unchecked = NULL;
     for (size_t i = 0; i < inputs.count; i++) {
@@ -68,7 +83,8 @@ bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts,
     static const int round_numbers[] = {1000, 1024, 100, 64, 3};
     Terms *terms = solver->terms;
     const TermList factors = factors_of(terms, query, term_and(terms, parts->device, parts->host));
-    for (size_t round = 0; round < COUNT(round_numbers) && factors.count; round++) {
+    const size_t failures = solver->smt_failures;
+    for (size_t round = 0; round < COUNT(round_numbers) && factors.count && solver->smt_failures == failures; round++) {
         Bindings sample = {0};
         for (size_t i = 0; i < factors.count; i++)
             bind_symbol(terms, &sample, factors.items[i], round_numbers[round]);

@@ -1,7 +1,6 @@
 #include "engine/smt.h"
 
 #include "engine/axioms.h"
-#include "engine/budget.h"
 #include "engine/map.h"
 
 #include <string.h>
@@ -187,13 +186,13 @@ static uint64_t resources_used(const Query *query)
     return used;
 }
 
-static Z3_solver make_solver(Z3_context z3)
+static Z3_solver make_solver(Z3_context z3, unsigned work)
 {
     Z3_solver solver = Z3_mk_simple_solver(z3);
     Z3_solver_inc_ref(z3, solver);
     Z3_params parameters = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, parameters);
-    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "rlimit"), BUDGET_SMT_QUERY_WORK);
+    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "rlimit"), work);
     Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "timeout"), TIMEOUT_MS);
     // Z3 would take over the compiler's handler for an interrupt.
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
@@ -204,7 +203,7 @@ static Z3_solver make_solver(Z3_context z3)
     return solver;
 }
 
-Answer smt_solve(Smt *smt, Terms *terms, Term *condition, Bindings *model)
+Answer smt_solve(Smt *smt, Terms *terms, Term *condition, unsigned work, Bindings *model)
 {
     if (!smt->context) {
         Z3_config config = Z3_mk_config();
@@ -214,7 +213,7 @@ Answer smt_solve(Smt *smt, Terms *terms, Term *condition, Bindings *model)
         Z3_set_error_handler(smt->context, NULL);
     }
     Z3_context z3 = smt->context;
-    Query query = {.terms = terms, .z3 = z3, .solver = make_solver(z3), .integer = Z3_mk_int_sort(z3)};
+    Query query = {.terms = terms, .z3 = z3, .solver = make_solver(z3, work), .integer = Z3_mk_int_sort(z3)};
     const Z3_lbool result = encode_query(&query, condition) ? Z3_solver_check(z3, query.solver) : Z3_L_UNDEF;
     const Answer answer = result == Z3_L_TRUE    ? read_model(&query, model)
                           : result == Z3_L_FALSE ? ANSWER_NO

@@ -14,7 +14,7 @@ typedef struct {
 
 // Can `condition` hold? On yes, `model` gets a constant for each symbol and floating-point operation in it. Those
 // operations and some bitwise ones are only bounded, so the caller must check a model.
-Answer smt_solve(Smt *smt, Terms *terms, Term *condition, Bindings *model);
+Answer smt_solve(Smt *smt, Terms *terms, Term *condition, unsigned work, Bindings *model);
 void smt_release(Smt *smt);
 
 #endif

@@ -1,9 +1,10 @@
 #include "engine/solver.h"
 
 #include "engine/budget.h"
+#include "engine/guess.h"
 #include "engine/ranges.h"
 
-enum { GUESSES = 24, ROUND_SIZE = 128, MAX_CASES = 32 };
+enum { MAX_CASES = 32 };
 typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
@@ -93,13 +94,12 @@ Term *solver_slice(Solver *solver, Term *context, Term *seed, bool loosely)
 Term *solver_facts(Solver *solver, Term *condition)
 {
     Terms *terms = solver->terms;
-    TermList symbols = {0};
-    Term *facts = terms->one;
-    term_collect(terms, condition, TERM_SYMBOL, SYMBOL_DATA | SYMBOL_UNKNOWN, &symbols);
+    const TermList symbols = term_symbols(terms, condition, SYMBOL_DATA | SYMBOL_UNKNOWN);
+    TermList facts = {0};
     for (size_t i = 0; i < symbols.count; i++)
         if (symbols.items[i]->symbol->fact)
-            facts = term_and(terms, facts, symbols.items[i]->symbol->fact);
-    return facts;
+            LIST_PUSH(terms->arena, facts, symbols.items[i]->symbol->fact);
+    return term_all(terms, facts.items, facts.count);
 }
 
 // The part of the question that matters, which also serves as the key under which its answer is remembered.
@@ -148,48 +148,20 @@ static bool satisfies(Terms *terms, Term *condition, const Bindings *model)
     return term_evaluate(terms, condition).low == 1;
 }
 
-// Tries the corners of the symbols' ranges and their typical values, which spares Z3 most questions answered by yes.
-static bool guess(Terms *terms, Term *condition, Bindings *model)
-{
-    TermList symbols = {0};
-    term_collect(terms, condition, TERM_SYMBOL, SYMBOL_ANY, &symbols);
-    uint64_t random = 1;
-    for (int attempt = 0; attempt < GUESSES; attempt++) {
-        terms_assign(terms, NULL, 0);
-        for (size_t i = 0; i < symbols.count; i++) {
-            Term *symbol = symbols.items[i];
-            random = random * 6364136223846793005U + 1442695040888963407U;
-            const Wide typical = symbol->symbol->typical;
-            const bool is_size = symbol->symbol->kind & (SYMBOL_INPUT | SYMBOL_OPEN) && symbol->range.high > ROUND_SIZE;
-            const Wide choices[] = {typical, is_size ? ROUND_SIZE : symbol->range.high, typical + 1,
-                                    is_size ? ROUND_SIZE : typical};
-            const Wide wanted = choices[attempt < 2 ? (uint64_t)attempt : random >> 62];
-            term_assign(terms, symbol, interval_clamp(wanted, symbol->range));
-            // Two uses of one function must agree, which is simplest if they always do.
-            for (size_t j = 0; symbol->count && j < i; j++)
-                if (symbols.items[j]->symbol == symbol->symbol)
-                    term_assign(terms, symbol, term_evaluate(terms, symbols.items[j]).low);
-        }
-        if (term_evaluate(terms, condition).low != 1)
-            continue;
-        for (size_t i = 0; i < symbols.count; i++)
-            LIST_PUSH(terms->arena, *model,
-                      (Binding){symbols.items[i], term_constant(terms, term_evaluate(terms, symbols.items[i]).low)});
-        return true;
-    }
-    return false;
-}
-
 static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
 {
-    if (guess(solver->terms, condition, model))
+    if (guess_model(solver->terms, condition, model))
         return ANSWER_YES;
     if (solver_effort(solver) > solver->effort_limit) {
         solver->exhausted |= !solver->only_proves;
         return ANSWER_UNKNOWN;
     }
     solver->smt_queries++;
-    const Answer answer = smt_solve(solver->smt, solver->terms, condition, model);
+    const Answer answer =
+        smt_solve(solver->smt, solver->terms, condition,
+                  solver->only_proves || solver->smt_failures < BUDGET_SMT_FAILURES ? BUDGET_SMT_QUERY_WORK
+                                                                                    : BUDGET_SMT_GLANCE_WORK,
+                  model);
     solver->smt_failures += answer == ANSWER_UNKNOWN;
     condition->refutation = answer == ANSWER_NO ? REFUTED : BEYOND_SMT;
     return answer;

@@ -76,7 +76,7 @@ static Term *rewrite(const Rewrite *walk, Term *term)
     return term->rewritten;
 }
 
-Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t count)
+void term_substitute_each(Terms *terms, Term **const *places, size_t place_count, const Binding *bindings, size_t count)
 {
     Rewrite walk = {terms, ++terms->stamp, 0, UINT32_MAX};
     for (size_t i = 0; i < count; i++) {
@@ -89,7 +89,15 @@ Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t 
         if (from->id < walk.first_id)
             walk.first_id = from->id;
     }
-    return rewrite(&walk, term);
+    for (size_t i = 0; i < place_count; i++)
+        if (*places[i])
+            *places[i] = rewrite(&walk, *places[i]);
+}
+
+Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t count)
+{
+    term_substitute_each(terms, (Term * *[]){&term}, 1, bindings, count);
+    return term;
 }
 
 Term *term_replace(Terms *terms, Term *term, Term *from, Term *to)

@@ -12,6 +12,9 @@ typedef LIST(Binding) Bindings;
 
 // Replaces all at once. Each `from` depends on some symbol.
 Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t count);
+// The same, in each place that is not NULL. What the terms share is rewritten once.
+void term_substitute_each(Terms *terms, Term **const *places, size_t place_count, const Binding *bindings,
+                          size_t count);
 Term *term_replace(Terms *terms, Term *term, Term *from, Term *to);
 bool term_mentions(Terms *terms, Term *term, Term *part);
 // Appends each distinct part of this kind that depends on one of the SymbolKinds `depends`, inner parts first.

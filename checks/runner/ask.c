@@ -1,7 +1,7 @@
 // The questions that rules ask.
 #include "checks/runner/pass.h"
 
-enum { MAX_OPEN_TRIES = 3, WORK_PER_COMBINATION = 8 };
+enum { MAX_OPEN_TRIES = 3, MAX_REPEATS = 8, WORK_PER_COMBINATION = 8 };
 
 Terms *pass_terms(const Pass *pass)
 {
@@ -24,11 +24,11 @@ bool pass_wants_latent(const Pass *pass)
 }
 
 // Whether an access fails for every caller is a costly question, and its answer rarely differs from one launch or
-// unrolled round to the next. This counts how often the rule has asked it in vain.
-static uint8_t *open_tries(Pass *pass, const Event *event, const Term *fault)
+// unrolled round to the next. This counts how often the rule has asked it in vain, or has found again what it had
+// reported.
+static uint8_t *open_tries(Pass *pass, const Event *event)
 {
-    if (event->kind != EVENT_ACCESS || pass->check->after_launch ||
-        !((fault->depends | event->path->depends) & ~SYMBOLS_KNOWN))
+    if ((event->kind != EVENT_ACCESS && event->kind != EVENT_TRANSFER) || pass->check->after_launch)
         return NULL;
     uint8_t *tries = map_get(&pass->open_tries, event->site.node);
     if (!tries) {
@@ -42,10 +42,12 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
 {
     if (term_is_false(fault))
         return NULL;
-    uint8_t *tries = open_tries(pass, event, fault);
+    uint8_t *tries = open_tries(pass, event);
     const bool is_open = fault->depends & SYMBOL_OPEN;
-    if (tries && *tries == MAX_OPEN_TRIES) {
-        if (is_open)
+    const bool is_repeat =
+        pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id)));
+    if (tries && *tries >= MAX_OPEN_TRIES) {
+        if (is_open || (is_repeat && *tries >= MAX_REPEATS))
             return NULL;
         flags |= ASK_NO_SAMPLES;
     }
@@ -63,11 +65,12 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
                                                    : NULL,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
-                         .is_repeat = pass_has_reported(
-                             pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id))),
+                         .is_repeat = is_repeat,
                          .argument_count = pass->trace->argument_count};
     const Witness witness = query_ask(pass->solver, &query);
-    if (tries && witness.outcome == OUTCOME_UNDECIDED && (is_open || witness.was_sampled))
+    if (tries && *tries < MAX_REPEATS &&
+        (witness.outcome == OUTCOME_UNDECIDED ? is_open || witness.was_sampled
+                                              : is_repeat && witness.outcome > OUTCOME_LATENT))
         ++*tries;
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;

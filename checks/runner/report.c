@@ -84,7 +84,9 @@ static Term *with_values(Pass *pass, Term *term, unsigned kinds)
     const TermList symbols = term_symbols(terms, term, kinds);
     Bindings values = {0};
     for (size_t i = 0; i < symbols.count; i++)
-        LIST_PUSH(terms->arena, values, (Binding){symbols.items[i], term_constant(terms, witness_value(terms, pass->witness, symbols.items[i]))});
+        LIST_PUSH(
+            terms->arena, values,
+            (Binding){symbols.items[i], term_constant(terms, witness_value(terms, pass->witness, symbols.items[i]))});
     return term_substitute(terms, term, values.items, values.count);
 }
 
