@@ -371,7 +371,7 @@ void eval_launch(Machine *machine, const IrNode *node)
 
 void launch_alone(Machine *machine, Routine *kernel)
 {
-    static const char why[] = "no launch of the kernel is in view";
+    static const char why[] = "a launch that is not in view";
     Terms *terms = machine->terms;
     const Gpu *gpu = machine->gpu;
     Launch *launch = ARENA_NEW(&machine->arena, Launch);

@@ -1,7 +1,7 @@
 // The questions that rules ask.
 #include "checks/runner/pass.h"
 
-enum { MAX_OPEN_TRIES = 3, MAX_REPEATS = 8, WORK_PER_COMBINATION = 8 };
+enum { MAX_OPEN_TRIES = 3, MAX_OBJECT_TRIES = 100, MAX_REPEATS = 8, WORK_PER_COMBINATION = 8 };
 
 Terms *pass_terms(const Pass *pass)
 {
@@ -24,54 +24,67 @@ bool pass_wants_latent(const Pass *pass)
 }
 
 // Whether an access fails for every caller is a costly question, and its answer rarely differs from one launch or
-// unrolled round to the next. This counts how often the rule has asked it in vain, or has found again what it had
-// reported.
-static uint8_t *open_tries(Pass *pass, const Event *event)
+// unrolled round to the next, nor among the many accesses to one buffer.
+typedef struct {
+    uint8_t in_vain, repeats;
+} Tries;
+
+static Tries *tries_at(Pass *pass, Map *map, const void *key)
 {
-    if ((event->kind != EVENT_ACCESS && event->kind != EVENT_TRANSFER) || pass->check->after_launch)
-        return NULL;
-    uint8_t *tries = map_get(&pass->open_tries, event->site.node);
+    Arena *arena = map == &pass->tries_by_place ? &pass->arena : pass_terms(pass)->arena;
+    Tries *tries = map_get(map, key);
     if (!tries) {
-        tries = ARENA_ARRAY(&pass->arena, uint8_t, checks_rule_count());
-        map_put(&pass->arena, &pass->open_tries, event->site.node, tries);
+        tries = ARENA_ARRAY(arena, Tries, checks_rule_count());
+        map_put(arena, map, key, tries);
     }
-    return &tries[checks_find_rule(pass->check->rule.id)];
+    return &tries[pass->check_index];
 }
 
-const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags)
+static Witness ask(Pass *pass, const Event *event, Term *fault, unsigned flags, bool is_repeat)
 {
-    if (term_is_false(fault))
-        return NULL;
-    uint8_t *tries = open_tries(pass, event);
-    const bool is_open = fault->depends & SYMBOL_OPEN;
-    const bool is_repeat =
-        pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, checks_find_rule(pass->check->rule.id)));
-    if (tries && *tries >= MAX_OPEN_TRIES) {
-        if (is_open || (is_repeat && *tries >= MAX_REPEATS))
-            return NULL;
-        flags |= ASK_NO_SAMPLES;
-    }
     Terms *terms = pass_terms(pass);
     const Region *region = &event->region;
     const bool is_hosts_copy = event->kind == EVENT_TRANSFER && !event->on_device;
     Term *given = is_hosts_copy ? term_truth(terms, region->bytes) : terms->one;
     if (flags & ASK_WHOLE_WARP && launch_block_threads(pass, event->launch)->depends & SYMBOL_OPEN)
         given = term_le(terms, term_constant(terms, GPU_WARP_THREADS), launch_block_threads(pass, event->launch));
+    Term *size = region->object ? region->object->size : NULL;
     const Query query = {.path = term_and(terms, event->path, given),
                          .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
                          .fault = fault,
-                         .sizes = is_hosts_copy    ? fault
-                                  : region->object ? region->object->size
-                                                   : NULL,
+                         .sizes = is_hosts_copy ? fault : size,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
                          .is_repeat = is_repeat,
                          .argument_count = pass->trace->argument_count};
-    const Witness witness = query_ask(pass->solver, &query);
-    if (tries && *tries < MAX_REPEATS &&
-        (witness.outcome == OUTCOME_UNDECIDED ? is_open || witness.was_sampled
-                                              : is_repeat && witness.outcome > OUTCOME_LATENT))
-        ++*tries;
+    return query_ask(pass->solver, &query);
+}
+
+static Witness ask_within_tries(Pass *pass, const Event *event, Term *fault, unsigned flags, bool is_repeat)
+{
+    const Object *object = event->region.object;
+    Tries *here = tries_at(pass, &pass->tries_by_place, event->site.node);
+    Tries *of_object = object && object->size ? tries_at(pass, &pass->tries_by_object, object) : &(Tries){0};
+    const bool is_open = fault->depends & SYMBOL_OPEN;
+    const bool is_tired = here->in_vain == MAX_OPEN_TRIES || of_object->in_vain == MAX_OBJECT_TRIES;
+    if ((is_tired && is_open) || here->repeats == MAX_REPEATS)
+        return (Witness){.outcome = OUTCOME_UNDECIDED};
+    const Witness witness = ask(pass, event, fault, flags | (is_tired ? ASK_NO_SAMPLES : 0), is_repeat);
+    if (witness.outcome == OUTCOME_UNDECIDED && (is_open || witness.was_sampled)) {
+        here->in_vain++;
+        of_object->in_vain++;
+    }
+    here->repeats += is_repeat && witness.outcome > OUTCOME_LATENT;
+    return witness;
+}
+
+const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags)
+{
+    if (term_is_false(fault))
+        return NULL;
+    const bool is_repeat = pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index));
+    const bool is_counted = (event->kind == EVENT_ACCESS || event->kind == EVENT_TRANSFER) && !pass->check->after_launch;
+    const Witness witness = (is_counted ? ask_within_tries : ask)(pass, event, fault, flags, is_repeat);
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     pass->fault = fault;

@@ -25,7 +25,7 @@ struct Pass {
     Arena arena; // for the whole run
     Sources sources;
     LIST(Claim) claims;
-    Map open_tries;
+    Map tries_by_place;
     LIST(uint64_t) seen_launches;
     LIST(AccessResult) accesses;
     Map unproved; // the nodes in users' code that no further proof can help
@@ -35,10 +35,12 @@ struct Pass {
     Solver *solver;
     Map twins;  // a thread or iteration symbol to the other thread's
     Map faulty; // the events that have been reported at
+    Map tries_by_object;
     LIST(Fault) faults;
 
     // For one callback.
     const Check *check;
+    size_t check_index;
     const Witness *witness;
     Term *fault;      // that the latest witness is for
     Finding *finding; // NULL while the report is a consequence

@@ -116,7 +116,7 @@ static Finding *earlier_fault_of_thread(Pass *pass, const Event *event)
 
 static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subject, Grade grade)
 {
-    Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, checks_find_rule(pass->check->rule.id)), grade);
+    Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, (int64_t)pass->check_index), grade);
     if (!root)
         root = claimant(pass, subject, grade);
     return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->on_allocation
@@ -186,7 +186,7 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
         pass_record_witness(pass, event);
     }
     const size_t index = (size_t)(root - out->findings.items);
-    const Subject place = subject_at(ABOUT_CODE, at, checks_find_rule(pass->check->rule.id));
+    const Subject place = subject_at(ABOUT_CODE, at, (int64_t)pass->check_index);
     if (!claimant(pass, place, grade))
         LIST_PUSH(&pass->arena, pass->claims, (Claim){place, index});
     if (!claimant(pass, subject, grade))

@@ -85,6 +85,7 @@ static void dispatch(Pass *pass, const Event *event, bool is_after)
             (event->kind != EVENT_LAUNCH && pass_is_faulty(pass, event)))
             continue;
         pass->check = checks[i];
+        pass->check_index = i;
         pass->finding = pass->edited = NULL;
         callback(pass, event);
     }
@@ -95,7 +96,7 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     Pass *pass = context;
     pass->trace = trace;
     pass->solver = solver;
-    pass->twins = pass->faulty = (Map){0};
+    pass->twins = pass->faulty = pass->tries_by_object = (Map){0};
     for (size_t i = 0; i < trace->count; i++) {
         const Event *event = &trace->events[i];
         pass->faults.count = 0;
