@@ -76,9 +76,9 @@ Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const
 // Code that is not in view can change the variables that it can name, and the device's settings.
 static void forget_globals(Machine *machine, bool internal_too)
 {
-    const Program *program = machine->program;
-    for (size_t i = 0; i < program->variables.count; i++) {
-        Variable *variable = program->variables.items[i];
+    const Variables *variables = machine_known_variables(machine);
+    for (size_t i = 0; i < variables->count; i++) {
+        Variable *variable = variables->items[i];
         const IrGlobal *global = variable->global;
         if (global->is_const || global->storage >= IR_IN_SHARED || (global->is_internal && !internal_too) ||
             (machine->thread && global->storage != IR_IN_DEVICE && global->storage != IR_IN_MANAGED))

@@ -69,6 +69,7 @@ Object *object_of_variable(Machine *machine, Variable *variable)
     object->storage->is_ancient = true;
     object->storage->is_const = global->is_const;
     map_put(&machine->arena, &machine->known_objects, variable, object);
+    LIST_PUSH(&machine->arena, machine->used_variables, variable);
     if (global->is_defined && object->space != SPACE_SHARED && (global->is_const || machine->from_main)) {
         content_start(machine, object, content_zero(machine));
         if (variable->initialiser)

@@ -198,8 +198,9 @@ static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch 
 
 static void forget_device_memory(Machine *machine)
 {
-    for (size_t i = 0; i < machine->program->variables.count; i++) {
-        Variable *variable = machine->program->variables.items[i];
+    const Variables *variables = machine_known_variables(machine);
+    for (size_t i = 0; i < variables->count; i++) {
+        Variable *variable = variables->items[i];
         const IrStorage storage = variable->global->storage;
         if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED || storage == IR_IN_CONSTANT)
             memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, variable)), NULL,

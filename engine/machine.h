@@ -84,6 +84,7 @@ typedef struct Machine {
 
     LIST(Object *) objects;
     LIST(Object *) escaped;
+    Variables used_variables;
     Map known_objects; // by variable, routine, literal or unknown pointer
     Map functions;     // the symbols of pure functions
     Writes journal;    // kept while `journalling`
@@ -115,6 +116,12 @@ typedef struct Machine {
 static inline bool machine_is_live(const Machine *machine)
 {
     return machine->state.path;
+}
+
+// Without main, nothing is known of a variable that has not been used yet.
+static inline const Variables *machine_known_variables(const Machine *machine)
+{
+    return machine->from_main ? &machine->program->variables : &machine->used_variables;
 }
 
 Site machine_site(const Machine *machine, const IrNode *node);

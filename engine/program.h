@@ -37,11 +37,13 @@ typedef struct Variable {
     Routine *initialiser;
 } Variable;
 
+typedef LIST(Variable *) Variables;
+
 typedef struct {
     Arena arena;
     LIST(Unit *) units;
     LIST(Routine *) routines; // one for each meaning, in the modules' order
-    LIST(Variable *) variables;
+    Variables variables;
     Routine *main;
     bool sets_attributes; // some code calls cudaFuncSetAttribute
     size_t visits;
