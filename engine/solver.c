@@ -150,12 +150,12 @@ static bool satisfies(Terms *terms, Term *condition, const Bindings *model)
 
 static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
 {
-    if (guess_model(solver->terms, condition, model))
-        return ANSWER_YES;
     if (solver_effort(solver) > solver->effort_limit) {
         solver->exhausted |= !solver->only_proves;
         return ANSWER_UNKNOWN;
     }
+    if (guess_model(solver->terms, condition, model))
+        return ANSWER_YES;
     solver->smt_queries++;
     const Answer answer =
         smt_solve(solver->smt, solver->terms, condition,

@@ -83,7 +83,8 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
     if (term_is_false(fault))
         return NULL;
     const bool is_repeat = pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index));
-    const bool is_counted = (event->kind == EVENT_ACCESS || event->kind == EVENT_TRANSFER) && !pass->check->after_launch;
+    const bool is_counted =
+        (event->kind == EVENT_ACCESS || event->kind == EVENT_TRANSFER) && !pass->check->after_launch;
     const Witness witness = (is_counted ? ask_within_tries : ask)(pass, event, fault, flags, is_repeat);
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
