@@ -60,26 +60,30 @@ static bool propose_bytes(Pass *pass, const Event *event)
     return true;
 }
 
-// For a grid of (count + share - 1) / share blocks; false for any other.
+static Term *without_wraps(Term *term)
+{
+    return term->kind == TERM_WRAP ? without_wraps(term->operands[0]) : term;
+}
+
+// For a grid of (count + share - 1) / share blocks, or of count / share + 1; false for any other.
 static bool read_rounding(Terms *terms, Term *grid, Term **count, Term **share)
 {
     TermList quotients = {0};
     term_collect(terms, grid, TERM_DIV, SYMBOL_OPEN, &quotients);
+    Bindings zeros = {0};
+    for (size_t i = 0; i < quotients.count; i++)
+        LIST_PUSH(terms->arena, zeros, (Binding){quotients.items[i], terms->zero});
+    Term *added = term_substitute(terms, grid, zeros.items, zeros.count);
     for (size_t i = quotients.count; i--;) {
-        Term *quotient = quotients.items[i], *dividend = quotient->operands[0];
+        Term *quotient = quotients.items[i], *dividend = without_wraps(quotient->operands[0]);
+        // A signed division has a second quotient, for a negative dividend.
+        if (dividend->kind == TERM_SUM && dividend->coefficients[0] < 0)
+            continue;
         *share = quotient->operands[1];
-        while (dividend->kind == TERM_WRAP)
-            dividend = dividend->operands[0];
-        *count = term_plus(terms, term_sub(terms, dividend, *share), 1);
-        // Wraps and the sign's choice aside, the quotient must be the whole grid.
-        Term *rest = term_replace(terms, grid, quotient, terms->one);
-        while (rest->kind == TERM_WRAP || rest->kind == TERM_CHOICE)
-            rest = rest->operands[rest->kind == TERM_CHOICE && rest->operands[2] == terms->one
-                                      ? 2
-                                      : rest->kind == TERM_CHOICE];
+        *count = added == terms->one ? dividend : term_plus(terms, term_sub(terms, dividend, *share), 1);
         const bool is_plain =
             (*count)->kind != TERM_SUM || (!(*count)->constant && !term_mentions(terms, *count, *share));
-        if (rest == terms->one && is_plain)
+        if ((added == terms->zero || added == terms->one) && is_plain)
             return true;
     }
     return false;

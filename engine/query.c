@@ -77,12 +77,26 @@ static TermList lost_values(Terms *terms, const Query *query)
     for (size_t i = 0; i < hidden.count; i++) {
         Term *symbol = hidden.items[i];
         const bool is_in_fault = term_mentions(terms, query->fault, symbol);
-        if (term_mentions(terms, query->host_path, symbol) ||
-            (query->sizes && term_mentions(terms, query->sizes, symbol)))
+        if (term_mentions(terms, query->host_path, symbol) || (query->amount && is_in_fault) ||
+            (query->size && term_mentions(terms, query->size, symbol)))
             LIST_PUSH(terms->arena, lost, symbol);
         else if (is_in_fault && term_symbol_kind(symbol) == SYMBOL_UNKNOWN)
             return (TermList){0};
     }
+    return lost;
+}
+
+// The size of a copy as one lost value, however it was worked out, when the fault rests on nothing else that is lost.
+static TermList lost_amount(Terms *terms, const Query *query)
+{
+    TermList lost = {0};
+    Term *core = query->amount;
+    while (core && (core->kind == TERM_WRAP || core->kind == TERM_SUM) && core->count == 1)
+        core = core->operands[0];
+    if (core && core->depends & ~SYMBOLS_KNOWN &&
+        !(term_replace(terms, query->fault, core, term_variable(terms, SYMBOL_INPUT, core->range, NULL))->depends &
+          ~SYMBOLS_KNOWN))
+        LIST_PUSH(terms->arena, lost, core);
     return lost;
 }
 
@@ -149,7 +163,9 @@ Witness query_ask(Solver *solver, const Query *query)
     if (witness.outcome != OUTCOME_UNDECIDED || query->flags & (ASK_LIMIT | ASK_NO_SAMPLES | ASK_LATENT) ||
         !((query->fault->depends | query->path->depends) & (SYMBOL_DATA | SYMBOL_UNKNOWN)))
         return witness;
-    const TermList lost = lost_values(solver->terms, query);
+    TermList lost = lost_amount(solver->terms, query);
+    if (!lost.count)
+        lost = lost_values(solver->terms, query);
     if (!lost.count || lost.count > MAX_LOST_VALUES)
         return witness;
     Witness sampled = ask_for_any(solver, query, &lost);

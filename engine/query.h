@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
     Term *path, *host_path; // the first may leave out what of the second is beside the point
     Term *fault;
-    Term *sizes;          // mentions what the host chose for the memory at fault; may be NULL
+    Term *size, *amount;  // the bytes of the object at fault, and of a copy that the host makes; either may be NULL
     unsigned flags;       // AskFlag
     bool wants_latent;    // else a latent fault is undecided
     bool is_repeat;       // nobody will read the witness, so any will do

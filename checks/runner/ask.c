@@ -48,11 +48,11 @@ static Witness ask(Pass *pass, const Event *event, Term *fault, unsigned flags, 
     Term *given = is_hosts_copy ? term_truth(terms, region->bytes) : terms->one;
     if (flags & ASK_WHOLE_WARP && launch_block_threads(pass, event->launch)->depends & SYMBOL_OPEN)
         given = term_le(terms, term_constant(terms, GPU_WARP_THREADS), launch_block_threads(pass, event->launch));
-    Term *size = region->object ? region->object->size : NULL;
     const Query query = {.path = term_and(terms, event->path, given),
                          .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
                          .fault = fault,
-                         .sizes = is_hosts_copy ? fault : size,
+                         .size = region->object ? region->object->size : NULL,
+                         .amount = is_hosts_copy ? region->bytes : NULL,
                          .flags = flags,
                          .wants_latent = pass->options->latent,
                          .is_repeat = is_repeat,

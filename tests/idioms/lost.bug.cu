@@ -1,4 +1,5 @@
 // Faults that hold whatever the values are that the analysis has lost track of.
+#include <algorithm>
 #include <cstdlib>
 #include <curand_kernel.h>
 
@@ -61,6 +62,16 @@ void onEachDevice()
     }
     for (int i = 0; i < devices && i < 8; i++)
         cudaMemset(shares[i].values, 0, shares[i].count * sizeof(float)); // expect: copy-bounds
+}
+
+// The size comes from many lost values, and the buffer gets half of it.
+void upload(const float *host)
+{
+    const size_t count = scrambled(1) + scrambled(2) + scrambled(3) + scrambled(4) + scrambled(5) + scrambled(6) + scrambled(7);
+    const unsigned bytes = std::min<size_t>(count, scrambled(8)) * sizeof(float);
+    float *buffer;
+    cudaMalloc(&buffer, bytes / 2);
+    cudaMemcpy(buffer, host, bytes, cudaMemcpyHostToDevice); // expect: copy-bounds
 }
 
 int main(int argc, char **argv)

@@ -36,3 +36,20 @@ int main(int argc, char **argv) {
 """)
         self.assertIn("cudaMemset writes 4000 bytes to 'd', which has 2000, when argv[1] is 1000",
                       self.cuvet("check", "a.cu", status=1).stdout)
+
+    def test_a_rounded_grid_with_no_guard_is_latent_while_no_size_is_in_view(self):
+        self.write("a.cu", """#include <cassert>
+__global__ void bare(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+__global__ void guarded(float *x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] = 0; }
+__global__ void exact(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+__global__ void spare(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+void a(float *x, int n) { bare<<<(n + 255) / 256, 256>>>(x); }
+void b(float *x, int n) { guarded<<<(n + 255) / 256, 256>>>(x, n); }
+void c(float *x, int n) { assert(n % 256 == 0); exact<<<(n + 255) / 256, 256>>>(x); }
+void d(float *x, int n) { exact<<<n / 256, 256>>>(x); }
+void e(float *x, int n) { spare<<<n / 256 + 1, 256>>>(x); }
+""")
+        self.cuvet("check", "a.cu")
+        self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu")
+        self.assertEqual([line for rule, _, line in places(self.sarif_run("a.sarif")) if rule == "global-bounds"],
+                         [2, 5])
