@@ -1,6 +1,6 @@
 #include "checks/check.h"
 
-enum { EDGE_BYTES = 256, MOST_ELEMENTS = 1 << 30 };
+enum { EDGE_BYTES = 256, SOME_SIZE = 7, MOST_ELEMENTS = 1 << 30 };
 
 static bool has_barrier(const Launch *launch)
 {
@@ -65,25 +65,32 @@ static Term *without_wraps(Term *term)
     return term->kind == TERM_WRAP ? without_wraps(term->operands[0]) : term;
 }
 
+// For positive sizes.
+static Term *grid_with(Terms *terms, Term *grid, Term *quotient, int blocks)
+{
+    const TermList sizes = term_symbols(terms, grid, SYMBOL_OPEN);
+    Bindings values = {0};
+    LIST_PUSH(terms->arena, values, (Binding){quotient, term_constant(terms, blocks)});
+    for (size_t i = 0; i < sizes.count; i++)
+        LIST_PUSH(terms->arena, values,
+                  (Binding){sizes.items[i], term_constant(terms, interval_clamp(SOME_SIZE, sizes.items[i]->range))});
+    return term_substitute(terms, grid, values.items, values.count);
+}
+
 // For a grid of (count + share - 1) / share blocks, or of count / share + 1; false for any other.
 static bool read_rounding(Terms *terms, Term *grid, Term **count, Term **share)
 {
     TermList quotients = {0};
     term_collect(terms, grid, TERM_DIV, SYMBOL_OPEN, &quotients);
-    Bindings zeros = {0};
-    for (size_t i = 0; i < quotients.count; i++)
-        LIST_PUSH(terms->arena, zeros, (Binding){quotients.items[i], terms->zero});
-    Term *added = term_substitute(terms, grid, zeros.items, zeros.count);
     for (size_t i = quotients.count; i--;) {
         Term *quotient = quotients.items[i], *dividend = without_wraps(quotient->operands[0]);
-        // A signed division has a second quotient, for a negative dividend.
-        if (dividend->kind == TERM_SUM && dividend->coefficients[0] < 0)
-            continue;
+        Term *added = grid_with(terms, grid, quotient, 0);
         *share = quotient->operands[1];
         *count = added == terms->one ? dividend : term_plus(terms, term_sub(terms, dividend, *share), 1);
         const bool is_plain =
             (*count)->kind != TERM_SUM || (!(*count)->constant && !term_mentions(terms, *count, *share));
-        if ((added == terms->zero || added == terms->one) && is_plain)
+        if ((added == terms->zero || added == terms->one) && is_plain &&
+            grid_with(terms, grid, quotient, 1) == term_plus(terms, added, 1))
             return true;
     }
     return false;

@@ -190,8 +190,11 @@ static void on_allocation(Pass *pass, const Event *event)
     if (!read_size(&size, event->size, event->region.object->element, 0))
         return;
     const Mistake mistake = suspect(&size);
+    // Device memory of no type is not meant for one number that nothing can copy to it.
+    const bool is_for_nothing = mistake == OF_COUNT && !size.element && event->region.object->space != SPACE_HOST &&
+                                (size.size_of->flags & IR_OF_RVALUE || size.marks->measures_a_value);
     // The overrun makes the better story, when there is one.
-    const Witness *witness = is_evident(&size, mistake) && !is_overrun_later(pass, event)
+    const Witness *witness = (is_for_nothing || is_evident(&size, mistake)) && !is_overrun_later(pass, event)
                                  ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH)
                                  : NULL;
     if (witness)

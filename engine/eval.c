@@ -43,7 +43,9 @@ static Value eval_sizeof(Machine *machine, const IrNode *node)
     }
     *value_mark(machine, &value) = (Marks){.size_of = machine_site(machine, node),
                                            .measured = measured.bits,
-                                           .measures_a_size = measured.marks->size_of.node != NULL};
+                                           .measures_a_size = measured.marks->size_of.node != NULL,
+                                           .measures_a_value = node->count && node->operands[0]->op == IR_LOAD &&
+                                                               slot_fixed(machine, node->operands[0]->operands[0])};
     return value;
 }
 

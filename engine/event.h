@@ -46,9 +46,10 @@ typedef struct {
     Term *unset;            // when the value rests on memory that nothing has set
     const Object *variable; // that memory
     const IrNode *unset_load;
-    Site size_of;         // a SIZEOF that it was computed from
-    Term *measured;       // the value of that SIZEOF's operand
-    bool measures_a_size; // that operand was itself computed from a SIZEOF
+    Site size_of;          // a SIZEOF that it was computed from
+    Term *measured;        // the value of that SIZEOF's operand
+    bool measures_a_size;  // that operand was itself computed from a SIZEOF
+    bool measures_a_value; // that operand is a variable that is set once and never addressed, so no memory is for it
     const Wrap *wrap;
     const char *doubt;     // why the term may not cover every value
     const IrNode *element; // the ERASE that says what a void pointer points to

@@ -109,6 +109,7 @@ static Marks *combined(Machine *machine, const Marks *a, const Marks *b)
         marks->size_of = b->size_of;
         marks->measured = b->measured;
         marks->measures_a_size = b->measures_a_size;
+        marks->measures_a_value = b->measures_a_value;
     }
     if (!a->doubt)
         marks->doubt = b->doubt;

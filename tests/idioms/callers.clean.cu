@@ -114,6 +114,14 @@ void growingBuffers()
         cudaFree(buffers[i]);
 }
 
+void *uploadCount(size_t count)
+{
+    void *copy;
+    cudaMalloc(&copy, sizeof(count));
+    cudaMemcpy(copy, &count, sizeof(count), cudaMemcpyHostToDevice);
+    return copy;
+}
+
 // All tensors have the same rank.
 void uploadDepths(const int *ranks, const float *depths, int count)
 {

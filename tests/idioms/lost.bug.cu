@@ -74,6 +74,11 @@ void upload(const float *host)
     cudaMemcpy(buffer, host, bytes, cudaMemcpyHostToDevice); // expect: copy-bounds
 }
 
+void reserve(void **pool, size_t bytes)
+{
+    cudaMalloc(pool, sizeof(bytes)); // expect: sizeof-misuse
+}
+
 int main(int argc, char **argv)
 {
     float *half, *in, *out, *volume;

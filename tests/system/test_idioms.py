@@ -50,6 +50,6 @@ void d(float *x, int n) { exact<<<n / 256, 256>>>(x); }
 void e(float *x, int n) { spare<<<n / 256 + 1, 256>>>(x); }
 """)
         self.cuvet("check", "a.cu")
-        self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu")
+        self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu", status=1)
         self.assertEqual([line for rule, _, line in places(self.sarif_run("a.sarif")) if rule == "global-bounds"],
                          [2, 5])
