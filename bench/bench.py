@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commands import Entry, compile_only, parsing_flags
-from measure import Cost, least, measure, repeat
+from measure import Argv, Cost, least, measure, repeat
 from programs import program
 
 ROOT = Path(__file__).resolve().parents[1]
 ARCHITECTURE = "sm_90"
+FAR_APART = 0.10
+MORE_REPEATS = 5
 
 
 @dataclass
@@ -69,6 +71,15 @@ class Bench:
         rounds = [[self.check_text(text) for text in texts] for _ in range(3 * self.options.repeats)]
         return [least(costs) for costs in zip(*rounds)]
 
+    def compile_both_ways(self, plain: Argv, folder: str) -> list[Cost]:
+        """The worst of many files is mostly noise, so a pair that is far apart is repeated."""
+        commands = [plain, [*plain, f"-fplugin={self.options.build}/lib/libcuvet.so"]]
+        costs = repeat(commands, folder, self.options.repeats)
+        for _ in range(MORE_REPEATS):
+            if abs(costs[1].seconds / costs[0].seconds - 1) > FAR_APART:
+                costs = [least(both) for both in zip(costs, repeat(commands, folder, 1))]
+        return costs
+
     def plugin_row(self, name: str, entries: list[Entry]) -> Iterator[Row]:
         """Over the CUDA files that Clang compiles as they are."""
         shares, growths, findings = {}, [], 0
@@ -76,8 +87,7 @@ class Bench:
             plain = [self.options.clang, *self.flags, *parsing_flags(entry), "-O2", "-c", entry["file"], "-o",
                      self.scratch / "out.o"]
             try:
-                without, loaded = repeat([plain, [*plain, f"-fplugin={self.options.build}/lib/libcuvet.so"]],
-                                         entry["directory"], self.options.repeats)
+                without, loaded = self.compile_both_ways(plain, entry["directory"])
             except RuntimeError:
                 if measure(plain, entry["directory"], None).status == 0:
                     raise

@@ -38,7 +38,6 @@ typedef struct {
     const char
         *problem; // why `ir` is NULL, or else the first error, after which the rest was lowered; NULL when all is well
     const char *output; // what Clang printed, when there is a problem
-    bool from_cache;
 } Unit;
 
 typedef LIST(Unit) Units;

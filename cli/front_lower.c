@@ -98,7 +98,6 @@ static bool load(FrontRun *run, Task *task)
     unit->output = unit->problem ? output : NULL;
     unit->ir = output + header.output_bytes + 1;
     unit->ir_bytes = header.ir_bytes;
-    unit->from_cache = true;
     succeed(run, task);
     return true;
 }

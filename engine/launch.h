@@ -15,6 +15,8 @@ typedef struct {
 } LaunchRequest;
 
 void eval_launch(Machine *machine, const IrNode *node);
+// Runs the kernel for one symbolic thread. `launch` has its shape and its arguments.
+void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch);
 void launch_request(Machine *machine, const IrNode *node, const LaunchRequest *request);
 // Runs a kernel that no code in view launches, under any legal launch.
 void launch_alone(Machine *machine, Routine *kernel);

@@ -61,6 +61,9 @@ typedef struct {
     bool wraps;            // a counter leaves its type in the last iteration
 } Loop;
 
+// Goes on where the condition, which it returns, holds.
+Term *loop_test(Machine *machine, const IrNode *node, Round *round);
+void loop_summarise(Machine *machine, const Loop *loop);
 void loop_run_round(Machine *machine, const IrNode *node, Round *round);
 void loop_push_iteration(Machine *machine, Term *iteration);
 void loop_pop_iteration(Machine *machine);

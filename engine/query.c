@@ -1,4 +1,5 @@
 #include "engine/query_parts.h"
+#include "engine/slice.h"
 
 enum { MAX_LOST_VALUES = 12 };
 
@@ -44,7 +45,7 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     }
     if (term_is_false(parts->device))
         return false;
-    Term *bearing = solver_slice(solver, query->host_path, parts->device, true);
+    Term *bearing = slice_of(terms, query->host_path, parts->device, true);
     parts->host =
         query_whatever(terms, bearing, query->flags & ASK_DATA_BOUNDS ? hidden_in_path : SYMBOL_UNKNOWN | SYMBOL_DATA);
     parts->rest = term_without(terms, query->host_path, bearing, SYMBOLS_KNOWN);

@@ -23,7 +23,7 @@ bool witness_find(Solver *solver, const Query *query, const Parts *parts, const 
 // Turns any model into the one that a reader expects: round inputs, and the first thread that fails.
 void witness_simplify(Solver *solver, const Query *query, Term *formula, Bindings *model);
 
-// As witness_find, for parts that may multiply inputs with one another.
+// As witness_find, for parts that may multiply inputs or open values with one another.
 bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness);
 // The condition that the inputs are ordinary.

@@ -3,6 +3,7 @@
 #include "engine/budget.h"
 #include "engine/guess.h"
 #include "engine/ranges.h"
+#include "engine/slice.h"
 
 enum { MAX_CASES = 32 };
 typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
@@ -23,72 +24,6 @@ void solver_allow_proofs(Solver *solver)
 {
     solver->only_proves = true;
     solver->effort_limit = solver_effort(solver) + BUDGET_PROOF_EFFORT;
-}
-
-typedef struct {
-    uint32_t linked, searched; // stamps: a linked term's symbols are all in the slice
-    uint64_t signature;        // of all that is linked
-    bool loosely;
-} Slice;
-
-static bool is_ignored(const Slice *slice, const Term *parent, const Term *operand)
-{
-    return slice->loosely && parent->kind == TERM_SYMBOL && operand->depends == SYMBOL_ITERATION;
-}
-
-static void link_term(Slice *slice, Term *term)
-{
-    if (!term->depends || term->rewrite_stamp == slice->linked)
-        return;
-    term->rewrite_stamp = slice->linked;
-    slice->signature |= term->signature;
-    for (size_t i = 0; i < term->count; i++)
-        if (!is_ignored(slice, term, term->operands[i]))
-            link_term(slice, term->operands[i]);
-}
-
-static bool touches(const Slice *slice, Term *term)
-{
-    if (!(term->signature & slice->signature) || term->visit_stamp == slice->searched)
-        return false;
-    if (term->rewrite_stamp == slice->linked)
-        return true;
-    for (size_t i = 0; i < term->count; i++)
-        if (!is_ignored(slice, term, term->operands[i]) && touches(slice, term->operands[i]))
-            return true;
-    term->visit_stamp = slice->searched;
-    return false;
-}
-
-// The nearest conjuncts come first.
-static void slice_into(Terms *terms, Arena *arena, Term *context, Term *seed, bool loosely, TermList *out)
-{
-    Slice slice = {.linked = ++terms->stamp, .loosely = loosely};
-    link_term(&slice, seed);
-    const size_t count = term_conjunct_count(context);
-    bool few[256] = {0};
-    bool *taken = count <= COUNT(few) ? few : ARENA_ARRAY(arena, bool, count);
-    for (size_t first = out->count;; first = out->count) {
-        slice.searched = ++terms->stamp;
-        for (size_t i = count; i--;) {
-            Term *conjunct = term_conjunct(context, i);
-            if (!taken[i] && (term_is_false(conjunct) || touches(&slice, conjunct))) {
-                taken[i] = true;
-                LIST_PUSH(arena, *out, conjunct);
-            }
-        }
-        if (first == out->count)
-            return;
-        for (size_t i = first; i < out->count; i++)
-            link_term(&slice, out->items[i]);
-    }
-}
-
-Term *solver_slice(Solver *solver, Term *context, Term *seed, bool loosely)
-{
-    TermList parts = {0};
-    slice_into(solver->terms, solver->terms->arena, context, seed, loosely, &parts);
-    return term_all(solver->terms, parts.items, parts.count);
 }
 
 Term *solver_facts(Solver *solver, Term *condition)

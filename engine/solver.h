@@ -28,9 +28,6 @@ bool solver_refutes_by_ranges(Solver *solver, Term *condition);
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition);
 // Looks for values under which `condition` holds; a yes has been checked by evaluation.
 Answer solver_find(Solver *solver, Term *condition, Bindings *model);
-// The conjuncts of `context` that share a symbol with `seed`, directly or through one another. With `loosely`, an
-// iteration count that is only an operand of another symbol links nothing.
-Term *solver_slice(Solver *solver, Term *context, Term *seed, bool loosely);
 // The work so far, in units of about a tenth of a microsecond.
 size_t solver_effort(const Solver *solver);
 // Starts a budget of its own for what follows, which only seeks proofs; `exhausted` no longer changes.

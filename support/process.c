@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -46,11 +45,6 @@ static double now_seconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static double timeval_seconds(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
 // A failure to start goes to the parent through `report`, which a successful exec closes.
@@ -166,13 +160,10 @@ static bool slot_advance(Pool *pool, Slot *slot)
     }
     kill(-slot->pid, SIGKILL);
     int status = 0;
-    struct rusage usage = {0};
-    wait4(slot->pid, &status, 0, &usage);
+    waitpid(slot->pid, &status, 0);
     ProcessEnd killed = slot->timed_out ? PROCESS_TIMED_OUT : PROCESS_SIGNALLED;
     process->end = WIFEXITED(status) ? PROCESS_EXITED : killed;
     process->status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    process->cpu_seconds = timeval_seconds(usage.ru_utime) + timeval_seconds(usage.ru_stime);
-    process->peak_kibibytes = usage.ru_maxrss;
     process->output = capture_finish(pool->arena, &slot->captures[0], &process->output_bytes);
     process->errors = capture_finish(pool->arena, &slot->captures[1], &process->errors_bytes);
     slot->process = NULL;

@@ -22,8 +22,7 @@ typedef struct {
     int status;                  // the exit status, the signal, or the errno value that kept it from starting
     const char *output, *errors; // standard output and standard error, each with a NUL after it
     size_t output_bytes, errors_bytes;
-    double seconds, cpu_seconds;
-    long peak_kibibytes;
+    double seconds;
 } Process;
 
 // Output past this is dropped.

@@ -54,6 +54,16 @@ class Budgets(ProjectTest):
         self.assertEqual(self.analyse("f40(data);", helpers), ([], {"proved": 0, "faulty": 0, "undecided": 1}))
         self.assertIn("budget", self.summary)
 
+    def test_a_kernel_past_its_budget_does_not_hide_the_next(self):
+        helpers = "__device__ void f0(int *data) { data[threadIdx.x] += 1; }\n" + "".join(
+            f"__device__ void f{i + 1}(int *data) {{ f{i}(data); f{i}(data); }}\n" for i in range(40))
+        self.write("a.cu", helpers + "__global__ void heavy(int *data) { f40(data); }\n"
+                   f"__global__ void kernel(int *data, int n) {{ {OVERRUN} }}\n"
+                   + MAIN.replace("    kernel<<<", "    heavy<<<1, 64>>>(data);\n    kernel<<<"))
+        self.cuvet("check", "--sarif", "a.sarif", "a.cu", status=1)
+        self.assertEqual(self.sarif_run("a.sarif")["properties"]["accesses"],
+                         {"proved": 0, "faulty": 1, "undecided": 1})
+
     def test_30000_statements(self):
         body = "".join(f"data[(threadIdx.x + {i}) % 64] += n;\n" for i in range(30000))
         rules, accesses = self.analyse(body + OVERRUN)

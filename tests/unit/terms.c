@@ -1,5 +1,7 @@
 // Seeded properties of terms and solvers, against plain evaluation over a small domain.
+#include "engine/guess.h"
 #include "engine/query.h"
+#include "engine/ranges.h"
 #include "tests/unit/unit.h"
 
 enum { VARIABLES = 3, LOW = -3, HIGH = 5, SIDE = HIGH - LOW + 1, POINTS = SIDE * SIDE * SIDE, ROUNDS = 1500 };
@@ -138,6 +140,38 @@ TEST(the_solver_agrees_with_enumeration)
     assert_true(undecided < ROUNDS / 10);
 }
 
+TEST(searching_ranges_and_guessing_agree_with_enumeration)
+{
+    size_t refuted = 0, guessed = 0;
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        World world;
+        start(&world, seed);
+        Terms *terms = &world.terms;
+        const Sample *a = random_sample(&world, 2), *b = random_sample(&world, 3);
+        bool can_hold = false;
+        for (size_t i = 0; i < POINTS; i++)
+            can_hold |= a->values[i] == b->values[i];
+        Term *condition = term_eq(terms, a->term, b->term);
+        for (size_t i = 0; i < VARIABLES; i++)
+            condition = term_replace(terms, condition, world.variables[i],
+                                     term_variable(terms, SYMBOL_THREAD, world.variables[i]->range, NULL));
+        Bindings model = {0};
+        if (term_is_constant(condition)) {
+            assert_int_equal(term_is_true(condition), can_hold);
+        } else if (ranges_refute(terms, condition)) {
+            assert_false(can_hold);
+            refuted++;
+        } else if (guess_model(terms, condition, &model)) {
+            terms_assign(terms, model.items, model.count);
+            assert_true(can_hold && term_evaluate(terms, condition).low == 1);
+            guessed++;
+        }
+        arena_release(&world.arena);
+    }
+    assert_true(refuted > ROUNDS / 100);
+    assert_true(guessed > ROUNDS / 10);
+}
+
 TEST(assuming_the_worst_of_a_symbol_holds_for_all_its_values)
 {
     size_t kept = 0;
@@ -181,6 +215,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(simplifying_and_substituting_keep_values),
         cmocka_unit_test(the_solver_agrees_with_enumeration),
+        cmocka_unit_test(searching_ranges_and_guessing_agree_with_enumeration),
         cmocka_unit_test(assuming_the_worst_of_a_symbol_holds_for_all_its_values),
         cmocka_unit_test(a_flattened_index_is_proved_without_z3),
     };
