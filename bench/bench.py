@@ -4,6 +4,7 @@ import argparse
 import itertools
 import json
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -121,8 +122,10 @@ class Bench:
         yield faster("the same", "clang-tidy", 5, ours, tidy, results)
 
     def project(self, name: str, entries: list[Entry]) -> Iterator[Row]:
-        builds = [(entry, measure(compile_only(entry, ARCHITECTURE, self.scratch / "out.o"), entry["directory"], None))
-                  for entry in entries]
+        """Over the files that the build's own compiler accepts here."""
+        commands = [(entry, compile_only(entry, ARCHITECTURE, self.scratch / "out.o")) for entry in entries]
+        builds = [(entry, measure(command, entry["directory"], None))
+                  for entry, command in commands if shutil.which(command[0])]
         built = [(entry, cost) for entry, cost in builds if cost.status == 0]
         database = self.scratch / "compile_commands.json"
         database.write_text(json.dumps([entry for entry, _ in built]))
