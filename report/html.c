@@ -9,13 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EMBED(name, path)                                                                   \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
+#define PART(file) ".incbin \"report/page/" file "\"\n"
+#define EMBED(name, parts)                                                     \
+    __asm__(".pushsection .rodata\n" #name ": " parts ".byte 0\n.popsection"); \
     extern const char(name)[] __attribute__((visibility("hidden")))
 
-EMBED(page_markup, "report/page/page.html");
-EMBED(page_style, "report/page/page.css");
-EMBED(page_script, "report/page/page.js");
+EMBED(page_markup, PART("page.html"));
+EMBED(page_style, PART("page.css"));
+EMBED(page_script, PART("elements.js") PART("log.js") PART("code.js") PART("pictures.js") PART("detail.js")
+                       PART("list.js") PART("frame.js"));
 
 static void add_source(json_t *texts, Arena *arena, const Log *log, Sources *sources, const char *path)
 {
