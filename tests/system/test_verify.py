@@ -145,6 +145,19 @@ class WithoutGpu(VerifyTest):
         done = self.run_program("make", "-C", "moved", "verify", "FLAGS=--build-only")
         self.assertIn("1 built, 0 not as expected", done.stdout)
 
+    def test_a_database_gives_each_program_its_own_files_and_flags(self):
+        self.write_project()
+        self.write("my project/src/other.cu", "__global__ void fill(int *) {}\nint main() {}\n")
+        entries = [{"directory": str(self.folder / "my project"), "file": f"src/{name}.cu",
+                    "arguments": ["nvcc", "-Iinclude", *flags, "-c", f"src/{name}.cu", "-o",
+                                  f"CMakeFiles/{target}.dir/{name}.cu.o"]}
+                   for target, name, flags in [("app", "main", []), ("app", "kernel", ["-DFILL=7"]),
+                                               ("tool", "other", [])]]
+        self.write("build/compile_commands.json", json.dumps(entries))
+        done = self.cuvet("verify", "--build-only", "-p", "build")
+        self.assertIn("1 built, 0 not as expected", done.stdout)
+        self.assertFalse(self.verifications()[0].get("reproducer"))
+
     def test_each_kind_of_probe_compiles(self):
         names = ["barrier-divergence/inside-the-halving", "copy-bounds/results-on-the-stack",
                  "device-heap-leak/stack-without-destructor", "dynamic-shared-limit/static-beside-dynamic",
