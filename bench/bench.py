@@ -13,13 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commands import Entry, compile_only, parsing_flags
-from measure import Argv, Cost, least, measure, repeat
+from measure import Argv, Cost, least, measure, side_by_side
 from programs import program
 
 ROOT = Path(__file__).resolve().parents[1]
 ARCHITECTURE = "sm_90"
-FAR_APART = 0.10
-MORE_REPEATS = 5
 
 
 @dataclass
@@ -72,35 +70,27 @@ class Bench:
         rounds = [[self.check_text(text) for text in texts] for _ in range(3 * self.options.repeats)]
         return [least(costs) for costs in zip(*rounds)]
 
-    def compile_both_ways(self, plain: Argv, folder: str) -> list[Cost]:
-        """The worst of many files is mostly noise, so a pair that is far apart is repeated."""
-        commands = [plain, [*plain, f"-fplugin={self.options.build}/lib/libcuvet.so"]]
-        costs = repeat(commands, folder, self.options.repeats)
-        for _ in range(MORE_REPEATS):
-            if abs(costs[1].seconds / costs[0].seconds - 1) > FAR_APART:
-                costs = [least(both) for both in zip(costs, repeat(commands, folder, 1))]
-        return costs
-
     def plugin_row(self, name: str, entries: list[Entry]) -> Iterator[Row]:
         """Over the CUDA files that Clang compiles as they are."""
         shares, growths, findings = {}, [], 0
+        plugin = f"-fplugin={self.options.build}/lib/libcuvet.so"
         for entry in (entry for entry in entries if entry["file"].endswith(".cu")):
-            plain = [self.options.clang, *self.flags, *parsing_flags(entry), "-O2", "-c", entry["file"], "-o",
-                     self.scratch / "out.o"]
-            try:
-                without, loaded = self.compile_both_ways(plain, entry["directory"])
-            except RuntimeError:
-                if measure(plain, entry["directory"], None).status == 0:
-                    raise
+            plain = [self.options.clang, *self.flags, *parsing_flags(entry), "-O2", "-c", entry["file"], "-o"]
+            without, loaded = side_by_side([[*plain, self.scratch / "without.o"],
+                                            [*plain, self.scratch / "loaded.o", plugin]], entry["directory"])
+            if without.status:
                 continue
+            if loaded.status:
+                raise RuntimeError(f"{entry['file']} compiles only without the plugin:\n{loaded.output}")
             shares[Path(entry["file"]).name] = loaded.seconds / without.seconds - 1
             growths.append(loaded.mebibytes - without.mebibytes)
             findings += loaded.output.count("warning: ") - without.output.count("warning: ")
         if shares:
             worst, median = max(shares, key=shares.__getitem__), statistics.median(shares.values())
+            over = sum(share > 0.15 for share in shares.values())
             yield Row(f"compile with the plugin, {name} ({len(shares)} files)", "the same -O2 compile without it",
                       "+3% median, +15% worst, +60 MB",
-                      f"{median:+.1%}, {shares[worst]:+.1%} ({worst}), {max(growths):+.0f} MB",
+                      f"{median:+.1%}, {shares[worst]:+.1%} ({worst}; {over} over), {max(growths):+.0f} MB",
                       median <= 0.03 and shares[worst] <= 0.15 and max(growths) <= 60, f"{findings} findings")
 
     def plugin(self) -> Iterator[Row]:
@@ -114,7 +104,8 @@ class Bench:
         results = self.check(*self.files).results
         device = [*self.flags, "--cuda-device-only"]
         parse = statistics.median(
-            repeat([[self.options.clang, *device, "-fsyntax-only", file]], None, self.options.repeats)[0].seconds
+            least([measure([self.options.clang, *device, "-fsyntax-only", file])
+                   for _ in range(self.options.repeats)]).seconds
             for file in self.files)
         yield faster("cuvet check, median small file", "Clang's device-only parse", 2, ours, parse, results)
         linter = [self.options.tidy, "--config={Checks: '-*,clang-analyzer-*,bugprone-*'}"]

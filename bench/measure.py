@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,7 +50,8 @@ def least(costs: Sequence[Cost]) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
-def repeat(commands: Sequence[Argv], folder: str | None, times: int) -> list[Cost]:
-    """The least cost of each. They take turns, so that a busy moment does not fall on one of them alone."""
-    rounds = [[measure(command, folder) for command in commands] for _ in range(times)]
-    return [least(costs) for costs in zip(*rounds)]
+def side_by_side(commands: Sequence[Argv], folder: str | None) -> list[Cost]:
+    """They share one processor at the same time, so whatever slows the machine slows them all alike."""
+    pinned = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+    with ThreadPoolExecutor(len(commands)) as pool:
+        return list(pool.map(lambda command: measure([*pinned, *command], folder, None), commands))
