@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commands import Entry, compile_only, parsing_flags
-from measure import Argv, Cost, least, measure, side_by_side
+from measure import Cost, least, measure, side_by_side
 from programs import program
 
 ROOT = Path(__file__).resolve().parents[1]
