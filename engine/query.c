@@ -101,6 +101,23 @@ static TermList lost_amount(Terms *terms, const Query *query)
     return lost;
 }
 
+// Unknown conditions that are each passable need not be so together. Each group that shares symbols is one question.
+static bool is_contradictory(Solver *solver, Term *path)
+{
+    Terms *terms = solver->terms;
+    Term *asked = terms->one;
+    for (size_t i = 0; i < term_conjunct_count(path); i++) {
+        Term *seed = term_conjunct(path, i);
+        if (!(seed->depends & ~SYMBOLS_KNOWN) || term_has_conjunct(asked, seed))
+            continue;
+        Term *group = slice_of(terms, path, seed, false);
+        if (solver_refutes_hard(solver, terms->one, group))
+            return true;
+        asked = term_and(terms, asked, group);
+    }
+    return false;
+}
+
 static Witness ask(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
@@ -126,6 +143,8 @@ static Witness ask(Solver *solver, const Query *query)
     else if (query->wants_latent && core & (SYMBOL_INPUT | SYMBOL_OPEN) &&
              inputs_find_witness(solver, query, &parts, &typical, &witness))
         witness.outcome = OUTCOME_LATENT;
+    if (witness.outcome != OUTCOME_UNDECIDED && is_contradictory(solver, query->host_path))
+        return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
     return witness;
 }
 
