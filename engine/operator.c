@@ -160,6 +160,8 @@ Value operator_arithmetic(Machine *machine, const IrNode *node, IrOp op, Value a
         return real_arithmetic(machine, type, op, a, b, marks);
     if (!term_is_false(a.object) || !term_is_false(b.object))
         return address_arithmetic(machine, type, op, a, b);
+    if ((op == IR_DIV || op == IR_REM) && term_is_false(b.bits))
+        return value_unknown(machine, type, SYMBOL_UNKNOWN, "a division by zero");
     Term *bits;
     if (op == IR_ADD || op == IR_SUB)
         return fitted(machine, node, op,

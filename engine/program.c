@@ -43,12 +43,16 @@ static Routine *add_routine(Program *program, Unit *unit, const IrFunction *func
     return routine;
 }
 
+// nvcc compiles each file's device code apart, so files may define one name differently. Each then means its own.
 static void declare_functions(Program *program, Unit *unit, Names *external)
 {
     for (size_t i = 0; i < unit->module->functions.count; i++) {
         const IrFunction *function = unit->module->functions.items[i];
         void **own = names_slot(&unit->routines, function->symbol);
         void **shared = function->is_internal ? own : names_slot(external, function->symbol);
+        const IrFunction *other = *shared ? ((Routine *)*shared)->function : NULL;
+        if (other && other->body && function->body && !function->is_system && !range_equal(other->at, function->at))
+            shared = own;
         Routine *routine = *shared;
         if (!routine)
             routine = add_routine(program, unit, function);
@@ -64,6 +68,10 @@ static void declare_globals(Program *program, Unit *unit, Names *external)
         const IrGlobal *global = unit->module->globals.items[i];
         void **own = names_slot(&unit->variables, global->symbol);
         void **shared = global->is_internal ? own : names_slot(external, global->symbol);
+        const IrGlobal *other = *shared ? ((Variable *)*shared)->global : NULL;
+        if (other && other->is_defined && global->is_defined && global->storage != IR_IN_HOST && global->at.file &&
+            (!range_equal(other->at, global->at) || other->size_bytes != global->size_bytes))
+            shared = own;
         Variable *variable = *shared;
         if (!variable) {
             variable = ARENA_NEW(&program->arena, Variable);

@@ -52,6 +52,19 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     return !term_is_false(parts->host);
 }
 
+// An open value may follow from the inputs, so it is not enough that each sample fails for some input of its own.
+static bool one_input_fails_for_every_caller(Solver *solver, const Query *query, const Parts *parts,
+                                             const Witness *witness)
+{
+    Terms *terms = solver->terms;
+    const TermList inputs = term_symbols(terms, parts->fault, SYMBOL_INPUT);
+    Bindings chosen = {0}, sample = {0};
+    for (size_t i = 0; i < inputs.count; i++)
+        bind_symbol(terms, &chosen, inputs.items[i], witness_value(terms, witness, inputs.items[i]));
+    const Parts fixed = parts_substitute(terms, parts, &chosen);
+    return !inputs.count || fails_for_every_caller(solver, query, &fixed, &sample);
+}
+
 static bool find_ordinary(Solver *solver, const Query *query, Parts parts, Bindings given, Witness *witness)
 {
     Terms *terms = solver->terms;
@@ -62,10 +75,12 @@ static bool find_ordinary(Solver *solver, const Query *query, Parts parts, Bindi
     Bindings sample = {0};
     if (!fails_for_every_caller(solver, query, &parts, &sample))
         return false;
-    parts = parts_substitute(terms, &parts, &sample);
+    const Parts sampled = parts_substitute(terms, &parts, &sample);
+    const bool has_samples = sample.count;
     for (size_t i = 0; i < given.count; i++)
         LIST_PUSH(terms->arena, sample, given.items[i]);
-    return inputs_find_witness(solver, query, &parts, &sample, witness);
+    return inputs_find_witness(solver, query, &sampled, &sample, witness) &&
+           (!has_samples || one_input_fails_for_every_caller(solver, query, &parts, witness));
 }
 
 // The values that the host lost track of and that the fault rests on: the same in every thread, whatever they are.

@@ -13,4 +13,7 @@ typedef struct {
     bool in_macro;
 } Range;
 
+// A range with no file equals none.
+bool range_equal(Range a, Range b);
+
 #endif

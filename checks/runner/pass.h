@@ -60,7 +60,6 @@ Range pass_keep_range(Pass *pass, Range at);
 void pass_notice(Pass *pass, Range at, const char *what);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
-bool range_equal(Range a, Range b);
 
 // The verdicts on accesses: of the events of a trace, of a function's accesses that no event covered, and of each
 // place.

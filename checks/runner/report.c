@@ -16,12 +16,6 @@ Range pass_keep_range(Pass *pass, Range at)
     return at;
 }
 
-bool range_equal(Range a, Range b)
-{
-    return a.line == b.line && a.column == b.column && a.end_line == b.end_line && a.end_column == b.end_column &&
-           a.file && b.file && !strcmp(a.file, b.file);
-}
-
 const char *pass_format(Pass *pass, const char *format, ...)
 {
     VFORMAT(text, pass_terms(pass)->arena, format);

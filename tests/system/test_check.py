@@ -122,6 +122,23 @@ class Findings(ProjectTest):
         self.cuvet("check", "a.cu", "--rules", "uninit-index,shared-race")
         self.cuvet("check", "a.cu", "--rules", "global-bounds", status=1)
 
+    def test_files_that_define_one_device_name_each_mean_their_own(self):
+        for name, count in [("small", 4), ("large", 64)]:
+            self.write(f"{name}.cu", f"""__constant__ float table[{count}];
+inline __device__ int last() {{ return {count - 1}; }}
+__global__ void {name}(float *out) {{ *out = table[last()]; }}
+void run_{name}(float *out, const float *values)
+{{
+    cudaMemcpyToSymbol(table, values, {count} * sizeof(float));
+    {name}<<<1, 1>>>(out);
+}}
+""")
+        self.write("main.cu", "void run_small(float *, const float *), run_large(float *, const float *);\n"
+                              "int main() { float *d, h[64] = {}; cudaMalloc(&d, 4); run_small(d, h); run_large(d, h); }")
+        self.assertIn("4 proved, 0 faulty, 0 undecided", self.cuvet("check", "main.cu", "small.cu", "large.cu").stdout)
+        self.write("small.cu", (self.folder / "small.cu").read_text().replace("return 3", "return 4"))
+        self.assertIn("table has 4 elements", self.cuvet("check", "main.cu", "small.cu", "large.cu", status=1).stdout)
+
     def test_saved_ir_gives_the_same_log(self):
         for name, text in TWO_FILES.items():
             self.write(name, text)
