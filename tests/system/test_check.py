@@ -134,7 +134,8 @@ void run_{name}(float *out, const float *values)
 }}
 """)
         self.write("main.cu", "void run_small(float *, const float *), run_large(float *, const float *);\n"
-                              "int main() { float *d, h[64] = {}; cudaMalloc(&d, 4); run_small(d, h); run_large(d, h); }")
+                              "int main() { float *d, h[64] = {}; cudaMalloc(&d, 4);\n"
+                              "run_small(d, h); run_large(d, h); }\n")
         self.assertIn("4 proved, 0 faulty, 0 undecided", self.cuvet("check", "main.cu", "small.cu", "large.cu").stdout)
         self.write("small.cu", (self.folder / "small.cu").read_text().replace("return 3", "return 4"))
         self.assertIn("table has 4 elements", self.cuvet("check", "main.cu", "small.cu", "large.cu", status=1).stdout)
