@@ -11,6 +11,9 @@
 #include <type_traits>
 #include <utility>
 
+// Clang defines it as nothing, which `#if` refuses.
+#undef __CUDACC__
+#define __CUDACC__ 1
 // __NVCC__ stays undefined: the toolkit's own headers would then use builtins that Clang lacks.
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)

@@ -69,7 +69,7 @@ class Builds(ProjectTest):
             __host__ __device__ int both() { return only_host(); }
             __global__ void k(float *p) { __stcs(p, __ldcs(p) + both()); char c[] = {p[0]}; }
             static_assert(__CUDACC_VER_MAJOR__ >= 12);
-            #ifdef __NVCC__
+            #if __CUDACC__ && defined(__NVCC__)
             __device__ int lane() { int n; asm volatile("mov.u32 %0, %laneid;" : "=r"(n)); return n; }
             #endif
             __global__ void clustered(int *p) {
