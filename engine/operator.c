@@ -149,12 +149,28 @@ static const Marks *reduced(Machine *machine, const Marks *marks)
     return copy;
 }
 
+// A factor that is unset only while the other is zero has no say in the product.
+static void cancel_unset(Machine *machine, Value *factor, Value other)
+{
+    Terms *terms = machine->terms;
+    Term *unset = factor->marks->unset;
+    if (!unset)
+        return;
+    const Binding meanwhile[] = {{unset, terms->one}, {term_not(terms, unset), terms->zero}};
+    if (term_is_false(term_substitute(terms, other.bits, meanwhile, COUNT(meanwhile))))
+        value_mark(machine, factor)->unset = NULL;
+}
+
 Value operator_arithmetic(Machine *machine, const IrNode *node, IrOp op, Value a, Value b)
 {
     Terms *terms = machine->terms;
     const IrType type = node->type;
     if (type.size_bytes > 8 || type.kind == IR_VOID)
         return value_unknown(machine, type, SYMBOL_UNKNOWN, "arithmetic wider than 64 bits");
+    if (op == IR_MUL && type.kind != IR_FLOAT) {
+        cancel_unset(machine, &a, b);
+        cancel_unset(machine, &b, a);
+    }
     const Marks *marks = marks_join(machine, a.marks, b.marks);
     if (type.kind == IR_FLOAT)
         return real_arithmetic(machine, type, op, a, b, marks);

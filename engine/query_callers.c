@@ -1,7 +1,7 @@
 // Samples the values that code out of view could pass.
 #include "engine/query_parts.h"
 
-enum { MAX_OPEN_SYMBOLS = 24, MAX_THINLY_SAMPLED = 4, SMALL = 1, MANY_DIVISORS = 40320, LARGE = 1 << 20 };
+enum { MAX_OPEN_SYMBOLS = 24, MAX_THINLY_SAMPLED = 4, SMALL = 1, MANY_DIVISORS = 40320 };
 
 typedef enum { SAMPLE_PASSES, SAMPLE_FAILS, SAMPLE_REFUSED } SampleResult;
 
@@ -69,6 +69,20 @@ static SampleResult try_alike(Solver *solver, const Parts *parts, const TermList
                : result;
 }
 
+// One value large and the others small, or the other way round. Large is the most of these that the host accepts.
+static bool passes_apart(Solver *solver, const Parts *parts, const TermList *open, size_t one, bool is_large)
+{
+    static const int large[] = {1 << 20, 1 << 14, 1 << 10, 1 << 6};
+    SampleResult result = SAMPLE_REFUSED;
+    for (size_t round = 0; round < (is_large ? COUNT(large) : 1) && result == SAMPLE_REFUSED; round++) {
+        Bindings sample = {0};
+        for (size_t i = 0; i < open->count; i++)
+            bind_symbol(solver->terms, &sample, open->items[i], (i == one) == is_large ? large[round] : SMALL);
+        result = try_sample(solver, parts, &sample);
+    }
+    return result == SAMPLE_PASSES;
+}
+
 // The host may refuse every sample but those that fail, so each value of the fault is also raised alone in one of
 // those.
 static bool passes_when_raised(Solver *solver, const Parts *parts, const Bindings *failing)
@@ -130,13 +144,9 @@ bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *par
         if (result == SAMPLE_FAILS)
             *chosen = sample;
     }
-    for (size_t round = 0; round < 2 * open.count; round++) {
-        Bindings sample = {0};
-        for (size_t i = 0; i < open.count; i++)
-            bind_symbol(terms, &sample, open.items[i], (i == round / 2) != (round % 2) ? LARGE : SMALL);
-        if (try_sample(solver, parts, &sample) == SAMPLE_PASSES)
+    for (size_t i = 0; i < 2 * open.count; i++)
+        if (passes_apart(solver, parts, &open, i / 2, i % 2 == 0))
             return false;
-    }
     // One sample is too little to go on when many values have a part in the fault.
     if (!chosen->count && term_symbols(terms, parts->fault, SYMBOL_OPEN).count > MAX_THINLY_SAMPLED)
         return false;

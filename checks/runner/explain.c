@@ -23,8 +23,12 @@ void explain_object(Pass *pass, const Object *object)
 static const char *describe_shape(Pass *pass, const Value *axes, const char *noun)
 {
     int64_t sizes[3];
-    for (size_t axis = 0; axis < COUNT(sizes); axis++)
+    for (size_t axis = 0; axis < COUNT(sizes); axis++) {
         sizes[axis] = witness_int(pass, pass->witness, axes[axis].bits);
+        // The witness has no value for what the fault does not rest on.
+        if (sizes[axis] < 1 && axes[axis].bits->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA))
+            return pass_format(pass, "an unknown number of %ss", noun);
+    }
     const char *text = pass_format(pass, "%" PRId64, sizes[0]);
     for (size_t axis = 1; axis < (sizes[2] != 1 ? 3U : sizes[1] != 1 ? 2U : 1U); axis++)
         text = pass_format(pass, "%s x %" PRId64, text, sizes[axis]);

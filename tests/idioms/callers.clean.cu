@@ -156,6 +156,39 @@ __global__ void last(float *out, int count)
         out[count - 1] = 0;
 }
 
+__global__ void tile(int width, int height, int pitch)
+{
+    extern __shared__ char bytes[];
+    for (int row = threadIdx.y; row < blockDim.y + height; row += blockDim.y)
+        bytes[row * pitch + width] = 0;
+}
+
+// The size that would do is larger than the other values, but smaller than the largest sample.
+void launchTile(int width, int height, int pitch, int sharedBytes)
+{
+    if (sharedBytes <= 48 * 1024 && pitch > 0)
+        tile<<<1, dim3(1, 4), sharedBytes>>>(width, height, pitch);
+}
+
+struct Axis {
+    int extent, stride;
+};
+
+// A lane with no axis leaves the stride unset, and multiplies it by zero.
+__global__ void offsets(const Axis *axes, int count, float *out)
+{
+    Axis axis;
+    axis.extent = 1;
+    if (threadIdx.x < count)
+        axis = axes[threadIdx.x];
+    out[(int)blockIdx.x % axis.extent * axis.stride] = 0;
+}
+
+void launchOffsets(const Axis *axes, float *out)
+{
+    offsets<<<8, 32>>>(axes, 3, out);
+}
+
 // The table is set throughout.
 int main(int, char **argv)
 {
