@@ -43,6 +43,12 @@ static Routine *add_routine(Program *program, Unit *unit, const IrFunction *func
     return routine;
 }
 
+static bool defines_otherwise(const Routine *routine, const IrFunction *function)
+{
+    const IrFunction *other = routine->function;
+    return other->body && function->body && !function->is_system && !range_equal(other->at, function->at);
+}
+
 // nvcc compiles each file's device code apart, so files may define one name differently. Each then means its own.
 static void declare_functions(Program *program, Unit *unit, Names *external)
 {
@@ -50,8 +56,7 @@ static void declare_functions(Program *program, Unit *unit, Names *external)
         const IrFunction *function = unit->module->functions.items[i];
         void **own = names_slot(&unit->routines, function->symbol);
         void **shared = function->is_internal ? own : names_slot(external, function->symbol);
-        const IrFunction *other = *shared ? ((Routine *)*shared)->function : NULL;
-        if (other && other->body && function->body && !function->is_system && !range_equal(other->at, function->at))
+        if (*shared && defines_otherwise(*shared, function))
             shared = own;
         Routine *routine = *shared;
         if (!routine)

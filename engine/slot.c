@@ -20,6 +20,12 @@ static bool moves_slot(const IrFunction *function, const IrNode *node, IrOp op)
     return is_plain(slot) && type_equal(slot->type, op == IR_STORE ? node->operands[1]->type : node->type);
 }
 
+static bool initialises(const IrFunction *function, const IrNode *store, const IrNode *declaration)
+{
+    return declaration->op == IR_DECLARE && moves_slot(function, store, IR_STORE) &&
+           store->operands[0]->number == declaration->number;
+}
+
 static void find_uses(const IrFunction *function, const IrNode *node, SlotUse *uses)
 {
     if (moves_slot(function, node, IR_LOAD) && uses[node->operands[0]->number] == SLOT_FIXED)
@@ -27,15 +33,13 @@ static void find_uses(const IrFunction *function, const IrNode *node, SlotUse *u
     if (node->op == IR_LOCAL || node->op == IR_DECLARE)
         uses[node->number] = SLOT_IN_MEMORY;
     for (size_t i = 0; i < node->count; i++) {
-        const IrNode *part = node->operands[i], *next = i + 1 < node->count ? node->operands[i + 1] : NULL;
-        if (node->op != IR_SEQUENCE || part->op != IR_DECLARE || !next || !moves_slot(function, next, IR_STORE) ||
-            next->operands[0]->number != part->number) {
+        const IrNode *part = node->operands[i];
+        if (node->op != IR_SEQUENCE || i + 1 == node->count || !initialises(function, node->operands[i + 1], part)) {
             find_uses(function, part, uses);
             continue;
         }
-        find_uses(function, next->operands[1], uses);
+        find_uses(function, node->operands[++i]->operands[1], uses);
         uses[part->number] = uses[part->number] == SLOT_UNUSED ? SLOT_FIXED : SLOT_IN_MEMORY;
-        i++;
     }
 }
 
