@@ -50,6 +50,8 @@ extern const ApiModel api_memory[], api_runtime[], api_device[], api_library[], 
 
 // NULL when there is no model.
 const ApiModel *api_find(const char *name);
+// Whether a call of the runtime gives the checks nothing but its results.
+bool api_only_informs(const ApiModel *model);
 Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
 // A missing argument is unknown, and has no node.
 Value api_argument(Machine *machine, const ApiCall *call, size_t index);

@@ -270,6 +270,12 @@ static Value sets_results(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
+bool api_only_informs(const ApiModel *model)
+{
+    return model->run == get_properties || model->run == get_attribute || model->run == count_devices ||
+           model->run == sets_results;
+}
+
 const ApiModel api_runtime[] = {
     API_ROW("cudaLaunchKernel", launch_with_array, 0),
     API_ROW("cudaLaunchCooperativeKernel", launch_with_array, 0),

@@ -14,7 +14,7 @@ enum {
     BUDGET_POINTER_TARGETS = 32,    // objects that one pointer may point to
     BUDGET_UNROLLED = 64,           // iterations of one loop
     BUDGET_UNROLLED_NEST = 2048,    // iterations of loops inside one another
-    BUDGET_HELPER_STEPS = 30000,    // for one call of a host function that uses no CUDA
+    BUDGET_HELPER_STEPS = 30000,    // for one call of a host function that gives the GPU no work
     BUDGET_ENTRY_EFFORT = 30000000, // see solver_effort
     BUDGET_EFFORT_PER_STEP = 6,
     BUDGET_PROOF_EFFORT = 8000000, // more, for proofs that change no finding

@@ -205,8 +205,8 @@ static bool is_option(const Machine *machine, const IrNode *node, Value result, 
     return false;
 }
 
-// Host code that uses no CUDA matters only for the sizes that it may work out, and that is never much work. One that
-// takes long is the program's own computation, and only its effects are forgotten.
+// Host code that gives the GPU no work matters only for the sizes that it may work out, and that is never much work.
+// One that takes long is the program's own computation, and only its effects are forgotten.
 static Value call_helper(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
     if (!routine->is_heavy && !is_too_deep(machine, routine)) {
@@ -240,7 +240,7 @@ static Value call_target(Machine *machine, const IrNode *node, Routine *routine,
         return value_nothing(machine);
     if (!routine || !routine->function->body)
         return call_unseen(machine, node, routine, arguments, count);
-    const bool is_helper = !machine->thread && !routine->uses_cuda && !routine->calls_indirectly;
+    const bool is_helper = !machine->thread && !routine->gives_work && !routine->calls_indirectly;
     if (!is_helper && is_too_deep(machine, routine)) {
         machine_cut(machine, node, too_deep);
         routine_skip(routine, too_deep);

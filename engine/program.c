@@ -144,8 +144,11 @@ static void classify(Program *program, Routine *routine)
     const IrFunction *function = routine->function;
     if (function->is_kernel)
         mark_in_kernel(routine);
-    if (function->is_kernel || (routine->model && !strncmp(function->name, "cuda", 4)))
+    if (function->is_kernel || (routine->model && !strncmp(function->name, "cuda", 4))) {
         mark_upwards(routine, offsetof(Routine, uses_cuda));
+        if (function->is_kernel || !api_only_informs(routine->model))
+            mark_upwards(routine, offsetof(Routine, gives_work));
+    }
     if (routine->model ? routine->model->roles[0] == ARG_BYTES : !function->body && !function->is_system)
         mark_upwards(routine, offsetof(Routine, has_hidden_effects));
     for (size_t i = 0; i < routine->variables.count; i++) {

@@ -25,8 +25,9 @@ typedef struct Routine {
     bool has_hidden_effects; // on the device, it can change more than its arguments point to
     bool calls_indirectly;   // it or a callee calls or launches through a pointer
     bool is_address_taken;
-    bool uses_cuda; // it or a callee launches, or calls the CUDA runtime
-    bool in_kernel; // a kernel, or reached from one
+    bool uses_cuda;  // it or a callee launches, or calls the CUDA runtime
+    bool gives_work; // it or a callee does more with CUDA than ask about devices and choose one
+    bool in_kernel;  // a kernel, or reached from one
     bool has_run;
     const char *skipped; // why some way of running it was not followed
 } Routine;
