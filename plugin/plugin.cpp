@@ -63,9 +63,10 @@ class Action : public PluginASTAction
         return std::make_unique<ASTConsumer>();
     }
 
+    // A plugin that runs after the main action stops Clang from freeing the AST before it optimises.
     ActionType getActionType() override
     {
-        return AddAfterMainAction;
+        return AddBeforeMainAction;
     }
 
     Arguments arguments;
