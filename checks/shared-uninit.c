@@ -171,20 +171,23 @@ static bool check_read(Pass *pass, Survey *survey, const Event *read)
     return false;
 }
 
-static bool survey_block(Pass *pass, Survey *survey)
+static void mark_writes(Pass *pass, Survey *survey, Arena *scratch)
 {
     const Launch *launch = survey->launch;
-    Arena scratch = {0};
-    bool found = false;
-    survey->written = ARENA_ARRAY(&scratch, Moment, (size_t)(survey->size / survey->unit + 1));
+    survey->written = ARENA_ARRAY(scratch, Moment, (size_t)(survey->size / survey->unit + 1));
     for (size_t i = 0; i < launch->event_count; i++)
         if (launch->events[i].region.object == survey->object && launch->events[i].writes && !launch->events[i].reads)
             mark_write(pass, survey, &launch->events[i]);
-    for (size_t i = 0; i < launch->event_count && !found; i++)
-        found = launch->events[i].region.object == survey->object && launch->events[i].reads &&
-                check_read(pass, survey, &launch->events[i]);
-    arena_release(&scratch);
-    return found;
+}
+
+static bool check_reads(Pass *pass, Survey *survey)
+{
+    const Launch *launch = survey->launch;
+    for (size_t i = 0; i < launch->event_count; i++)
+        if (launch->events[i].region.object == survey->object && launch->events[i].reads &&
+            check_read(pass, survey, &launch->events[i]))
+            return true;
+    return false;
 }
 
 static void check_object(Pass *pass, const Launch *launch, const Object *object, bool has_exchange)
@@ -200,20 +203,27 @@ static void check_object(Pass *pass, const Launch *launch, const Object *object,
                      .size = (int64_t)object->size->constant,
                      .unit = 16,
                      .budget = MAX_EVALUATIONS};
-    unsigned depends = 0;
+    unsigned depends = 0, writes_depend = 0;
     for (size_t i = 0; i < launch->event_count; i++) {
         const Event *event = &launch->events[i];
         if (event->region.object != object)
             continue;
         if (event->kind != EVENT_ACCESS)
             return;
-        depends |= event->thread_path->depends | event->region.offset->depends;
+        const unsigned own = event->thread_path->depends | event->region.offset->depends;
+        depends |= own;
+        writes_depend |= event->writes ? own | event->phase->depends : 0;
         survey.unit = (int64_t)wide_gcd(survey.unit, event->region.bytes->constant);
     }
-    if (!survey_block(pass, &survey) && depends & SYMBOL_BLOCK) {
+    Arena scratch = {0};
+    mark_writes(pass, &survey, &scratch);
+    if (!check_reads(pass, &survey) && depends & SYMBOL_BLOCK) {
         survey.is_last_block = true;
-        survey_block(pass, &survey);
+        if (writes_depend & SYMBOL_BLOCK)
+            mark_writes(pass, &survey, &scratch);
+        check_reads(pass, &survey);
     }
+    arena_release(&scratch);
 }
 
 static void after_launch(Pass *pass, const Event *event)
