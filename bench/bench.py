@@ -72,7 +72,7 @@ class Bench:
 
     def plugin_row(self, name: str, entries: list[Entry]) -> Iterator[Row]:
         """Over the CUDA files that Clang compiles as they are."""
-        shares, growths, findings = {}, [], 0
+        shares, growths, findings = [], [], 0
         plugin = f"-fplugin={self.options.build}/lib/libcuvet.so"
         for entry in (entry for entry in entries if entry["file"].endswith(".cu")):
             plain = [self.options.clang, *self.flags, *parsing_flags(entry), "-O2", "-c", entry["file"], "-o"]
@@ -82,16 +82,16 @@ class Bench:
                 continue
             if loaded.status:
                 raise RuntimeError(f"{entry['file']} compiles only without the plugin:\n{loaded.output}")
-            shares[Path(entry["file"]).name] = loaded.seconds / without.seconds - 1
+            shares.append((loaded.seconds / without.seconds - 1, Path(*Path(entry["file"]).parts[-2:])))
             growths.append(loaded.mebibytes - without.mebibytes)
             findings += loaded.output.count("warning: ") - without.output.count("warning: ")
         if shares:
-            worst, median = max(shares, key=shares.__getitem__), statistics.median(shares.values())
-            over = sum(share > 0.15 for share in shares.values())
+            (worst, slowest), median = max(shares), statistics.median(share for share, _ in shares)
+            over = sum(share > 0.15 for share, _ in shares)
             yield Row(f"compile with the plugin, {name} ({len(shares)} files)", "the same -O2 compile without it",
                       "+3% median, +15% worst, +60 MB",
-                      f"{median:+.1%}, {shares[worst]:+.1%} ({worst}; {over} over), {max(growths):+.0f} MB",
-                      median <= 0.03 and shares[worst] <= 0.15 and max(growths) <= 60, f"{findings} findings")
+                      f"{median:+.1%}, {worst:+.1%} ({slowest}; {over} over), {max(growths):+.0f} MB",
+                      median <= 0.03 and worst <= 0.15 and max(growths) <= 60, f"{findings} findings")
 
     def plugin(self) -> Iterator[Row]:
         for name, entries in self.builds.items():
