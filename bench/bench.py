@@ -8,7 +8,7 @@ import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +65,9 @@ class Bench:
         path.write_text(text)
         return self.check(path)
 
+    def best_of(self, run: Callable[[], Cost]) -> Cost:
+        return least([run() for _ in range(self.options.repeats)])
+
     def check_in_turns(self, *texts: str) -> list[Cost]:
         """These runs are short, so they are repeated more often than the others."""
         rounds = [[self.check_text(text) for text in texts] for _ in range(3 * self.options.repeats)]
@@ -91,21 +94,18 @@ class Bench:
             yield Row(f"compile with the plugin, {name} ({len(shares)} files)", "the same -O2 compile without it",
                       "+3% median, +15% worst, +60 MB",
                       f"{median:+.1%}, {worst:+.1%} ({slowest}; {over} over), {max(growths):+.0f} MB",
-                      median <= 0.03 and worst <= 0.15 and max(growths) <= 60, f"{findings} findings")
+                      median <= 0.03 and not over and max(growths) <= 60, f"{findings} findings")
 
     def plugin(self) -> Iterator[Row]:
         for name, entries in self.builds.items():
             yield from self.plugin_row(name, entries)
 
     def small(self) -> Iterator[Row]:
-        ours = statistics.median(
-            least([self.check_text(file.read_text()) for _ in range(self.options.repeats)]).seconds
-            for file in self.files)
+        ours = statistics.median(self.best_of(lambda: self.check_text(file.read_text())).seconds for file in self.files)
         results = self.check(*self.files).results
         device = [*self.flags, "--cuda-device-only"]
         parse = statistics.median(
-            least([measure([self.options.clang, *device, "-fsyntax-only", file])
-                   for _ in range(self.options.repeats)]).seconds
+            self.best_of(lambda: measure([self.options.clang, *device, "-fsyntax-only", file])).seconds
             for file in self.files)
         yield faster("cuvet check, median small file", "Clang's device-only parse", 2, ours, parse, results)
         linter = [self.options.tidy, "--config={Checks: '-*,clang-analyzer-*,bugprone-*'}"]
@@ -122,7 +122,7 @@ class Bench:
         database.write_text(json.dumps([entry for entry, _ in built]))
         cache = f"cache-{next(self.names)}"
         first = self.check("-p", database, cache=cache)
-        again = least([self.check("-p", database, cache=cache) for _ in range(self.options.repeats)])
+        again = self.best_of(lambda: self.check("-p", database, cache=cache))
         yield faster(f"first run, {name} ({len(built)} files)", "compiling them with nvcc", 3, first.seconds,
                      sum(cost.seconds for _, cost in built), first.results)
         yield faster("a rerun", "the first run", 30, again.seconds, first.seconds, again.results)

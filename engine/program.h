@@ -26,7 +26,7 @@ typedef struct Routine {
     bool calls_indirectly;   // it or a callee calls or launches through a pointer
     bool is_address_taken;
     bool uses_cuda;  // it or a callee launches, or calls the CUDA runtime
-    bool gives_work; // it or a callee does more with CUDA than ask about devices and choose one
+    bool gives_work; // it or a callee launches, or makes a CUDA call that matters beyond its results
     bool in_kernel;  // a kernel, or reached from one
     bool has_run;
     const char *skipped; // why some way of running it was not followed

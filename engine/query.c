@@ -58,11 +58,13 @@ static bool one_input_fails_for_every_caller(Solver *solver, const Query *query,
 {
     Terms *terms = solver->terms;
     const TermList inputs = term_symbols(terms, parts->fault, SYMBOL_INPUT);
+    if (!inputs.count)
+        return true;
     Bindings chosen = {0}, sample = {0};
     for (size_t i = 0; i < inputs.count; i++)
         bind_symbol(terms, &chosen, inputs.items[i], witness_value(terms, witness, inputs.items[i]));
     const Parts fixed = parts_substitute(terms, parts, &chosen);
-    return !inputs.count || fails_for_every_caller(solver, query, &fixed, &sample);
+    return fails_for_every_caller(solver, query, &fixed, &sample);
 }
 
 static bool find_ordinary(Solver *solver, const Query *query, Parts parts, Bindings given, Witness *witness)
