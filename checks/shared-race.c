@@ -34,8 +34,12 @@ static Term *unordered(Pass *pass, const View *a, const View *b)
     // In lockstep, only the lanes of one instruction collide.
     if (pass_gpu(pass)->capability < FIRST_WITHOUT_LOCKSTEP && a->event != b->event)
         return apart;
-    return term_and(terms, term_ne(terms, rank, other),
-                    term_or(terms, apart, term_eq(terms, a->warp_phase, b->warp_phase)));
+    Term *own = a->warp_phase, *others = b->warp_phase;
+    if (launch->peer_lane) {
+        own = term_replace(terms, own, launch->peer_lane, term_mod(terms, other, warp));
+        others = term_replace(terms, others, launch->peer_lane, term_mod(terms, rank, warp));
+    }
+    return term_and(terms, term_ne(terms, rank, other), term_or(terms, apart, term_eq(terms, own, others)));
 }
 
 static Term *overlap(Terms *terms, const View *a, const View *b)

@@ -88,10 +88,41 @@ void sync_block(Machine *machine, const IrNode *node)
         advance(machine, EVENT_BARRIER, node, machine->thread->phase, machine->terms->one);
 }
 
-void sync_warp(Machine *machine, const IrNode *node)
+// Whether the mask names the launch's peer lane. One that is not known may name it, which errs towards no race.
+static Term *names_peer(Machine *machine, Term *mask, int *cases_left)
 {
+    Terms *terms = machine->terms;
+    Launch *launch = machine->thread->launch;
+    if (!term_is_constant(mask)) {
+        TermList choices = {0};
+        term_collect(terms, mask, TERM_CHOICE, SYMBOL_ANY, &choices);
+        if (!choices.count || mask->depends & ~SYMBOLS_KNOWN || --*cases_left < 0)
+            return terms->one;
+        Term *choice = choices.items[choices.count - 1];
+        Term *then = names_peer(machine, term_replace(terms, mask, choice, choice->operands[1]), cases_left);
+        return term_choice(terms, choice->operands[0], then,
+                           names_peer(machine, term_replace(terms, mask, choice, choice->operands[2]), cases_left));
+    }
+    const uint32_t lanes = (uint32_t)mask->constant;
+    if (!lanes || lanes == UINT32_MAX)
+        return lanes ? terms->one : terms->zero;
+    if (!launch->peer_lane)
+        launch->peer_lane = term_variable(terms, SYMBOL_THREAD, (Interval){0, GPU_WARP_THREADS - 1}, NULL);
+    Term *named = terms->zero;
+    for (int first = 0, end = 0; first < GPU_WARP_THREADS; first = ++end) {
+        while (end < GPU_WARP_THREADS && lanes >> end & 1)
+            end++;
+        if (first < end)
+            named = term_or(terms, named, term_within(terms, launch->peer_lane, (Interval){first, end - 1}));
+    }
+    return named;
+}
+
+void sync_warp(Machine *machine, const IrNode *node, Term *mask)
+{
+    int cases_left = 2 * GPU_WARP_THREADS;
     if (machine->thread)
-        advance(machine, EVENT_EXCHANGE, node, machine->thread->warp_phase, machine->terms->one);
+        advance(machine, EVENT_EXCHANGE, node, machine->thread->warp_phase, names_peer(machine, mask, &cases_left));
 }
 
 void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform)

@@ -20,10 +20,10 @@ Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const 
                     Term *bytes);
 Region access_region(Machine *machine, const Target *target, Value pointer, Term *bytes);
 
-// The thread waits for its block, for its warp, or in a way that is not modelled. Threads that pass the same uniform
-// wait are taken to be in step after it.
+// The thread waits for its block, for the lanes of `mask`, or in a way that is not modelled. Threads that pass the same
+// uniform wait are taken to be in step after it. A shuffle or vote orders no memory, so its mask is 0.
 void sync_block(Machine *machine, const IrNode *node);
-void sync_warp(Machine *machine, const IrNode *node);
+void sync_warp(Machine *machine, const IrNode *node, Term *mask);
 void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform);
 
 #endif

@@ -41,9 +41,15 @@ static Value numbered_barrier(Machine *machine, const ApiCall *call)
     return value_nothing(machine);
 }
 
+static Value warp_barrier(Machine *machine, const ApiCall *call)
+{
+    sync_warp(machine, call->node, call->count ? call->arguments[0].bits : term_constant(machine->terms, UINT32_MAX));
+    return value_nothing(machine);
+}
+
 static Value warp_operation(Machine *machine, const ApiCall *call)
 {
-    sync_warp(machine, call->node);
+    sync_warp(machine, call->node, machine->terms->zero);
     if (call->model->code)
         return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a vote of the warp"));
     return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a value from other threads of the warp");
@@ -53,7 +59,7 @@ static Value warp_operation(Machine *machine, const ApiCall *call)
 static Value shuffle(Machine *machine, const ApiCall *call)
 {
     const Value value = api_argument(machine, call, (size_t)call->model->code);
-    sync_warp(machine, call->node);
+    sync_warp(machine, call->node, machine->terms->zero);
     if (call->node->type.kind == IR_POINTER || !term_is_false(value.object))
         return unmodelled(machine, call);
     if (!(value.bits->depends & SYMBOL_THREAD))
@@ -234,8 +240,8 @@ const ApiModel api_device[] = {
     API_ROW("__barrier_sync", numbered_barrier, 0),
     API_ROW("__nvvm_barrier_sync", numbered_barrier, 0),
     API_ROW("__nvvm_bar_sync", numbered_barrier, 0),
-    API_ROW("__syncwarp", warp_operation, 0),
-    API_ROW("__nvvm_bar_warp_sync", warp_operation, 0),
+    API_ROW("__syncwarp", warp_barrier, 0),
+    API_ROW("__nvvm_bar_warp_sync", warp_barrier, 0),
     API_ROW("__ballot*", warp_operation, 0),
     API_ROW("__match_*", warp_operation, 0),
     API_ROW("__reduce_*", warp_operation, 0),

@@ -108,6 +108,7 @@ typedef struct Launch {
     Value grid[3], block[3], shared_bytes;
     const IrNode *kernel_node, *grid_node, *block_node, *shared_node;
     Term *thread[3], *block_index[3];
+    Term *peer_lane;         // a symbol for any other lane of the warp; NULL unless a warp_phase rests on it
     Term *accepted;          // the host's path, and that the shape is legal
     Term *ends;              // the thread reaches the end of the kernel
     size_t outer_iterations; // how many of its events' iterations are the host's
@@ -153,7 +154,7 @@ struct Event {
     bool is_opaque;   // EXCHANGE: may do anything to shared memory
     Term *stored;     // NULL when not known
     Term *phase;      // how many barriers the thread has passed
-    Term *warp_phase; // and how many warp-wide operations
+    Term *warp_phase; // and how many __syncwarp calls whose mask names the launch's peer_lane
     Side side;        // TRANSFER, RELEASE: the memory that the call expects
     const char *api;  // TRANSFER, ALLOCATION, RELEASE
     Value size;       // TRANSFER: the size argument

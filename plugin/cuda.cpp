@@ -125,14 +125,18 @@ static int64_t tile_threads(QualType group)
 Node FunctionLowering::tile_query(StringRef name, QualType group)
 {
     const Node threads = integer(UINT32, tile_threads(group));
-    if (name == "sync")
-        return threads->number <= GPU_WARP_THREADS ? call_intrinsic("__syncwarp", integer(UINT32, UINT32_MAX))
-                                                   : nullptr;
     if (name == "size" || name == "num_threads")
         return threads;
     const Node rank = linear_index(IR_THREAD_INDEX, IR_BLOCK_SIZE, UINT32);
     if (name == "thread_rank")
         return make(IR_REM, UINT32, {rank, threads});
+    if (name == "sync" && threads->number <= GPU_WARP_THREADS) {
+        const Node lane = make(IR_REM, UINT32, {rank, integer(UINT32, GPU_WARP_THREADS)});
+        const Node first = make(IR_MUL, UINT32, {make(IR_DIV, UINT32, {lane, threads}), threads});
+        const Node lanes = integer(UINT32, UINT32_MAX >> (GPU_WARP_THREADS - threads->number));
+        return call_intrinsic("__syncwarp",
+                              threads->number == GPU_WARP_THREADS ? lanes : make(IR_SHL, UINT32, {lanes, first}));
+    }
     // A tile whose type does not name its parent is taken to be part of a block.
     const auto *tile = cast<ClassTemplateSpecializationDecl>(group->getAsCXXRecordDecl());
     const int64_t parent_threads = tile_threads(tile->getTemplateArgs()[1].getAsType());
