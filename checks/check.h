@@ -3,8 +3,8 @@
 #ifndef CUVET_CHECKS_CHECK_H
 #define CUVET_CHECKS_CHECK_H
 
-#include "engine/event.h"
-#include "engine/query.h"
+#include "engine/judge/query.h"
+#include "engine/trace/event.h"
 #include "ir/gpu.h"
 #include "report/finding.h"
 

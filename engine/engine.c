@@ -1,11 +1,11 @@
 #include "engine/engine.h"
 
-#include "engine/api.h"
-#include "engine/call.h"
-#include "engine/launch.h"
-#include "engine/object.h"
-#include "engine/state.h"
-#include "engine/value.h"
+#include "engine/api/api.h"
+#include "engine/exec/call.h"
+#include "engine/exec/launch.h"
+#include "engine/memory/object.h"
+#include "engine/memory/state.h"
+#include "engine/trace/value.h"
 
 enum { MAX_ARGUMENTS = 64 };
 

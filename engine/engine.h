@@ -2,8 +2,8 @@
 #ifndef CUVET_ENGINE_ENGINE_H
 #define CUVET_ENGINE_ENGINE_H
 
-#include "engine/event.h"
-#include "engine/solver.h"
+#include "engine/solve/solver.h"
+#include "engine/trace/event.h"
 #include "ir/gpu.h"
 
 // Everything passed to a callback is borrowed for the call.

@@ -2,7 +2,7 @@
 find_path(CUVET_CLANG_INCLUDE clang/Frontend/FrontendPluginRegistry.h HINTS /usr/lib/llvm-22/include REQUIRED
           DOC "Clang 22's headers (libclang-22-dev and llvm-22-dev)")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(cuvet_plugin MODULE ${sources})
 set_target_properties(cuvet_plugin PROPERTIES OUTPUT_NAME cuvet CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(cuvet_plugin SYSTEM PRIVATE ${CUVET_CLANG_INCLUDE})

@@ -3,7 +3,7 @@
 #include "plugin/diagnostics.h"
 #include "plugin/frontend.h"
 #include "plugin/job_memory.h"
-#include "plugin/module.h"
+#include "plugin/lower/module.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>

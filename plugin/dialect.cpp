@@ -1,8 +1,8 @@
 // The attribute that the command's prelude spells __shared__ with. Clang refuses a shared variable whose class has a
 // constructor, such as cuda::barrier, and drops the code that uses it; nvcc only warns. Such a variable is left an
 // ordinary local for Clang, with an annotation that tells the lowering what it is.
-#include "plugin/library.h"
-#include "plugin/module.h"
+#include "plugin/lower/library.h"
+#include "plugin/lower/module.h"
 
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>

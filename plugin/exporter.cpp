@@ -1,8 +1,8 @@
 // The plugin as `cuvet check` uses it: it writes the IR, also after errors, and the list of the files that were read.
 #include "plugin/frontend.h"
 #include "plugin/input_recorder.h"
-#include "plugin/library.h"
-#include "plugin/module.h"
+#include "plugin/lower/library.h"
+#include "plugin/lower/module.h"
 
 #include <clang/Basic/Cuda.h>
 #include <clang/Basic/DiagnosticSema.h>

@@ -1,6 +1,6 @@
 #include "plugin/input_recorder.h"
 
-#include "plugin/library.h"
+#include "plugin/lower/library.h"
 #include "plugin/respell.h"
 
 #include <clang/Frontend/CompilerInstance.h>

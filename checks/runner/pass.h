@@ -4,7 +4,7 @@
 
 #include "checks/check.h"
 #include "checks/run.h"
-#include "engine/map.h"
+#include "engine/term/map.h"
 #include "report/source.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Seeded properties of terms and solvers, against plain evaluation over a small domain.
-#include "engine/guess.h"
-#include "engine/query.h"
-#include "engine/ranges.h"
+#include "engine/judge/query.h"
+#include "engine/solve/guess.h"
+#include "engine/solve/ranges.h"
 #include "tests/unit/unit.h"
 
 enum { VARIABLES = 3, LOW = -3, HIGH = 5, SIDE = HIGH - LOW + 1, POINTS = SIDE * SIDE * SIDE, ROUNDS = 1500 };

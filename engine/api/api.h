@@ -1,0 +1,71 @@
+// Models of the CUDA runtime, the device library and the C library. Each function is a row of a table.
+#ifndef CUVET_ENGINE_API_H
+#define CUVET_ENGINE_API_H
+
+#include "engine/exec/machine.h"
+
+// What an argument of a call that allocates, copies, fills or frees is for.
+typedef enum {
+    ARG_NONE,
+    ARG_ALLOCATED, // receives the new pointer; without one, the call returns it
+    ARG_BYTES,
+    ARG_ROWS, // multiplies the bytes
+    ARG_PITCH_RESULT,
+    ARG_RELEASED,
+    ARG_TARGET,
+    ARG_SOURCE,
+    ARG_TARGET_SYMBOL,
+    ARG_SOURCE_SYMBOL,
+    ARG_SYMBOL_OFFSET,
+    ARG_TARGET_PITCH,
+    ARG_SOURCE_PITCH,
+    ARG_FILL,
+    ARG_DIRECTION,
+    ARG_ROLES,
+} ArgumentRole;
+
+typedef struct ApiModel ApiModel;
+
+typedef struct {
+    const IrNode *node;
+    Routine *routine;
+    const ApiModel *model;
+    const Value *arguments;
+    size_t count;
+} ApiCall;
+
+struct ApiModel {
+    const char *name; // a final '*' matches any ending
+    Value (*run)(Machine *machine, const ApiCall *call);
+    uint8_t roles[8];
+    Space space;
+    int64_t code; // the model's own
+};
+
+// A row with no roles.
+#define API_ROW(name, run, code) {name, run, {0}, SPACE_UNKNOWN, code}
+
+// Each ends with a row that has no name. The first row that matches counts.
+extern const ApiModel api_memory[], api_runtime[], api_device[], api_library[], api_string[];
+
+// NULL when there is no model.
+const ApiModel *api_find(const char *name);
+// Whether a call of the runtime gives the checks nothing but its results.
+bool api_only_informs(const ApiModel *model);
+Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
+// A missing argument is unknown, and has no node.
+Value api_argument(Machine *machine, const ApiCall *call, size_t index);
+const IrNode *api_argument_node(const ApiCall *call, size_t index);
+// Then the first argument is the address for the result.
+bool api_returns_aggregate(const ApiCall *call);
+// The result of a CUDA call that succeeds.
+Value api_success(Machine *machine, const ApiCall *call);
+// An unknown result that is the same for the same arguments.
+Value api_pure_function(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
+
+// What a load from argv gives, at this offset.
+Value input_argument(Machine *machine, Term *offset);
+// The member of cudaDeviceProp that `load` has read, if it has; else `value`.
+Value device_property(Machine *machine, const IrNode *load, Value value);
+
+#endif

@@ -1,0 +1,144 @@
+// The C and C++ libraries: where inputs come from, and calls that change nothing.
+#include "engine/api/api.h"
+#include "engine/exec/call.h"
+#include "engine/exec/operator.h"
+#include "engine/memory/content.h"
+#include "engine/memory/memory.h"
+#include "engine/memory/state.h"
+#include "engine/trace/value.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DECIMAL = 10, FROM_STRING_OBJECT = 1 };
+
+Value input_argument(Machine *machine, Term *offset)
+{
+    Terms *terms = machine->terms;
+    Term *position = term_div(terms, offset, term_constant(terms, TYPE_POINTER.size_bytes));
+    Object *text = map_get(&machine->argument_texts, position);
+    if (!text) {
+        text = object_new(machine, SPACE_HOST, NULL, NULL);
+        text->storage->argument = position;
+        text->storage->is_ancient = text->storage->is_const = true;
+        content_start(machine, text, content_behind(machine, position));
+        map_put(&machine->arena, &machine->argument_texts, position, text);
+    }
+    return value_address(machine, text);
+}
+
+// Numbers that a loop reads are the program's data, not its parameters.
+static Value new_input(Machine *machine, const IrNode *node, IrType type)
+{
+    if (!type_is_integer(type) || machine->iterations.count || machine->unrolled > 1)
+        return value_unknown(machine, type, machine->iterations.count ? SYMBOL_DATA : SYMBOL_OPEN,
+                             "a value read from a file or stream");
+    const char *name = arena_format(&machine->arena, "the number read at line %u", machine_site(machine, node).at.line);
+    return value_unknown(machine, type, SYMBOL_INPUT, name);
+}
+
+static Value parse_number(Machine *machine, const ApiCall *call)
+{
+    Value pointer = api_argument(machine, call, 0);
+    if (call->model->code == FROM_STRING_OBJECT)
+        pointer = memory_load(machine, pointer, TYPE_POINTER);
+    if (call->count > 1 && call->model->code != FROM_STRING_OBJECT)
+        memory_forget_at(machine, call->arguments[1], term_constant(machine->terms, TYPE_POINTER.size_bytes));
+    const Object *object = term_is_false(pointer.bits) ? pointer_object(machine, pointer) : NULL;
+    const Storage *text = object ? object->storage : NULL;
+    if (text && text->text && call->count == 1)
+        return value_of(
+            machine,
+            operator_fit(machine, term_constant(machine->terms, strtoll(text->text, NULL, DECIMAL)), call->node->type));
+    if (!text || !text->argument || !term_is_constant(text->argument))
+        return new_input(machine, call->node, call->node->type);
+    Term *number = map_get(&machine->known_objects, text);
+    if (!number) {
+        const int position = (int)text->argument->constant;
+        number = term_variable(machine->terms, SYMBOL_INPUT, type_range(call->node->type),
+                               arena_format(&machine->arena, "argv[%d]", position));
+        number->symbol->argument = position;
+        map_put(&machine->arena, &machine->known_objects, text, number);
+    }
+    return value_of(machine, operator_fit(machine, number, call->node->type));
+}
+
+// The type that a conversion such as "%lu" stores; TYPE_NONE for one that is not a whole number. NULL at the end.
+static const char *next_conversion(const char *format, IrType *type)
+{
+    while ((format = strchr(format, '%')) && (format[1] == '%' || format[1] == '*'))
+        format += 2;
+    if (!format)
+        return NULL;
+    format += 1 + strspn(format + 1, "0123456789");
+    const size_t modifiers = strspn(format, "lzhj");
+    const char letter = format[modifiers];
+    const bool is_whole = letter && strchr("diu", letter) && *format != 'h';
+    *type = is_whole ? (IrType){letter == 'u' ? IR_UNSIGNED : IR_SIGNED, modifiers ? 8 : 4} : TYPE_NONE;
+    return format + modifiers;
+}
+
+// `code` is the position of the format.
+static Value scan(Machine *machine, const ApiCall *call)
+{
+    const size_t first = (size_t)call->model->code + 1;
+    const Object *literal = pointer_object(machine, api_argument(machine, call, first - 1));
+    const char *format = literal ? literal->storage->text : NULL;
+    for (size_t i = first; i < call->count; i++) {
+        IrType type = TYPE_NONE;
+        format = format ? next_conversion(format, &type) : NULL;
+        if (type.kind != IR_VOID)
+            memory_store(machine, call->arguments[i], type, new_input(machine, call->node, type));
+        else
+            memory_forget_at(machine, call->arguments[i],
+                             format && *format && strchr("fgec", *format)
+                                 ? term_constant(machine->terms, format[-1] == 'l' ? 8 : 4)
+                                 : NULL);
+    }
+    return value_unknown(machine, call->node->type, SYMBOL_OPEN, "a library function's result");
+}
+
+static Value environment(Machine *machine, const ApiCall *call)
+{
+    machine->read_environment = true;
+    return machine->has_defaults ? value_nothing(machine)
+                                 : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the environment");
+}
+
+static Value random_number(Machine *machine, const ApiCall *call)
+{
+    (void)call;
+    return value_of(machine, term_fresh(machine->terms, SYMBOL_DATA, (Interval){0, RAND_MAX}, "a random number"));
+}
+
+static Value reads_only(Machine *machine, const ApiCall *call)
+{
+    return value_unknown(machine, call->node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN,
+                         "a library function's result");
+}
+
+const ApiModel api_library[] = {
+    API_ROW("atoi", parse_number, 0),
+    API_ROW("atol", parse_number, 0),
+    API_ROW("atoll", parse_number, 0),
+    API_ROW("strtol", parse_number, 0),
+    API_ROW("strtoll", parse_number, 0),
+    API_ROW("strtoul*", parse_number, 0),
+    API_ROW("std::stoi", parse_number, FROM_STRING_OBJECT),
+    API_ROW("std::stol", parse_number, FROM_STRING_OBJECT),
+    API_ROW("std::stoll", parse_number, FROM_STRING_OBJECT),
+    API_ROW("std::stoul*", parse_number, FROM_STRING_OBJECT),
+    API_ROW("scanf", scan, 0),
+    API_ROW("fscanf", scan, 1),
+    API_ROW("sscanf", scan, 1),
+    API_ROW("getenv", environment, 0),
+    API_ROW("rand", random_number, 0),
+    API_ROW("random", random_number, 0),
+    API_ROW("printf", reads_only, 0),
+    API_ROW("fprintf", reads_only, 0),
+    API_ROW("puts", reads_only, 0),
+    API_ROW("fputs", reads_only, 0),
+    API_ROW("fflush", reads_only, 0),
+    API_ROW("perror", reads_only, 0),
+    {0},
+};

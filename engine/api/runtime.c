@@ -1,0 +1,312 @@
+// The CUDA runtime's launches, settings and queries.
+#include "engine/api/api.h"
+#include "engine/exec/call.h"
+#include "engine/exec/launch.h"
+#include "engine/memory/content.h"
+#include "engine/memory/memory.h"
+#include "engine/trace/value.h"
+
+#include <string.h>
+
+enum {
+    LIMIT_MALLOC_HEAP_SIZE = 2,
+    ATTRIBUTE_MAX_DYNAMIC_SHARED = 8,
+    ERROR_INVALID_VALUE = 1,
+    MAX_PROCESSORS = 1024,
+    MAX_DEVICES = 1024
+};
+
+static const char properties_name[] = "a property of the device";
+
+static Value launch_with_array(Machine *machine, const ApiCall *call)
+{
+    launch_request(machine, call->node,
+                   &(LaunchRequest){.kernel = api_argument(machine, call, 0),
+                                    .grid = api_argument(machine, call, 1),
+                                    .block = api_argument(machine, call, 2),
+                                    .addresses = api_argument(machine, call, 3),
+                                    .shared_bytes = api_argument(machine, call, 4),
+                                    .kernel_node = api_argument_node(call, 0),
+                                    .grid_node = api_argument_node(call, 1),
+                                    .block_node = api_argument_node(call, 2),
+                                    .shared_node = api_argument_node(call, 4)});
+    if (machine->dropped != call->node && machine_is_live(machine))
+        machine_emit(machine, EVENT_ERROR_CHECK, call->node);
+    return api_success(machine, call);
+}
+
+static Value launch_with_config(Machine *machine, const ApiCall *call)
+{
+    enum { BLOCK_OFFSET = 12, SHARED_OFFSET = 24 };
+    const Value config = api_argument(machine, call, 0);
+    launch_request(
+        machine, call->node,
+        &(LaunchRequest){.kernel = api_argument(machine, call, 1),
+                         .kernel_node = api_argument_node(call, 1),
+                         .grid = config,
+                         .block = value_offset(machine, config, BLOCK_OFFSET),
+                         .shared_bytes = memory_load(machine, value_offset(machine, config, SHARED_OFFSET), TYPE_SIZE),
+                         .addresses = api_argument(machine, call, 2)});
+    return api_success(machine, call);
+}
+
+static Term *is_code(Machine *machine, const ApiCall *call, size_t index, int code)
+{
+    return term_eq(machine->terms, api_argument(machine, call, index).bits, term_constant(machine->terms, code));
+}
+
+static Value set_limit(Machine *machine, const ApiCall *call)
+{
+    Terms *terms = machine->terms;
+    Term *is_heap = is_code(machine, call, 0, LIMIT_MALLOC_HEAP_SIZE),
+         *is_late = term_truth(terms, ghost_get(machine, machine->heap_used));
+    if (term_is_false(is_heap))
+        return api_success(machine, call);
+    if (term_is_true(is_late)) {
+        machine->late_heap_limit_site = machine_site(machine, call->node);
+    } else {
+        ghost_set(
+            machine, machine->heap_limit,
+            term_choice(terms, is_heap, api_argument(machine, call, 1).bits, ghost_get(machine, machine->heap_limit)));
+        machine->heap_limit_site = machine_site(machine, call->node);
+    }
+    return api_success(machine, call);
+}
+
+static Value reset(Machine *machine, const ApiCall *call)
+{
+    ghost_set(machine, machine->heap_limit, machine->terms->zero);
+    ghost_set(machine, machine->heap_used, machine->terms->zero);
+    machine->heap_limit_site = machine->late_heap_limit_site = (Site){0};
+    return api_success(machine, call);
+}
+
+static Value get_limit(Machine *machine, const ApiCall *call)
+{
+    Terms *terms = machine->terms;
+    Term *limit = ghost_get(machine, machine->heap_limit);
+    Term *other = term_fresh(terms, SYMBOL_OPEN, (Interval){0, UINT32_MAX}, "a limit of the device");
+    limit = term_choice(terms, limit, limit, term_constant(terms, GPU_DEFAULT_HEAP_BYTES));
+    memory_store(
+        machine, api_argument(machine, call, 0), TYPE_SIZE,
+        value_of(machine, term_choice(terms, is_code(machine, call, 1, LIMIT_MALLOC_HEAP_SIZE), limit, other)));
+    return api_success(machine, call);
+}
+
+// A request that the device refuses is followed both ways: to the fallback, if there is one, and to the launch that
+// was meant, which is where the fault is best explained.
+static Value set_attribute(Machine *machine, const ApiCall *call)
+{
+    Terms *terms = machine->terms;
+    Term *is_shared = is_code(machine, call, 1, ATTRIBUTE_MAX_DYNAMIC_SHARED),
+         *bytes = api_argument(machine, call, 2).bits;
+    if (term_is_false(is_shared))
+        return api_success(machine, call);
+    Term *fits = term_le(terms, bytes, term_constant(terms, machine->gpu->opt_in_shared_bytes));
+    Term *seen =
+        term_is_false(fits) ? term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused request") : terms->zero;
+    Targets targets;
+    pointer_targets(machine, api_argument(machine, call, 0), &targets);
+    for (size_t i = 0; i < targets.count; i++) {
+        Object *kernel = targets.items[i].object;
+        if (!kernel || !kernel->storage->routine) {
+            ghost_set(machine, machine->attributes_unknown, terms->one);
+            continue;
+        }
+        Object *grant = launch_grant(machine, kernel);
+        ghost_set(
+            machine, grant,
+            term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
+        const Site site = machine_site(machine, call->node);
+        kernel->storage->granted_site = arena_copy(&machine->arena, &site, sizeof site);
+    }
+    if (!term_is_constant(seen))
+        LIST_PUSH(&machine->arena, machine->refusals, seen);
+    return value_of(machine, term_times(terms, term_not(terms, term_or(terms, fits, seen)), ERROR_INVALID_VALUE));
+}
+
+static Term *processor_count(Machine *machine)
+{
+    Term *count = map_get(&machine->known_objects, machine->gpu);
+    if (!count) {
+        count = term_variable(machine->terms, SYMBOL_DEVICE, (Interval){1, MAX_PROCESSORS},
+                              "the number of multiprocessors");
+        count->symbol->typical = machine->gpu->typical_processors;
+        map_put(&machine->arena, &machine->known_objects, machine->gpu, count);
+    }
+    return count;
+}
+
+// By its name in cudaDeviceProp, or its cudaDeviceAttr; NULL for one that the limits table does not settle.
+static Term *find_property(Machine *machine, const char *name, Wide attribute, size_t axis)
+{
+    enum { PROCESSORS = 16, CAPABILITY_BASE = 10, FIRST_TO_RESERVE = 80, RESERVED_BYTES = 1024 };
+    const Gpu *gpu = machine->gpu;
+    const struct {
+        const char *name;
+        int64_t attribute, value;
+    } rows[] = {
+        {"maxThreadsPerBlock", 1, gpu->max_block_threads},
+        {"maxThreadsDim", 2 + (int64_t)axis, gpu->max_block[axis]},
+        {"maxGridSize", 5 + (int64_t)axis, gpu->max_grid[axis]},
+        {"sharedMemPerBlock", 8, gpu->shared_bytes},
+        {"warpSize", 10, GPU_WARP_THREADS},
+        {"multiProcessorCount", PROCESSORS, 0},
+        {"maxThreadsPerMultiProcessor", 39, gpu->processor_threads},
+        {"major", 75, gpu->capability / CAPABILITY_BASE},
+        {"minor", 76, gpu->capability % CAPABILITY_BASE},
+        {"sharedMemPerMultiprocessor", 81,
+         gpu->opt_in_shared_bytes + (gpu->capability >= FIRST_TO_RESERVE ? RESERVED_BYTES : 0)},
+        {"pageableMemoryAccess", 88, 0},
+        {"sharedMemPerBlockOptin", 97, gpu->opt_in_shared_bytes},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (name ? !strcmp(name, rows[i].name) : attribute == rows[i].attribute)
+            return rows[i].attribute == PROCESSORS ? processor_count(machine)
+                                                   : term_constant(machine->terms, rows[i].value);
+    return NULL;
+}
+
+Value device_property(Machine *machine, const IrNode *load, Value value)
+{
+    if (value.bits->kind != TERM_SYMBOL || value.bits->symbol->name != properties_name)
+        return value;
+    const IrNode *member = load->operands[0];
+    int64_t axis = 0;
+    if (member->op == IR_INDEX && member->operands[1]->op == IR_INT) {
+        axis = member->operands[1]->number;
+        member = member->operands[0];
+    }
+    const bool is_named = (member->op == IR_FIELD || member->op == IR_WINDOW) && member->text && axis >= 0 && axis < 3;
+    Term *known = is_named ? find_property(machine, member->text, 0, (size_t)axis) : NULL;
+    return known ? value_of(machine, known) : value;
+}
+
+static Value get_properties(Machine *machine, const ApiCall *call)
+{
+    const IrFunction *function = call->routine->function;
+    Term *bytes = term_constant(machine->terms, function->parameter_count ? function->slots[0].element_bytes : 0);
+    Object *properties = object_new(machine, SPACE_HOST, bytes, NULL);
+    content_start(machine, properties, content_named(machine, properties_name));
+    memory_copy(machine, api_argument(machine, call, 0), value_address(machine, properties), bytes);
+    return api_success(machine, call);
+}
+
+static Value get_attribute(Machine *machine, const ApiCall *call)
+{
+    const Term *attribute = api_argument(machine, call, 1).bits;
+    Term *value = NULL;
+    for (size_t axis = 0; axis < 3 && !value && term_is_constant(attribute); axis++)
+        value = find_property(machine, NULL, attribute->constant, axis);
+    if (!value)
+        value = term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, INT32_MAX}, "an attribute of the device");
+    memory_store(machine, api_argument(machine, call, 0), TYPE_INT, value_of(machine, value));
+    return api_success(machine, call);
+}
+
+// `code` is the number of results. A suggested block size comes second, and is a multiple of the warp size.
+static Value occupancy(Machine *machine, const ApiCall *call)
+{
+    enum { MOST_PER_PROCESSOR = 32 };
+    Terms *terms = machine->terms;
+    const Wide most = call->model->code == 1 ? MOST_PER_PROCESSOR : MOST_PER_PROCESSOR * MAX_PROCESSORS;
+    memory_store(machine, api_argument(machine, call, 0), TYPE_INT,
+                 value_of(machine, term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")));
+    if (call->model->code == 2) {
+        Term *warps = term_fresh(terms, SYMBOL_OPEN, (Interval){1, machine->gpu->max_block_threads / GPU_WARP_THREADS},
+                                 "an occupancy query");
+        memory_store(machine, api_argument(machine, call, 1), TYPE_INT,
+                     value_of(machine, term_times(terms, warps, GPU_WARP_THREADS)));
+    }
+    return api_success(machine, call);
+}
+
+// A program's defaults include a machine with one GPU.
+static Value count_devices(Machine *machine, const ApiCall *call)
+{
+    machine->read_environment = true;
+    Term *count = machine->has_defaults
+                      ? machine->terms->one
+                      : term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, MAX_DEVICES}, "the number of devices");
+    memory_store(machine, api_argument(machine, call, 0), TYPE_INT, value_of(machine, count));
+    return api_success(machine, call);
+}
+
+static Value check_errors(Machine *machine, const ApiCall *call)
+{
+    if (machine->dropped != call->node)
+        machine_emit(machine, EVENT_ERROR_CHECK, call->node);
+    return api_success(machine, call);
+}
+
+static Value no_effect(Machine *machine, const ApiCall *call)
+{
+    return api_success(machine, call);
+}
+
+static Value query(Machine *machine, const ApiCall *call)
+{
+    return value_unknown(machine, call->node->type, SYMBOL_OPEN, "the state of the device");
+}
+
+// These keep pointers or functions, and use them later.
+static Value deferred_work(Machine *machine, const ApiCall *call)
+{
+    call_unseen(machine, call->node, call->routine, call->arguments, call->count);
+    return api_success(machine, call);
+}
+
+// Any other call succeeds, and sets what its pointers point to.
+static Value sets_results(Machine *machine, const ApiCall *call)
+{
+    const IrFunction *function = call->routine->function;
+    for (size_t i = 0; i < call->count && i < function->parameter_count; i++) {
+        const IrSlot *parameter = &function->slots[i];
+        if (parameter->type.kind == IR_POINTER && !parameter->read_only)
+            memory_forget_at(machine, call->arguments[i],
+                             parameter->element_bytes > 0 ? term_constant(machine->terms, parameter->element_bytes)
+                                                          : NULL);
+    }
+    return api_success(machine, call);
+}
+
+bool api_only_informs(const ApiModel *model)
+{
+    return model->run == get_properties || model->run == get_attribute || model->run == count_devices ||
+           model->run == sets_results;
+}
+
+const ApiModel api_runtime[] = {
+    API_ROW("cudaLaunchKernel", launch_with_array, 0),
+    API_ROW("cudaLaunchCooperativeKernel", launch_with_array, 0),
+    API_ROW("cudaLaunchKernelExC", launch_with_config, 0),
+    API_ROW("cudaDeviceSetLimit", set_limit, 0),
+    API_ROW("cudaThreadSetLimit", set_limit, 0),
+    API_ROW("cuCtxSetLimit", set_limit, 0),
+    API_ROW("cudaDeviceReset", reset, 0),
+    API_ROW("cudaDeviceGetLimit", get_limit, 0),
+    API_ROW("cudaFuncSetAttribute", set_attribute, 0),
+    API_ROW("cudaGetDeviceProperties*", get_properties, 0),
+    API_ROW("cudaGetDeviceCount", count_devices, 0),
+    API_ROW("cudaDeviceGetAttribute", get_attribute, 0),
+    API_ROW("cudaOccupancyMaxActiveBlocksPerMultiprocessor*", occupancy, 1),
+    API_ROW("cudaOccupancyMaxPotentialBlockSize*", occupancy, 2),
+    API_ROW("cudaGetLastError", check_errors, 0),
+    API_ROW("cudaPeekAtLastError", check_errors, 0),
+    API_ROW("cudaDeviceSynchronize", no_effect, 0),
+    API_ROW("cudaStreamSynchronize", no_effect, 0),
+    API_ROW("cudaEventSynchronize", no_effect, 0),
+    API_ROW("cudaMemPrefetchAsync*", no_effect, 0),
+    API_ROW("cudaMemAdvise*", no_effect, 0),
+    API_ROW("cudaHostUnregister", no_effect, 0),
+    API_ROW("cudaStreamAttachMemAsync", no_effect, 0),
+    API_ROW("cudaStreamQuery", query, 0),
+    API_ROW("cudaEventQuery", query, 0),
+    API_ROW("cudaGraph*", deferred_work, 0),
+    API_ROW("cudaLaunch*", deferred_work, 0),
+    API_ROW("cudaMemcpy3D*", deferred_work, 0),
+    API_ROW("cudaMemset3D*", deferred_work, 0),
+    API_ROW("cudaStreamAddCallback", deferred_work, 0),
+    API_ROW("cuda*", sets_results, 0),
+    {0},
+};

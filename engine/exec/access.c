@@ -1,0 +1,138 @@
+#include "engine/exec/access.h"
+
+#include "engine/memory/memory.h"
+#include "engine/trace/value.h"
+
+Region access_region(Machine *machine, const Target *target, Value pointer, Term *bytes)
+{
+    Terms *terms = machine->terms;
+    Object *freed = target->object ? target->object->storage->freed : NULL;
+    return (Region){.object = target->object,
+                    .offset = target->offset,
+                    .bytes = bytes,
+                    .freed = freed ? term_truth(terms, ghost_get(machine, freed)) : terms->zero,
+                    .marks = pointer.marks};
+}
+
+Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer,
+                    Term *bytes)
+{
+    const Region region = access_region(machine, target, pointer, bytes);
+    Event *event = machine_emit(machine, kind, node);
+    event->path = term_and(machine->terms, event->path, target->when);
+    event->region = region;
+    return event;
+}
+
+static bool is_of_interest(const Machine *machine, const Access *access, const Target *target)
+{
+    const Object *object = target->object;
+    if (!machine->thread)
+        return object && object->space != SPACE_HOST && object->space != SPACE_UNKNOWN && !object->is_variable;
+    if (!object || object->space != SPACE_LOCAL || !object->size || access->node->flags & IR_ACCESS ||
+        access->pointer.marks->unset)
+        return true;
+    return !interval_within(target->offset->range, (Interval){0, object->size->range.low - access->bytes});
+}
+
+static void add_phases(Machine *machine, Event *event)
+{
+    event->phase = ghost_get(machine, machine->thread->phase);
+    event->warp_phase = ghost_get(machine, machine->thread->warp_phase);
+}
+
+void access_emit(Machine *machine, const Access *access)
+{
+    if (machine->probing || !machine_is_live(machine))
+        return;
+    Targets targets;
+    pointer_targets(machine, access->pointer, &targets);
+    for (size_t i = 0; i < targets.count; i++) {
+        const Target *target = &targets.items[i];
+        if (!is_of_interest(machine, access, target))
+            continue;
+        Event *event = access_event(machine, EVENT_ACCESS, access->node, target, access->pointer,
+                                    term_constant(machine->terms, access->bytes));
+        event->region.node = access->address;
+        event->reads = access->reads;
+        event->writes = access->writes;
+        event->is_atomic = access->is_atomic;
+        event->stored = access->stored;
+        if (machine->thread && target->object && target->object->space == SPACE_SHARED)
+            add_phases(machine, event);
+    }
+}
+
+// After a wait, other threads' writes are visible.
+static void forget_others(Machine *machine)
+{
+    const Thread *thread = machine->thread;
+    for (size_t i = 0; i < thread->shared.count; i++)
+        memory_forget(machine, thread->shared.items[i], INTERVAL_ALL);
+    for (size_t i = 0; i < thread->written.count; i++)
+        memory_forget(machine, thread->written.items[i].object, thread->written.items[i].bytes);
+}
+
+static Event *advance(Machine *machine, EventKind kind, const IrNode *node, Object *counter, Term *amount)
+{
+    Event *event = machine_emit(machine, kind, node);
+    add_phases(machine, event);
+    ghost_set(machine, counter, term_add(machine->terms, ghost_get(machine, counter), amount));
+    forget_others(machine);
+    return event;
+}
+
+void sync_block(Machine *machine, const IrNode *node)
+{
+    if (machine->thread)
+        advance(machine, EVENT_BARRIER, node, machine->thread->phase, machine->terms->one);
+}
+
+// Whether the mask names the launch's peer lane. One that is not known may name it, which errs towards no race.
+static Term *names_peer(Machine *machine, Term *mask, int *cases_left)
+{
+    Terms *terms = machine->terms;
+    Launch *launch = machine->thread->launch;
+    if (!term_is_constant(mask)) {
+        TermList choices = {0};
+        term_collect(terms, mask, TERM_CHOICE, SYMBOL_ANY, &choices);
+        if (!choices.count || mask->depends & ~SYMBOLS_KNOWN || --*cases_left < 0)
+            return terms->one;
+        Term *choice = choices.items[choices.count - 1];
+        Term *then = names_peer(machine, term_replace(terms, mask, choice, choice->operands[1]), cases_left);
+        return term_choice(terms, choice->operands[0], then,
+                           names_peer(machine, term_replace(terms, mask, choice, choice->operands[2]), cases_left));
+    }
+    const uint32_t lanes = (uint32_t)mask->constant;
+    if (!lanes || lanes == UINT32_MAX)
+        return lanes ? terms->one : terms->zero;
+    if (!launch->peer_lane)
+        launch->peer_lane = term_variable(terms, SYMBOL_THREAD, (Interval){0, GPU_WARP_THREADS - 1}, NULL);
+    Term *named = terms->zero;
+    for (int first = 0, end = 0; first < GPU_WARP_THREADS; first = ++end) {
+        while (end < GPU_WARP_THREADS && lanes >> end & 1)
+            end++;
+        if (first < end)
+            named = term_or(terms, named, term_within(terms, launch->peer_lane, (Interval){first, end - 1}));
+    }
+    return named;
+}
+
+void sync_warp(Machine *machine, const IrNode *node, Term *mask)
+{
+    int cases_left = 2 * GPU_WARP_THREADS;
+    if (machine->thread)
+        advance(machine, EVENT_EXCHANGE, node, machine->thread->warp_phase, names_peer(machine, mask, &cases_left));
+}
+
+void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform)
+{
+    if (!machine->thread)
+        return;
+    Terms *terms = machine->terms;
+    const TermList *context = is_uniform ? &machine->iterations : &terms->context;
+    Symbol *waits = symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, INT16_MAX}, "synchronisation that is not modelled");
+    advance(machine, EVENT_EXCHANGE, node, machine->thread->phase,
+            term_apply(terms, waits, context->items, context->count))
+        ->is_opaque = true;
+}

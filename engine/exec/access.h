@@ -1,0 +1,29 @@
+// Turns the program's uses of memory into events.
+#ifndef CUVET_ENGINE_ACCESS_H
+#define CUVET_ENGINE_ACCESS_H
+
+#include "engine/memory/object.h"
+
+typedef struct {
+    const IrNode *node;    // the load, store or call
+    const IrNode *address; // the node that gave the pointer
+    Value pointer;
+    int64_t bytes;
+    bool reads, writes, is_atomic;
+    Term *stored;
+} Access;
+
+// Emits nothing for what no rule can find fault with, such as a plain variable.
+void access_emit(Machine *machine, const Access *access);
+// A new event about `bytes` at one target of `pointer`, which happens when the pointer points there.
+Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer,
+                    Term *bytes);
+Region access_region(Machine *machine, const Target *target, Value pointer, Term *bytes);
+
+// The thread waits for its block, for the lanes of `mask`, or in a way that is not modelled. Threads that pass the same
+// uniform wait are taken to be in step after it. A shuffle or vote orders no memory, so its mask is 0.
+void sync_block(Machine *machine, const IrNode *node);
+void sync_warp(Machine *machine, const IrNode *node, Term *mask);
+void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform);
+
+#endif

@@ -1,0 +1,357 @@
+#include "engine/exec/eval.h"
+
+#include "engine/api/api.h"
+#include "engine/exec/access.h"
+#include "engine/exec/call.h"
+#include "engine/exec/launch.h"
+#include "engine/exec/operator.h"
+#include "engine/exec/slot.h"
+#include "engine/memory/memory.h"
+#include "engine/memory/state.h"
+#include "engine/term/real.h"
+#include "engine/trace/value.h"
+
+#include <string.h>
+
+Term *eval_condition(Machine *machine, const IrNode *node)
+{
+    return state_decide(machine, operator_truth(machine, eval(machine, node)));
+}
+
+static Value eval_literal(Machine *machine, const IrNode *node)
+{
+    if (node->op == IR_REAL) {
+        double number;
+        memcpy(&number, &node->number, sizeof number);
+        return value_of(machine, real_constant(machine->terms, number));
+    }
+    const Interval bits = {node->number, node->number};
+    return value_constant(machine, node->type.size_bytes > 8 || node->type.kind == IR_VOID
+                                       ? bits.low
+                                       : interval_wrap(bits, type_range(node->type)).low);
+}
+
+static Value eval_sizeof(Machine *machine, const IrNode *node)
+{
+    Value value = value_constant(machine, node->number);
+    Value measured = {.marks = &no_marks};
+    if (node->count) {
+        // The program does not run the operand, so it must leave no event.
+        machine->probing++;
+        measured = eval(machine, node->operands[0]);
+        machine->probing--;
+    }
+    *value_mark(machine, &value) = (Marks){.size_of = machine_site(machine, node),
+                                           .measured = measured.bits,
+                                           .measures_a_size = measured.marks->size_of.node != NULL,
+                                           .measures_a_value = node->count && node->operands[0]->op == IR_LOAD &&
+                                                               slot_fixed(machine, node->operands[0]->operands[0])};
+    return value;
+}
+
+static Value eval_register(Machine *machine, const IrNode *node)
+{
+    if (!machine->thread || node->number < 0 || node->number >= IR_REGISTERS)
+        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a register outside a kernel");
+    return value_of(machine, machine->thread->registers[node->number]);
+}
+
+static Value eval_function(Machine *machine, const IrNode *node)
+{
+    Routine *routine = program_routine(machine->program, node);
+    return routine ? value_address(machine, object_of_routine(machine, routine))
+                   : value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "an undeclared function");
+}
+
+static Value eval_index(Machine *machine, const IrNode *node)
+{
+    Terms *terms = machine->terms;
+    Value pointer = eval(machine, node->operands[0]);
+    const Value index = eval(machine, node->operands[1]);
+    // A 64-bit index is added modulo 2^64, so an unsigned one that wrapped below zero still steps backwards.
+    Term *steps = node->operands[1]->type.size_bytes == 8 ? operator_fit(machine, index.bits, TYPE_LONG) : index.bits;
+    pointer.bits = term_add(terms, pointer.bits, term_times(terms, steps, node->number));
+    pointer.marks = marks_join(machine, pointer.marks, index.marks);
+    return pointer;
+}
+
+static Value eval_annotated(Machine *machine, const IrNode *node)
+{
+    Value pointer = eval(machine, node->operands[0]);
+    Marks *marks = value_mark(machine, &pointer);
+    if (node->op == IR_ERASE) {
+        marks->element = node;
+    } else {
+        marks->window = node;
+        marks->window_start = pointer.bits;
+    }
+    return pointer;
+}
+
+static Value eval_distance(Machine *machine, const IrNode *node)
+{
+    Terms *terms = machine->terms;
+    const Value a = eval(machine, node->operands[0]), b = eval(machine, node->operands[1]);
+    if (a.object != b.object || node->number < 1)
+        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "the distance between unrelated pointers");
+    return value_of(machine, term_div(terms, term_sub(terms, a.bits, b.bits), term_constant(terms, node->number)));
+}
+
+// The value that `node` has found in `holder`, as far as the path narrows it.
+static Value loaded(Machine *machine, const IrNode *node, Value value, const Object *holder)
+{
+    value.bits = state_narrow(machine, value.bits);
+    value.object = state_narrow(machine, value.object);
+    if (value.marks->unset && (!value.marks->unset_load || holder == value.marks->variable))
+        value_mark(machine, &value)->unset_load = node;
+    return device_property(machine, node, value);
+}
+
+static Value load(Machine *machine, const IrNode *node, Value pointer)
+{
+    if (node->type.kind == IR_VOID || !node->type.size_bytes)
+        return value_nothing(machine);
+    const Object *object = pointer_object(machine, pointer);
+    if (node->flags & IR_VOLATILE && !(object && object_is_private(machine, object))) {
+        machine->volatile_loads++;
+        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a volatile value");
+    }
+    if (object && object == machine->arguments)
+        return input_argument(machine, pointer.bits);
+    return loaded(machine, node, memory_load(machine, pointer, node->type), object);
+}
+
+static Access access_of(const IrNode *node, Value pointer, int64_t bytes)
+{
+    return (Access){.node = node, .address = node->operands[0], .pointer = pointer, .bytes = bytes};
+}
+
+static Value eval_load(Machine *machine, const IrNode *node)
+{
+    const Value *fixed = slot_fixed(machine, node->operands[0]);
+    if (fixed)
+        return fixed->bits ? loaded(machine, node, *fixed, NULL)
+                           : value_unknown(machine, node->type, SYMBOL_UNKNOWN, "an initialiser that was jumped over");
+    const Value pointer = eval(machine, node->operands[0]);
+    Access access = access_of(node, pointer, node->type.size_bytes);
+    access.reads = true;
+    access_emit(machine, &access);
+    return load(machine, node, pointer);
+}
+
+static void store(Machine *machine, const IrNode *node, Value pointer, Value value)
+{
+    const IrType type = node->operands[1]->type.kind == IR_VOID ? node->type : node->operands[1]->type;
+    if (!machine_is_live(machine) || type.kind == IR_VOID)
+        return;
+    Access access = access_of(node, pointer, type.size_bytes);
+    access.reads = node->op == IR_UPDATE;
+    access.writes = true;
+    access.stored = value.bits;
+    access_emit(machine, &access);
+    memory_store(machine, pointer, type, value);
+}
+
+static Value eval_store(Machine *machine, const IrNode *node)
+{
+    const Value value = eval(machine, node->operands[1]);
+    Value *fixed = slot_fixed(machine, node->operands[0]);
+    if (fixed)
+        *fixed = value;
+    else
+        store(machine, node, eval(machine, node->operands[0]), value);
+    return value;
+}
+
+static Value eval_update(Machine *machine, const IrNode *node)
+{
+    const Value pointer = eval(machine, node->operands[0]);
+    Frame *frame = machine->frame;
+    const Value outer = frame->old, old = load(machine, node, pointer);
+    frame->old = old;
+    const Value value = eval(machine, node->operands[1]);
+    frame->old = outer;
+    store(machine, node, pointer, value);
+    return node->flags & IR_YIELDS_OLD ? old : value;
+}
+
+static Value eval_block_write(Machine *machine, const IrNode *node)
+{
+    const Value source = node->op == IR_COPY ? eval(machine, node->operands[1]) : value_nothing(machine);
+    const Value target = eval(machine, node->operands[0]);
+    Term *bytes = term_constant(machine->terms, node->number);
+    if (node->number <= 0 || !machine_is_live(machine))
+        return target;
+    Access access = access_of(node, target, node->number);
+    access.writes = true;
+    access.stored = machine->terms->zero;
+    if (node->op == IR_COPY) {
+        access_emit(
+            machine,
+            &(Access){
+                .node = node, .address = node->operands[1], .pointer = source, .bytes = node->number, .reads = true});
+        // The first word stands for the whole when two threads' values are compared.
+        const Object *object = pointer_object(machine, target);
+        access.stored = object && object->space == SPACE_SHARED ? memory_load(machine, source, TYPE_INT).bits : NULL;
+    }
+    access_emit(machine, &access);
+    if (node->op == IR_COPY)
+        memory_copy(machine, target, source, bytes);
+    else
+        memory_fill(machine, target, machine->terms->zero, bytes);
+    return target;
+}
+
+static Value eval_arithmetic(Machine *machine, const IrNode *node)
+{
+    const Value a = eval(machine, node->operands[0]);
+    return operator_arithmetic(machine, node, node->op, a,
+                               node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine));
+}
+
+static Value eval_comparison(Machine *machine, const IrNode *node)
+{
+    const Value a = eval(machine, node->operands[0]), b = eval(machine, node->operands[1]);
+    return value_of(machine, operator_compare(machine, node->op, node->operands[0]->type, a, b));
+}
+
+static Value eval_sequence(Machine *machine, const IrNode *node)
+{
+    Value value = value_nothing(machine);
+    for (size_t i = 0; i < node->count && machine_is_live(machine); i++) {
+        if (machine_is_spent(machine)) {
+            call_abandon(machine, node->operands[i], NULL);
+            break;
+        }
+        if (i + 1 < node->count || node->flags & IR_STATEMENT)
+            machine->dropped = node->operands[i];
+        value = eval(machine, node->operands[i]);
+    }
+    return value;
+}
+
+static Value eval_block(Machine *machine, const IrNode *node)
+{
+    const size_t first_jump = machine->jumps.count;
+    eval(machine, node->operands[0]);
+    return control_land(machine, first_jump, node->number, value_nothing(machine));
+}
+
+static Value eval_try(Machine *machine, const IrNode *node)
+{
+    for (size_t i = 1; i < node->count; i++)
+        program_skip(machine->program, node->operands[i], "it is also reached from an exception handler");
+    return eval(machine, node->operands[0]);
+}
+
+Value eval(Machine *machine, const IrNode *node)
+{
+    if (!machine_is_live(machine))
+        return value_nothing(machine);
+    machine->steps++;
+    switch (node->op) {
+    case IR_INT:
+    case IR_REAL:
+        return eval_literal(machine, node);
+    case IR_UNKNOWN:
+        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "an expression that is not modelled");
+    case IR_SIZEOF:
+        return eval_sizeof(machine, node);
+    case IR_REGISTER:
+        return eval_register(machine, node);
+    case IR_LOCAL:
+        return slot_address(machine, (size_t)node->number);
+    case IR_GLOBAL:
+        return value_address(machine, object_of_global(machine, node));
+    case IR_FUNCTION:
+        return eval_function(machine, node);
+    case IR_STRING:
+        return value_address(machine, object_of_literal(machine, node));
+    case IR_FIELD:
+        return value_offset(machine, eval(machine, node->operands[0]), node->number);
+    case IR_INDEX:
+        return eval_index(machine, node);
+    case IR_WINDOW:
+    case IR_ERASE:
+        return eval_annotated(machine, node);
+    case IR_DISTANCE:
+        return eval_distance(machine, node);
+    case IR_LOAD:
+        return eval_load(machine, node);
+    case IR_STORE:
+        return eval_store(machine, node);
+    case IR_UPDATE:
+        return eval_update(machine, node);
+    case IR_OLD:
+        return machine->frame->old;
+    case IR_COPY:
+    case IR_ZERO:
+        return eval_block_write(machine, node);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_DIV:
+    case IR_REM:
+    case IR_SHL:
+    case IR_SHR:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_NEG:
+    case IR_COMPLEMENT:
+        return eval_arithmetic(machine, node);
+    case IR_CONVERT:
+        return operator_convert(machine, node, node->operands[0]->type, node->type, eval(machine, node->operands[0]));
+    case IR_EQ:
+    case IR_NE:
+    case IR_LT:
+    case IR_LE:
+    case IR_GT:
+    case IR_GE:
+        return eval_comparison(machine, node);
+    case IR_NOT:
+        return value_of(machine, term_not(machine->terms, eval_condition(machine, node->operands[0])));
+    case IR_AND_THEN:
+    case IR_OR_ELSE:
+        return eval_short_circuit(machine, node);
+    case IR_IF:
+        return eval_if(machine, node);
+    case IR_SEQUENCE:
+        return eval_sequence(machine, node);
+    case IR_DECLARE:
+        return slot_declare(machine, (size_t)node->number);
+    case IR_BLOCK:
+        return eval_block(machine, node);
+    case IR_LEAVE:
+        control_jump(machine, node->number, value_nothing(machine));
+        break;
+    case IR_LOOP:
+        eval_loop(machine, node);
+        break;
+    case IR_RETURN:
+        control_jump(machine, LABEL_RETURN, node->count ? eval(machine, node->operands[0]) : value_nothing(machine));
+        break;
+    case IR_HALT:
+        machine->state.path = NULL;
+        break;
+    case IR_CLEANUP:
+        return eval_cleanup(machine, node);
+    case IR_TRY:
+        return eval_try(machine, node);
+    case IR_CALL:
+        return eval_call(machine, node);
+    case IR_LAUNCH:
+        eval_launch(machine, node);
+        break;
+    case IR_OPAQUE:
+        return eval_opaque(machine, node);
+    case IR_VECTOR_DATA:
+    case IR_VECTOR_SIZE:
+    case IR_VECTOR_ASSIGN:
+    case IR_VECTOR_RESIZE:
+    case IR_VECTOR_RESERVE:
+    case IR_VECTOR_DESTROY:
+        return eval_vector(machine, node);
+    }
+    return value_nothing(machine);
+}

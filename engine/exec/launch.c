@@ -1,0 +1,284 @@
+#include "engine/exec/launch.h"
+
+#include "engine/exec/call.h"
+#include "engine/memory/memory.h"
+#include "engine/memory/state.h"
+#include "engine/solve/slice.h"
+#include "engine/trace/value.h"
+
+enum { MAX_RERUNS = 2, LONG_PATH = 32 };
+
+Object *launch_grant(Machine *machine, Object *kernel)
+{
+    if (!kernel->storage->granted) {
+        kernel->storage->granted = object_ghost(machine, term_constant(machine->terms, -1));
+        kernel->storage->granted->storage->is_ancient = true;
+    }
+    return kernel->storage->granted;
+}
+
+static Term *granted_bytes(Machine *machine, Object *kernel)
+{
+    Terms *terms = machine->terms;
+    Term *granted = ghost_get(machine, launch_grant(machine, kernel));
+    Term *unknown = term_fresh(terms, SYMBOL_UNKNOWN, (Interval){-1, machine->gpu->opt_in_shared_bytes},
+                               "an opt-in made elsewhere");
+    // Only code of its own file can name an internal kernel.
+    const bool is_ours =
+        kernel->storage->routine->function->is_internal && (machine->from_main || !machine->program->sets_attributes);
+    if (is_ours)
+        return granted;
+    Term *is_unseen =
+        term_and(terms, ghost_get(machine, machine->attributes_unknown), term_lt(terms, granted, terms->zero));
+    return term_choice(terms, is_unseen, unknown, granted);
+}
+
+static Term *index_symbol(Machine *machine, size_t level, size_t axis, Term *size, int64_t most)
+{
+    const Wide high = wide_max(wide_min(size->range.high, most), 1) - 1;
+    Map *known = &machine->indices[level][axis];
+    Term *key = term_constant(machine->terms, high), *index = map_get(known, key);
+    if (!index) {
+        index = term_variable(machine->terms, level ? SYMBOL_BLOCK : SYMBOL_THREAD, (Interval){0, high}, NULL);
+        map_put(&machine->arena, known, key, index);
+    }
+    return index;
+}
+
+static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
+{
+    Terms *terms = machine->terms;
+    const Gpu *gpu = machine->gpu;
+    const int64_t bound = launch->kernel->max_block_threads;
+    const int64_t most_threads = bound > 0 && bound < gpu->max_block_threads ? bound : gpu->max_block_threads;
+    Term *threads = terms->one, *legal = terms->one;
+    for (size_t axis = 0; axis < 3; axis++) {
+        Term *block = launch->block[axis].bits, *grid = launch->grid[axis].bits;
+        const int64_t most = gpu->max_block[axis] < most_threads ? gpu->max_block[axis] : most_threads;
+        legal = term_all(terms,
+                         (Term *[]){legal, term_within(terms, block, (Interval){1, most}),
+                                    term_within(terms, grid, (Interval){1, gpu->max_grid[axis]})},
+                         3);
+        // The same value in a legal launch, in a form whose range shows that loops over it end soon.
+        block = term_min(terms, term_max(terms, block, terms->one), term_constant(terms, most));
+        threads = term_mul(terms, threads, block);
+        launch->thread[axis] = thread->registers[IR_THREAD_INDEX + axis] = index_symbol(machine, 0, axis, block, most);
+        launch->block_index[axis] = thread->registers[IR_BLOCK_INDEX + axis] =
+            index_symbol(machine, 1, axis, grid, gpu->max_grid[axis]);
+        thread->registers[IR_BLOCK_SIZE + axis] = block;
+        thread->registers[IR_GRID_SIZE + axis] = grid;
+        legal = term_all(terms,
+                         (Term *[]){legal, term_lt(terms, launch->thread[axis], block),
+                                    term_lt(terms, launch->block_index[axis], grid)},
+                         3);
+    }
+    launch->in_grid = term_and(terms, legal, term_le(terms, threads, term_constant(terms, most_threads)));
+    launch->accepted = launch->path;
+    for (size_t i = 0; i < term_conjunct_count(launch->in_grid); i++)
+        if (!(term_conjunct(launch->in_grid, i)->depends & (SYMBOL_THREAD | SYMBOL_BLOCK)))
+            launch->accepted = term_and(terms, launch->accepted, term_conjunct(launch->in_grid, i));
+}
+
+static Value *pass_arguments(Machine *machine, const Launch *launch)
+{
+    Value *values = ARENA_ARRAY(&machine->arena, Value, launch->arguments.count);
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        values[i] = argument->value;
+        if (!argument->parameter->by_address)
+            continue;
+        Term *size = term_constant(machine->terms, argument->parameter->size_bytes);
+        Object *copy = object_new(machine, SPACE_LOCAL, size, NULL);
+        copy->name = argument->parameter->name;
+        copy->made.at = argument->parameter->at;
+        values[i] = value_address(machine, copy);
+        memory_copy(machine, values[i], argument->value, size);
+    }
+    return values;
+}
+
+// A long path on the host is mostly checks of results that the kernel cannot see, and would slow every question in it.
+static void focus_on_arguments(Machine *machine, const Launch *launch)
+{
+    Terms *terms = machine->terms;
+    if (launch->path->count <= LONG_PATH)
+        return;
+    TermList seen = {0};
+    LIST_PUSH(&machine->arena, seen, launch->in_grid);
+    LIST_PUSH(&machine->arena, seen, launch->shared_bytes.bits);
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        if (argument->parameter->by_address)
+            return;
+        LIST_PUSH(&machine->arena, seen, argument->value.bits);
+        LIST_PUSH(&machine->arena, seen, argument->value.object);
+        if (argument->object && argument->object->size)
+            LIST_PUSH(&machine->arena, seen, argument->object->size);
+    }
+    Term *all = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, INTERVAL_ALL, NULL), seen.items, seen.count);
+    state_focus(machine, term_and(terms, slice_of(terms, launch->path, all, false),
+                                  term_without(terms, launch->path, terms->one, SYMBOLS_KNOWN)));
+}
+
+static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const Writes *distrusted)
+{
+    Terms *terms = machine->terms;
+    Launch *launch = thread->launch;
+    const size_t context = terms->context.count;
+    focus_on_arguments(machine, launch);
+    state_assume(machine, launch->in_grid);
+    if (!machine_is_live(machine))
+        return;
+    const Value *arguments = pass_arguments(machine, launch);
+    thread->phase = object_ghost(machine, terms->zero);
+    thread->warp_phase = object_ghost(machine, terms->zero);
+    thread->phase->storage->counts_waits = WAITS_OF_BLOCK;
+    thread->warp_phase->storage->counts_waits = WAITS_OF_WARP;
+    thread->dynamic_shared = object_new(machine, SPACE_SHARED, launch->shared_bytes.bits, NULL);
+    thread->dynamic_shared->is_dynamic_shared = thread->dynamic_shared->is_variable = true;
+    thread->dynamic_shared->size_node = launch->shared_node;
+    machine->thread = thread;
+    for (size_t i = 0; i < distrusted->count; i++)
+        memory_forget(machine, distrusted->items[i].object, distrusted->items[i].bytes);
+    for (size_t i = 0; i < IR_BLOCK_SIZE; i++)
+        if (!term_is_constant(thread->registers[i]))
+            LIST_PUSH(&machine->arena, terms->context, thread->registers[i]);
+    call_routine(machine, launch->site.node, kernel, arguments, launch->arguments.count);
+    launch->ends = term_without(terms, state_condition(machine), launch->path, SYMBOL_ANY);
+    for (size_t i = 0; i < thread->parked.count && thread->passes_on_unknown; i++)
+        object_escape(machine, thread->parked.items[i]);
+    terms->context.count = context;
+    machine->thread = NULL;
+    // The thread's own memory ends with it.
+    size_t kept = 0;
+    for (size_t i = 0; i < machine->escaped.count; i++)
+        if (machine->escaped.items[i]->space != SPACE_LOCAL)
+            machine->escaped.items[kept++] = machine->escaped.items[i];
+    machine->escaped.count = kept;
+}
+
+// Whether the thread relied on contents that some thread overwrites; those join `distrusted`.
+static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distrusted, bool everything)
+{
+    bool found = false;
+    for (size_t i = 0; i < thread->written.count; i++)
+        for (size_t j = 0; j < thread->trusted.count; j++) {
+            const Write *write = &thread->written.items[i], *read = &thread->trusted.items[j];
+            if (write->object != read->object || !intervals_overlap(write->bytes, read->bytes))
+                continue;
+            bool is_known = false;
+            for (size_t k = 0; k < distrusted->count; k++)
+                is_known |= distrusted->items[k].object == write->object &&
+                            interval_within(write->bytes, distrusted->items[k].bytes);
+            found |= !is_known;
+            writes_cover(machine, distrusted, write->object, everything ? INTERVAL_ALL : write->bytes);
+        }
+    return found;
+}
+
+// A probe only wants to know what changes. Where that can only be what the arguments point to, it need not look.
+static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch *launch)
+{
+    if (!machine->probing || kernel->has_hidden_effects || machine->constants_hold_pointers)
+        return false;
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        Targets targets;
+        pointer_targets(machine, launch->arguments.items[i].value, &targets);
+        for (size_t j = 0; j < targets.count; j++)
+            if (targets.items[j].object && targets.items[j].object->storage->links.count)
+                return false;
+    }
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const Argument *argument = &launch->arguments.items[i];
+        if (!argument->parameter->read_only && !argument->parameter->by_address)
+            memory_forget_at(machine, (Value){machine->terms->zero, argument->value.object, &no_marks}, NULL);
+    }
+    return true;
+}
+
+// For a launch that was not followed to its end.
+static void forget_effects(Machine *machine, const Routine *kernel, const Launch *launch)
+{
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        memory_forget_reachable(machine, launch->arguments.items[i].value, NULL,
+                                launch->arguments.items[i].parameter->read_only);
+    if (!kernel->has_hidden_effects && !machine->constants_hold_pointers)
+        return;
+    const Variables *variables = machine_known_variables(machine);
+    for (size_t i = 0; i < variables->count; i++) {
+        Variable *variable = variables->items[i];
+        const IrStorage storage = variable->global->storage;
+        if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED || storage == IR_IN_CONSTANT)
+            memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, variable)), NULL,
+                                    storage == IR_IN_CONSTANT);
+    }
+}
+
+// One kernel that is launched in many ways may not use up the budget of the others.
+static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
+{
+    if (kernel->first_alike->launched_steps < BUDGET_KERNEL_STEPS && !kernel->is_heavy)
+        return false;
+    launch->is_complete = false;
+    shape_thread(machine, launch, &(Thread){0});
+    forget_effects(machine, kernel, launch);
+    if (!machine->probing) {
+        machine_cut(machine, launch->site.node, machine_kernel_spent);
+        routine_skip(kernel, machine_kernel_spent);
+    }
+    return true;
+}
+
+void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
+{
+    Object *object = object_of_routine(machine, kernel);
+    launch->site = machine_site(machine, node);
+    launch->kernel = kernel->function;
+    launch->file = routine_file(kernel);
+    launch->outer_iterations = machine->iterations.count;
+    launch->granted_bytes = granted_bytes(machine, object);
+    if (object->storage->granted_site)
+        launch->granted = *object->storage->granted_site;
+    launch->heap_limit_bytes = ghost_get(machine, machine->heap_limit);
+    launch->heap_limit = machine->heap_limit_site;
+    launch->late_heap_limit = machine->late_heap_limit_site;
+    launch->ends = machine->terms->zero;
+    launch->is_complete = kernel->function->body;
+    Event *event = machine_emit(machine, EVENT_LAUNCH, node);
+    event->launch = launch;
+    LIST_PUSH(&machine->arena, machine->launches, launch);
+    launch->path = event->path;
+    if (skip_in_probe(machine, kernel, launch) || skip_costly(machine, kernel, launch))
+        return;
+
+    const Checkpoint host = state_save(machine);
+    const size_t first_event = machine->events.count, first_write = machine->journal.count,
+                 unrolled = machine->unrolled, first_step = machine->steps;
+    Writes distrusted = {0};
+    Thread thread;
+    machine->unrolled = 1;
+    machine->kernel_deadline = first_step + BUDGET_KERNEL_STEPS;
+    for (size_t run = 0;; run++) {
+        thread = (Thread){.launch = launch};
+        shape_thread(machine, launch, &thread);
+        run_thread(machine, kernel, &thread, &distrusted);
+        state_restore(machine, host);
+        if (run == MAX_RERUNS || !find_conflicts(machine, &thread, &distrusted, run > 0))
+            break;
+        machine->events.count = first_event;
+    }
+    kernel->first_alike->launched_steps += machine->steps - first_step;
+    kernel->is_heavy = machine->steps > machine->kernel_deadline;
+    machine->kernel_deadline = SIZE_MAX;
+    machine->unrolled = unrolled;
+    machine->journal.count = first_write;
+    for (size_t i = 0; i < thread.shared.count; i++)
+        if (!thread.shared.items[i]->is_dynamic_shared)
+            LIST_PUSH(&machine->arena, launch->shared, thread.shared.items[i]);
+    for (size_t i = 0; i < thread.written.count; i++)
+        memory_forget(machine, thread.written.items[i].object, thread.written.items[i].bytes);
+    if (!launch->is_complete)
+        forget_effects(machine, kernel, launch);
+    if (thread.allocates)
+        ghost_set(machine, machine->heap_used, machine->terms->one);
+}

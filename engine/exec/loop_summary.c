@@ -1,0 +1,174 @@
+// Runs a loop's body once for any iteration, and leaves the state after its last.
+#include "engine/exec/access.h"
+#include "engine/exec/loop.h"
+#include "engine/exec/operator.h"
+#include "engine/memory/content.h"
+#include "engine/memory/memory.h"
+#include "engine/memory/state.h"
+#include "engine/trace/value.h"
+
+static void install(Machine *machine, const Loop *loop, Term *iteration, bool is_exit)
+{
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        const Cell *cell = &loop->cells.items[i];
+        if (!cell_is_scalar(cell)) {
+            memory_forget(machine, cell->place.object, cell->place.bytes);
+            continue;
+        }
+        if (cell->form == FORM_SAME && !cell->was_unset && cell->closed.object == cell->entry.object)
+            continue;
+        Value value = value_substitute(machine, cell->closed, &(Binding){loop->iteration, iteration}, 1);
+        if (is_exit && cell->form == FORM_AFFINE && cell->place.type.kind == IR_UNSIGNED && !machine->probing)
+            value.bits = operator_fit(machine, value.bits, cell->place.type);
+        memory_store(machine, value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low),
+                     cell->place.type, value);
+    }
+}
+
+// What the round for any iteration did to memory.
+typedef struct {
+    Term *iteration;
+    State head, tail;
+} Sample;
+
+// What a round leaves in a pointer that the summary loses is out of sight from then on, unless the next round is sure
+// to overwrite it unseen.
+static void hand_on_pointers(Machine *machine, const Loop *loop, size_t first_jump)
+{
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        const Cell *cell = &loop->cells.items[i];
+        if (!cell_is_scalar(cell) || cell->place.type.kind != IR_POINTER)
+            continue;
+        Term *offset = term_constant(machine->terms, cell->place.bytes.low);
+        const Value left = content_load(machine, state_content(machine, cell->place.object), offset, TYPE_POINTER);
+        const bool is_dropped = cell->is_lost && !pointer_object(machine, cell->head)->storage->is_touched &&
+                                term_is_constant(left.object) && loop->count->range.low > 1;
+        if (cell->is_lost && !is_dropped)
+            pointer_escape(machine, left);
+        for (size_t j = first_jump; j < machine->jumps.count; j++) {
+            const Value kept =
+                content_load(machine, state_content_in(machine, machine->jumps.items[j].state, cell->place.object),
+                             offset, TYPE_POINTER);
+            if (kept.object != cell->entry.object)
+                pointer_escape(machine, kept);
+        }
+    }
+    for (size_t j = first_jump; j < machine->jumps.count && machine->thread; j++)
+        pointer_escape(machine, machine->jumps.items[j].value);
+}
+
+static Sample run_any_round(Machine *machine, const Loop *loop)
+{
+    Terms *terms = machine->terms;
+    const size_t first_jump = machine->jumps.count;
+    Sample sample = {.iteration = term_variable(terms, SYMBOL_ITERATION, (Interval){0, loop->last_iteration}, NULL)};
+    loop_push_iteration(machine, sample.iteration);
+    state_assume(machine, term_replace(terms, loop->reached, loop->iteration, sample.iteration));
+    install(machine, loop, sample.iteration, false);
+    sample.head = state_fork(machine);
+    for (size_t i = 0; i < loop->cells.count; i++)
+        if (loop->cells.items[i].is_lost)
+            pointer_object(machine, loop->cells.items[i].head)->storage->is_touched = false;
+    Round round;
+    loop_run_round(machine, loop->node, &round);
+    hand_on_pointers(machine, loop, first_jump);
+    sample.tail = state_fork(machine);
+    loop_pop_iteration(machine);
+    machine->jumps.count = first_jump;
+    machine->state = loop->entry;
+    return sample;
+}
+
+// What the rounds allocate and leave in the array is one object that stands for many. That holds only if they are
+// alike.
+static bool generalise_allocations(Machine *machine, const Loop *loop, const Sample *sample, const Object *array)
+{
+    for (size_t i = 0; i < array->storage->links.count; i++) {
+        Object *target = array->storage->links.items[i].target;
+        if (target->id < loop->first_object || !target->storage->freed)
+            continue;
+        if (target->size && term_mentions(machine->terms, target->size, sample->iteration))
+            return false;
+        target->storage->stands_for_many = true;
+    }
+    return true;
+}
+
+// A host loop that fills an array element by element leaves contents that kernels can be checked against.
+static void keep_filled_arrays(Machine *machine, const Loop *loop, const Sample *sample)
+{
+    if (machine->thread || !sample->tail.path || loop->unknown_count || loop->has_jumps ||
+        loop->node->flags & IR_BODY_FIRST || term_is_constant(sample->iteration))
+        return;
+    for (size_t i = 0; i < loop->cells.count; i++) {
+        const Cell *cell = &loop->cells.items[i];
+        Object *object = cell->place.object;
+        if (cell_is_scalar(cell) || !object->storage->holds_integers)
+            continue;
+        Content *content = content_repeat(
+            machine, object, state_content(machine, object), state_content_in(machine, sample->head, object),
+            state_content_in(machine, sample->tail, object), sample->iteration, loop->count);
+        if (content && generalise_allocations(machine, loop, sample, object))
+            memory_replace(machine, object, content, cell->place.bytes);
+    }
+}
+
+// Exactly one exit is taken in the last round. Saying so in the paths lets them join back into the entry's path.
+static void settle_exits(Machine *machine, const Loop *loop, State *normal, size_t first_jump)
+{
+    Terms *terms = machine->terms;
+    LIST(State *) exits = {0};
+    if (normal->path)
+        LIST_PUSH(&machine->arena, exits, normal);
+    for (size_t i = first_jump; i < machine->jumps.count; i++)
+        if (machine->jumps.items[i].state.path)
+            LIST_PUSH(&machine->arena, exits, &machine->jumps.items[i].state);
+    Path *rest = loop->entry.path;
+    Term *any = terms->zero;
+    for (size_t i = 0; i < exits.count; i++) {
+        Term *taken = path_since(machine, exits.items[i]->path, loop->entry.path);
+        any = term_or(terms, any, taken);
+        machine->state.path = rest;
+        if (i + 1 < exits.count)
+            state_assume(machine, taken);
+        exits.items[i]->path = machine->state.path;
+        machine->state.path = rest;
+        state_assume(machine, term_not(terms, taken));
+        rest = machine->state.path;
+    }
+    machine->state = loop->entry;
+    if (loop->unknown_count)
+        loop->unknown_count->fact = term_or(terms, term_not(terms, state_condition(machine)), any);
+}
+
+static void run_last_round(Machine *machine, const Loop *loop)
+{
+    const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
+    Round round;
+    machine->probing++;
+    if (loop->has_jumps || loop->node->flags & IR_BODY_FIRST) {
+        loop_run_round(machine, loop->node, &round);
+    } else {
+        loop_test(machine, loop->node, &round);
+    }
+    machine->probing--;
+    machine->events.count = first_event;
+    state_fork(machine);
+    settle_exits(machine, loop, &round.exit, first_jump);
+    machine->state = round.exit;
+}
+
+void loop_summarise(Machine *machine, const Loop *loop)
+{
+    const Checkpoint entry = state_save(machine);
+    const Sample sample = machine->probing ? (Sample){0} : run_any_round(machine, loop);
+    // Only the host's arrays are made of what the round has left.
+    if (machine->thread)
+        state_restore(machine, entry);
+    install(machine, loop, loop->count, true);
+    keep_filled_arrays(machine, loop, &sample);
+    run_last_round(machine, loop);
+    // Waiting for a flag that another thread sets is synchronisation too.
+    if (loop->spins && loop->unknown_count && machine_is_live(machine))
+        sync_opaque(machine, loop->node, false);
+}

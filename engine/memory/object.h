@@ -1,0 +1,72 @@
+// Objects: making them, finding them, and which ones a pointer may mean.
+#ifndef CUVET_ENGINE_OBJECT_H
+#define CUVET_ENGINE_OBJECT_H
+
+#include "engine/budget.h"
+#include "engine/exec/machine.h"
+
+typedef struct {
+    Object *target;
+    Interval bytes; // where the pointer to it was stored
+} Link;
+
+typedef struct Storage {
+    Content *initial; // what it holds while the state has nothing for it
+    bool is_ancient;  // it existed before the entry began, whenever the machine first met it
+    bool is_ghost;
+    enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP } counts_waits; // a ghost of a thread
+    bool is_const;
+    bool stands_for_many; // the allocations of all rounds of a loop
+    bool is_touched;      // a pointer to it has been used since this was last cleared
+    bool is_parked;       // an allocation that the whole block can reach
+    bool is_wild;         // may be any object that has escaped
+    bool holds_integers;  // or pointers: something other than floating-point data has been stored in it
+    Object *freed;        // a ghost; NULL for what cannot be freed
+    Object *original;     // of a shadow
+    Object *granted;      // of a kernel: a ghost for its shared-memory opt-in
+    const Site *granted_site;
+    const IrSlot *slot; // when it is a local variable
+    Routine *routine;   // when it is a function
+    const char *text;   // when it is a string literal
+    Term *argument;     // when it is a string of argv: its position
+    LIST(Link) links;   // every object that it has ever held a pointer to
+    size_t visit;
+    size_t last_read, last_index_stored; // steps
+} Storage;
+
+typedef struct {
+    Object *object; // NULL for a null or invented pointer
+    Term *when;
+    Term *offset;
+} Target;
+
+typedef struct {
+    Target items[BUDGET_POINTER_TARGETS];
+    size_t count;
+} Targets;
+
+// `size` may be NULL. Its contents are data that nothing is known about.
+Object *object_new(Machine *machine, Space space, Term *size, const IrNode *node);
+// One scalar of engine state that starts as `value`, and that branches and loops treat like any variable.
+Object *object_ghost(Machine *machine, Term *value);
+// The memory behind an unknown pointer, alike for the same symbol.
+Object *object_behind(Machine *machine, Term *symbol);
+// The first call runs the variable's initialiser.
+Object *object_of_variable(Machine *machine, Variable *variable);
+// The variable as the running side sees it.
+Object *object_of_global(Machine *machine, const IrNode *global);
+Object *object_of_routine(Machine *machine, Routine *routine);
+Object *object_of_literal(Machine *machine, const IrNode *string);
+
+// No other thread can touch it.
+bool object_is_private(const Machine *machine, const Object *object);
+void pointer_escape(Machine *machine, Value pointer);
+void object_escape(Machine *machine, Object *object);
+// Notes that `holder` has the pointer `value` somewhere in `bytes`.
+void object_link(Machine *machine, Object *holder, Interval bytes, Value value);
+
+void pointer_targets(Machine *machine, Value pointer, Targets *out);
+// NULL unless there is exactly one.
+Object *pointer_object(const Machine *machine, Value pointer);
+
+#endif

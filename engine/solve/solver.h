@@ -1,0 +1,38 @@
+// Decides conditions: intervals first, then linear reasoning, then Z3. Effort is counted, never timed.
+#ifndef CUVET_ENGINE_SOLVER_H
+#define CUVET_ENGINE_SOLVER_H
+
+#include "engine/solve/linear.h"
+#include "engine/solve/smt.h"
+
+typedef struct {
+    Terms *terms;
+    Linear *linear;
+    Smt *smt;
+    uint64_t first_smt_work;
+    size_t smt_queries, smt_failures;
+    size_t effort_limit;
+    bool only_proves;
+    bool exhausted; // the budget is spent, and answers are "unknown"
+} Solver;
+
+// `smt` is borrowed, and may serve one solver after another.
+void solver_init(Solver *solver, Terms *terms, Smt *smt);
+// Whether `condition` is impossible given `context`, by cheap means alone. False proves nothing.
+bool solver_refutes(Solver *solver, Term *context, Term *condition);
+// The same, with the little effort that a simplification is worth.
+bool solver_refutes_at_a_glance(Solver *solver, Term *context, Term *condition);
+// A glance, and then a search through the values of a few small symbols.
+bool solver_refutes_by_ranges(Solver *solver, Term *condition);
+// As solver_refutes, with Z3 as the last resort.
+bool solver_refutes_hard(Solver *solver, Term *context, Term *condition);
+// Looks for values under which `condition` holds; a yes has been checked by evaluation.
+Answer solver_find(Solver *solver, Term *condition, Bindings *model);
+// The work so far, in units of about a tenth of a microsecond.
+size_t solver_effort(const Solver *solver);
+// Starts a budget of its own for what follows, which only seeks proofs; `exhausted` no longer changes.
+void solver_allow_proofs(Solver *solver);
+// What is known of the symbols in `condition`.
+Term *solver_facts(Solver *solver, Term *condition);
+
+#endif

@@ -1,0 +1,173 @@
+// What running a program symbolically leaves behind: a trace of events over objects and terms. All of it is plain data
+// that lives until the trace has been judged.
+#ifndef CUVET_ENGINE_EVENT_H
+#define CUVET_ENGINE_EVENT_H
+
+#include "engine/term/term.h"
+#include "ir/ir.h"
+
+typedef enum {
+    SPACE_HOST,
+    SPACE_PINNED,
+    SPACE_MANAGED,
+    SPACE_GLOBAL,
+    SPACE_SHARED,
+    SPACE_LOCAL,
+    SPACE_CONSTANT,
+    SPACE_HEAP,
+    SPACE_UNKNOWN,
+} Space;
+
+// One activation of a function.
+typedef struct Call {
+    const IrFunction *function;
+    Range at; // where the user's code made this call, or the call that led to it
+    const struct Call *caller;
+    uint64_t key; // alike for the same chain of calls in every run
+} Call;
+
+typedef struct {
+    const IrNode *node; // NULL for "nowhere"
+    Range at;           // the innermost place in the user's code
+    const Call *call;
+} Site;
+
+typedef struct Object Object;
+
+// Arithmetic that may not fit its type.
+typedef struct Wrap {
+    Site site;
+    Term *happens, *exact, *wrapped;
+    const struct Wrap *earlier;
+} Wrap;
+
+// Where a value comes from, as far as the rules care. Any member may be NULL.
+typedef struct {
+    Term *unset;            // when the value rests on memory that nothing has set
+    const Object *variable; // that memory
+    const IrNode *unset_load;
+    Site size_of;          // a SIZEOF that it was computed from
+    Term *measured;        // the value of that SIZEOF's operand
+    bool measures_a_size;  // that operand was itself computed from a SIZEOF
+    bool measures_a_value; // that operand is a variable that is set once and never addressed, so no memory is for it
+    const Wrap *wrap;
+    const char *doubt;     // why the term may not cover every value
+    const IrNode *element; // the ERASE that says what a void pointer points to
+    const IrNode *window;  // the member array that a pointer stays in
+    Term *window_start;
+} Marks;
+
+// A pointer is the id of an object, or a choice between ids, and an offset in `bits`. Id 0 is no object.
+typedef struct {
+    Term *bits;
+    Term *object;
+    const Marks *marks; // never NULL
+} Value;
+
+struct Object {
+    Space space;
+    Term *size; // in bytes; NULL when no size is in view
+    const char *name;
+    int64_t element_bytes; // 0 when not known
+    Site made;             // the allocating call; for a variable, `at` is its declarator
+    Site released;         // the latest free
+    Value size_argument;   // of the allocating call
+    const IrNode *size_node, *element;
+    Term *exists; // false when the allocation gave null
+    bool is_variable;
+    bool is_dynamic_shared;
+    bool is_shadow;     // what host code gets when it takes a device variable's address
+    bool is_registered; // by cudaHostRegister
+    bool has_escaped;   // code that was not followed may hold its address
+    uint32_t id;
+    struct Storage *storage; // the engine's own
+};
+
+// Bytes of one object, under the condition that the pointer points there.
+typedef struct {
+    const Object *object; // NULL for a null or invented pointer
+    Term *offset, *bytes;
+    Term *freed;
+    const Marks *marks; // the pointer's
+    const IrNode *node; // that gave the pointer
+} Region;
+
+typedef struct {
+    const IrSlot *parameter;
+    Value value;
+    const Object *object; // NULL unless it is a pointer into one object
+} Argument;
+
+typedef struct Event Event;
+
+typedef struct Launch {
+    Site site; // no node for a kernel with no launch in view
+    const IrFunction *kernel;
+    const char *file; // the translation unit that defines the kernel
+    Term *path;       // the host's
+    Value grid[3], block[3], shared_bytes;
+    const IrNode *kernel_node, *grid_node, *block_node, *shared_node;
+    Term *thread[3], *block_index[3];
+    Term *peer_lane;         // a symbol for any other lane of the warp; NULL unless a warp_phase rests on it
+    Term *accepted;          // the host's path, and that the shape is legal
+    Term *ends;              // the thread reaches the end of the kernel
+    size_t outer_iterations; // how many of its events' iterations are the host's
+    Term *in_grid;           // the shape is legal, and the thread is part of it
+    LIST(Argument) arguments;
+    LIST(const Object *) shared; // the static shared variables that it uses
+    Term *granted_bytes;         // by cudaFuncSetAttribute; -1 without
+    Site granted;
+    Term *heap_limit_bytes; // 0 when none was set
+    Site heap_limit, late_heap_limit;
+    const Event *events; // the thread's, in order
+    size_t event_count;
+    const struct Launch *previous;
+    bool is_checked;  // an error check follows it
+    bool is_complete; // no budget ran out in it
+} Launch;
+
+typedef enum {
+    EVENT_ACCESS,     // `region`, by a load or store
+    EVENT_TRANSFER,   // `region`, by a copy or fill
+    EVENT_ALLOCATION, // `region` is the whole new object
+    EVENT_RELEASE,    // `region`
+    EVENT_BARRIER,    // of the block
+    EVENT_EXCHANGE,   // a warp-wide operation, or synchronisation that is not modelled
+    EVENT_LAUNCH,
+    EVENT_ERROR_CHECK,
+} EventKind;
+
+typedef enum { SIDE_ANY, SIDE_HOST, SIDE_DEVICE } Side;
+
+struct Event {
+    EventKind kind;
+    Site site;
+    const Launch *launch; // that runs this event, or that this event starts
+    bool on_device;
+    Term *path;
+    Term *thread_path;       // the part of it that the host has not settled
+    Term *const *iterations; // of the summarised loops around it, outermost first
+    size_t iteration_count;
+
+    Region region;
+    bool reads, writes, is_atomic;
+    bool is_opaque;   // EXCHANGE: may do anything to shared memory
+    Term *stored;     // NULL when not known
+    Term *phase;      // how many barriers the thread has passed
+    Term *warp_phase; // and how many __syncwarp calls whose mask names the launch's peer_lane
+    Side side;        // TRANSFER, RELEASE: the memory that the call expects
+    const char *api;  // TRANSFER, ALLOCATION, RELEASE
+    Value size;       // TRANSFER: the size argument
+    const IrNode *size_node;
+    Region other; // TRANSFER: the other end of a copy; no object for a fill
+};
+
+typedef struct {
+    const Event *events;
+    size_t count;
+    const IrFunction *entry;
+    bool from_main;
+    Term *argument_count; // argc, or NULL
+} Trace;
+
+#endif

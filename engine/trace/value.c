@@ -1,0 +1,180 @@
+#include "engine/trace/value.h"
+
+#include "engine/memory/object.h"
+#include "engine/term/real.h"
+
+enum { MAX_WRAPS = 4 };
+
+const Marks no_marks = {0};
+
+Interval type_range(IrType type)
+{
+    if (type.kind == IR_FLOAT)
+        return REAL_RANGE;
+    if (type.kind == IR_BOOL)
+        return (Interval){0, 1};
+    if (type.kind == IR_POINTER)
+        return interval_of_type(64, true);
+    return type.size_bytes && type.size_bytes <= 8 ? interval_of_type(8 * type.size_bytes, type.kind == IR_SIGNED)
+                                                   : INTERVAL_ALL;
+}
+
+Value value_of(const Machine *machine, Term *bits)
+{
+    return (Value){bits, machine->terms->zero, &no_marks};
+}
+
+Value value_constant(Machine *machine, Wide number)
+{
+    return value_of(machine, term_constant(machine->terms, number));
+}
+
+Value value_nothing(const Machine *machine)
+{
+    return value_of(machine, machine->terms->zero);
+}
+
+Value value_address(Machine *machine, const Object *object)
+{
+    return (Value){machine->terms->zero, term_constant(machine->terms, object->id), &no_marks};
+}
+
+Value value_offset(Machine *machine, Value pointer, Wide bytes)
+{
+    pointer.bits = term_plus(machine->terms, pointer.bits, bytes);
+    return pointer;
+}
+
+Interval value_symbol_range(IrType type)
+{
+    return type_range(type.kind == IR_POINTER ? TYPE_BOOL : type);
+}
+
+Value value_of_symbol(Machine *machine, IrType type, Term *symbol)
+{
+    return type.kind == IR_POINTER ? value_address(machine, object_behind(machine, symbol)) : value_of(machine, symbol);
+}
+
+Value value_unknown(Machine *machine, IrType type, SymbolKind kind, const char *why)
+{
+    if (type.kind == IR_VOID)
+        return value_nothing(machine);
+    return value_of_symbol(machine, type, term_fresh(machine->terms, kind, value_symbol_range(type), why));
+}
+
+Marks *value_mark(Machine *machine, Value *value)
+{
+    Marks *marks = arena_copy(&machine->arena, value->marks, sizeof(Marks));
+    value->marks = marks;
+    return marks;
+}
+
+// Puts the wraps of `later`, as far as they happen `when`, before those of `earlier`.
+static const Wrap *add_wraps(Machine *machine, const Wrap *later, Term *when, const Wrap *earlier)
+{
+    size_t count = 0;
+    for (const Wrap *wrap = earlier; wrap; wrap = wrap->earlier, count++)
+        if (wrap == later)
+            return earlier;
+    if (!later || count >= MAX_WRAPS)
+        return earlier;
+    Wrap copy = *later;
+    copy.happens = term_and(machine->terms, when, copy.happens);
+    copy.earlier = add_wraps(machine, later->earlier, when, earlier);
+    return arena_copy(&machine->arena, &copy, sizeof copy);
+}
+
+Value value_add_wrap(Machine *machine, Value value, const Wrap *wrap)
+{
+    const Wrap *wraps = add_wraps(machine, wrap, machine->terms->one, value.marks->wrap);
+    if (wraps != value.marks->wrap)
+        value_mark(machine, &value)->wrap = wraps;
+    return value;
+}
+
+// Between two SIZEOFs, that of an expression is the likelier mistake.
+static bool has_better_sizeof(const Marks *a, const Marks *b)
+{
+    return b->size_of.node && (!a->size_of.node || b->size_of.node->flags > a->size_of.node->flags);
+}
+
+static Marks *combined(Machine *machine, const Marks *a, const Marks *b)
+{
+    Marks *marks = arena_copy(&machine->arena, a, sizeof(Marks));
+    if (!a->unset) {
+        marks->variable = b->variable;
+        marks->unset_load = b->unset_load;
+    }
+    if (has_better_sizeof(a, b)) {
+        marks->size_of = b->size_of;
+        marks->measured = b->measured;
+        marks->measures_a_size = b->measures_a_size;
+        marks->measures_a_value = b->measures_a_value;
+    }
+    if (!a->doubt)
+        marks->doubt = b->doubt;
+    return marks;
+}
+
+const Marks *marks_join(Machine *machine, const Marks *a, const Marks *b)
+{
+    if (a == b || b == &no_marks)
+        return a;
+    if (a == &no_marks && !b->window && !b->element)
+        return b;
+    Marks *marks = combined(machine, a, b);
+    if (b->unset)
+        marks->unset = a->unset ? term_or(machine->terms, a->unset, b->unset) : b->unset;
+    marks->wrap = a->wrap ? add_wraps(machine, b->wrap, machine->terms->one, a->wrap) : b->wrap;
+    return marks;
+}
+
+static const Marks *marks_choice(Machine *machine, Term *condition, const Marks *a, const Marks *b)
+{
+    if (a == b)
+        return a;
+    Terms *terms = machine->terms;
+    Marks *marks = combined(machine, a, b);
+    Term *unset = term_choice(terms, condition, a->unset ? a->unset : terms->zero, b->unset ? b->unset : terms->zero);
+    marks->unset = term_is_false(unset) ? NULL : unset;
+    if (a->wrap != b->wrap)
+        marks->wrap =
+            add_wraps(machine, b->wrap, term_not(terms, condition), add_wraps(machine, a->wrap, condition, NULL));
+    if (a->window != b->window || a->window_start != b->window_start)
+        marks->window = NULL;
+    return marks;
+}
+
+Value value_choice(Machine *machine, Term *condition, Value then, Value otherwise)
+{
+    if (term_is_constant(condition))
+        return condition->constant ? then : otherwise;
+    return (Value){term_choice(machine->terms, condition, then.bits, otherwise.bits),
+                   term_choice(machine->terms, condition, then.object, otherwise.object),
+                   marks_choice(machine, condition, then.marks, otherwise.marks)};
+}
+
+static const Wrap *substitute_wraps(Machine *machine, const Wrap *wrap, const Binding *bindings, size_t count)
+{
+    if (!wrap)
+        return NULL;
+    const Wrap copy = {wrap->site, term_substitute(machine->terms, wrap->happens, bindings, count),
+                       term_substitute(machine->terms, wrap->exact, bindings, count),
+                       term_substitute(machine->terms, wrap->wrapped, bindings, count),
+                       substitute_wraps(machine, wrap->earlier, bindings, count)};
+    return arena_copy(&machine->arena, &copy, sizeof copy);
+}
+
+Value value_substitute(Machine *machine, Value value, const Binding *bindings, size_t count)
+{
+    Terms *terms = machine->terms;
+    value.bits = term_substitute(terms, value.bits, bindings, count);
+    value.object = term_substitute(terms, value.object, bindings, count);
+    if (value.marks->unset || value.marks->wrap || value.marks->window) {
+        Marks *marks = value_mark(machine, &value);
+        marks->unset = marks->unset ? term_substitute(terms, marks->unset, bindings, count) : NULL;
+        marks->wrap = substitute_wraps(machine, marks->wrap, bindings, count);
+        marks->window_start = marks->window ? term_substitute(terms, marks->window_start, bindings, count) : NULL;
+    }
+    return value;
+}
