@@ -2,7 +2,9 @@
 
 #include "engine/api/api.h"
 #include "engine/exec/call.h"
+#include "engine/exec/global.h"
 #include "engine/exec/launch.h"
+#include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
@@ -25,8 +27,8 @@ bool engine_has_model(const char *name)
 // that does something else instead is followed there.
 static void settle_refusals(Machine *machine)
 {
-    for (size_t i = 0; i < machine->refusals.count; i++) {
-        Term *seen = machine->refusals.items[i], *accepted = term_truth(machine->terms, seen);
+    for (size_t i = 0; i < machine->device.refusals.count; i++) {
+        Term *seen = machine->device.refusals.items[i], *accepted = term_truth(machine->terms, seen);
         bool is_needed = false, has_fallback = false;
         for (size_t j = 0; j < machine->events.count; j++) {
             const Event *event = &machine->events.items[j];
@@ -70,41 +72,49 @@ static void run_main(Machine *machine, Routine *main)
         if (variable->initialiser && variable->initialiser->uses_cuda)
             object_of_variable(machine, variable);
     }
-    machine->argument_count =
-        machine->has_defaults ? terms->one : term_variable(terms, SYMBOL_INPUT, (Interval){1, MAX_ARGUMENTS}, "argc");
-    machine->arguments = object_new(machine, SPACE_HOST, NULL, NULL);
-    machine->arguments->storage->is_const = true;
+    machine->inputs.argument_count = machine->inputs.has_defaults
+                                         ? terms->one
+                                         : term_variable(terms, SYMBOL_INPUT, (Interval){1, MAX_ARGUMENTS}, "argc");
+    machine->inputs.arguments = object_new(machine->world, SPACE_HOST, NULL, machine_site(machine, NULL));
+    machine->inputs.arguments->storage->is_const = true;
     call_routine(machine, NULL, main,
-                 (Value[]){value_of(machine, machine->argument_count), value_address(machine, machine->arguments)}, 2);
+                 (Value[]){value_of(machine->terms, machine->inputs.argument_count),
+                           value_address(machine->terms, machine->inputs.arguments)},
+                 2);
 }
 
 // Returns whether the entry looked at its environment.
 static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
 {
+    Arena arena = {0};
     Terms terms;
     Solver solver;
-    Machine machine = {.terms = &terms,
-                       .solver = &solver,
-                       .program = &engine->program,
-                       .gpu = engine->gpu,
-                       .from_main = entry == engine->program.main,
-                       .has_defaults = with_defaults,
-                       .unrolled = 1,
-                       .helper_deadline = SIZE_MAX,
-                       .kernel_deadline = SIZE_MAX,
-                       .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0};
-    machine.scratch.arena = &machine.arena;
+    World world = {.arena = &arena, .terms = &terms, .scratch.arena = &arena};
+    Machine machine = {
+        .arena = &arena,
+        .terms = &terms,
+        .world = &world,
+        .solver = &solver,
+        .program = &engine->program,
+        .gpu = engine->gpu,
+        .hooks = &api_hooks,
+        .from_main = entry == engine->program.main,
+        .inputs.has_defaults = with_defaults,
+        .loops.unrolled = 1,
+        .budget = {.helper_deadline = SIZE_MAX,
+                   .kernel_deadline = SIZE_MAX,
+                   .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0}};
     for (size_t i = 0; machine.from_main && i < engine->program.routines.count; i++)
         engine->program.routines.items[i]->launched_steps = 0;
-    terms_init(&terms, &machine.arena);
+    terms_init(&terms, &arena);
     solver_init(&solver, &terms, &engine->smt);
-    state_start(&machine);
-    machine.heap_used = object_ghost(&machine, terms.zero);
-    machine.attributes_unknown = object_ghost(&machine, machine.from_main ? terms.zero : terms.one);
-    machine.heap_limit =
-        object_ghost(&machine, machine.from_main ? terms.zero
-                                                 : term_variable(&terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX},
-                                                                 "a heap limit set elsewhere"));
+    state_start(&world);
+    machine.device.heap_used = object_ghost(&world, terms.zero);
+    machine.device.attributes_unknown = object_ghost(&world, machine.from_main ? terms.zero : terms.one);
+    machine.device.heap_limit =
+        object_ghost(&world, machine.from_main ? terms.zero
+                                               : term_variable(&terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX},
+                                                               "a heap limit set elsewhere"));
     if (machine.from_main)
         run_main(&machine, entry);
     else if (entry->function->is_kernel)
@@ -117,19 +127,20 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     const EngineSink *sink = engine->sink;
     sink->on_trace(sink->context,
                    &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main,
-                            machine.argument_count},
+                            machine.inputs.argument_count},
                    &solver);
-    for (size_t i = 0; i < machine.cuts.count; i++)
-        sink->on_cut(sink->context, machine.cuts.items[i].at.file ? machine.cuts.items[i].at : entry->function->at,
-                     machine.cuts.items[i].what);
+    for (size_t i = 0; i < machine.budget.cuts.count; i++)
+        sink->on_cut(sink->context,
+                     machine.budget.cuts.items[i].at.file ? machine.budget.cuts.items[i].at : entry->function->at,
+                     machine.budget.cuts.items[i].what);
     if (solver.exhausted)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
     if (!machine.from_main)
         *routine_file_steps(entry) +=
-            machine.steps + (solver.only_proves ? solver.effort_limit - BUDGET_PROOF_EFFORT : solver_effort(&solver)) /
-                                BUDGET_EFFORT_PER_STEP;
-    arena_release(&machine.arena);
-    return machine.read_environment;
+            world.steps + (solver.only_proves ? solver.effort_limit - BUDGET_PROOF_EFFORT : solver_effort(&solver)) /
+                              BUDGET_EFFORT_PER_STEP;
+    arena_release(&arena);
+    return machine.inputs.read_environment;
 }
 
 static bool names_parameter(const IrFunction *function, const IrNode *node)
@@ -155,7 +166,7 @@ static bool is_entry(const Routine *routine, EntryKind kind)
 void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink)
 {
     Engine engine = {.gpu = gpu, .sink = sink};
-    program_link(&engine.program, program);
+    program_link(&engine.program, program, api_describe);
     // Running with the defaults first makes the program's own sizes constants, whatever parses its options.
     Routine *main = engine.program.main;
     if (main && main->uses_cuda &&

@@ -1,5 +1,6 @@
 #include "engine/api/api.h"
 
+#include "engine/memory/object.h"
 #include "engine/trace/value.h"
 
 #include <string.h>
@@ -35,15 +36,15 @@ const ApiModel *api_find(const char *name)
     return row;
 }
 
-Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
+static Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
-    return routine->model->run(machine, &(ApiCall){node, routine, routine->model, arguments, count});
+    return routine->library.model->run(machine, &(ApiCall){node, routine, routine->library.model, arguments, count});
 }
 
 Value api_argument(Machine *machine, const ApiCall *call, size_t index)
 {
     return index < call->count ? call->arguments[index]
-                               : value_unknown(machine, TYPE_SIZE, SYMBOL_UNKNOWN, "a missing argument");
+                               : value_unknown(machine->world, TYPE_SIZE, SYMBOL_UNKNOWN, "a missing argument");
 }
 
 const IrNode *api_argument_node(const ApiCall *call, size_t index)
@@ -61,31 +62,25 @@ Value api_success(Machine *machine, const ApiCall *call)
     if (api_returns_aggregate(call))
         return call->arguments[0];
     return type_is_integer(call->node->type)
-               ? value_nothing(machine)
-               : value_unknown(machine, call->node->type, SYMBOL_OPEN, "a CUDA call's result");
+               ? value_nothing(machine->terms)
+               : value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "a CUDA call's result");
 }
 
-Value api_pure_function(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
+static Value loaded(Machine *machine, const IrNode *load, Value pointer, Value value)
 {
-    Term **operands = ARENA_ARRAY(&machine->arena, Term *, count);
-    const Marks *marks = &no_marks;
-    unsigned depends = 0;
-    for (size_t i = 0; i < count; i++) {
-        operands[i] = arguments[i].bits;
-        depends |= operands[i]->depends;
-        if (arguments[i].marks->unset)
-            marks = arguments[i].marks;
-    }
-    if (node->type.kind == IR_VOID || node->type.kind == IR_POINTER)
-        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a library function's result");
-    // A floating-point function of data is as good as data. Other results could be worked out, so they are not free.
-    const bool is_data = node->type.kind == IR_FLOAT && depends & SYMBOL_DATA;
-    const void *key = (const char *)routine + is_data;
-    Symbol *symbol = map_get(&machine->functions, key);
-    if (!symbol) {
-        symbol = symbol_new(machine->terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN, type_range(node->type),
-                            "a library function's result");
-        map_put(&machine->arena, &machine->functions, key, symbol);
-    }
-    return (Value){term_apply(machine->terms, symbol, operands, count), machine->terms->zero, marks};
+    const Object *object = pointer_object(machine->world, pointer);
+    return object && object == machine->inputs.arguments ? input_argument(machine, pointer.bits)
+                                                         : device_property(machine, load, value);
+}
+
+const Hooks api_hooks = {api_call, eval_vector, loaded};
+
+Modelled api_describe(const char *name)
+{
+    const ApiModel *model = api_find(name);
+    const bool is_cuda = model && !strncmp(name, "cuda", strlen("cuda"));
+    return (Modelled){.model = model,
+                      .is_cuda = is_cuda,
+                      .gives_work = is_cuda && !api_only_informs(model),
+                      .allocates = model && model->roles[0] == ARG_BYTES};
 }

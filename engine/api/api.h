@@ -52,7 +52,9 @@ extern const ApiModel api_memory[], api_runtime[], api_device[], api_library[], 
 const ApiModel *api_find(const char *name);
 // Whether a call of the runtime gives the checks nothing but its results.
 bool api_only_informs(const ApiModel *model);
-Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
+Modelled api_describe(const char *name);
+extern const Hooks api_hooks;
+Value eval_vector(Machine *machine, const IrNode *node);
 // A missing argument is unknown, and has no node.
 Value api_argument(Machine *machine, const ApiCall *call, size_t index);
 const IrNode *api_argument_node(const ApiCall *call, size_t index);
@@ -60,8 +62,6 @@ const IrNode *api_argument_node(const ApiCall *call, size_t index);
 bool api_returns_aggregate(const ApiCall *call);
 // The result of a CUDA call that succeeds.
 Value api_success(Machine *machine, const ApiCall *call);
-// An unknown result that is the same for the same arguments.
-Value api_pure_function(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
 
 // What a load from argv gives, at this offset.
 Value input_argument(Machine *machine, Term *offset);

@@ -4,6 +4,7 @@
 #include "engine/exec/call.h"
 #include "engine/exec/operator.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/term/real.h"
 #include "engine/trace/value.h"
@@ -13,8 +14,8 @@ enum { VOTE_COUNT = 1, OVERWRITES = 1, MAX_BLOCK_THREADS = 1024 };
 static Value unmodelled(Machine *machine, const ApiCall *call)
 {
     if (!api_returns_aggregate(call))
-        return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a library function's result");
-    memory_forget_at(machine, call->arguments[0],
+        return value_unknown(machine->world, call->node->type, SYMBOL_UNKNOWN, "a library function's result");
+    memory_forget_at(machine->world, call->arguments[0],
                      term_constant(machine->terms, call->routine->function->slots[0].size_bytes));
     return call->arguments[0];
 }
@@ -24,11 +25,12 @@ static Value barrier(Machine *machine, const ApiCall *call)
 {
     sync_block(machine, call->node);
     if (call->node->type.kind == IR_VOID)
-        return value_nothing(machine);
+        return value_nothing(machine->terms);
     Symbol *vote =
         symbol_new(machine->terms, SYMBOL_DATA, (Interval){0, call->model->code == VOTE_COUNT ? MAX_BLOCK_THREADS : 1},
                    "a vote of the block");
-    return value_of(machine, term_apply(machine->terms, vote, machine->iterations.items, machine->iterations.count));
+    return value_of(machine->terms, term_apply(machine->terms, vote, machine->world->iterations.items,
+                                               machine->world->iterations.count));
 }
 
 // Barrier 0 is __syncthreads; the others are named barriers.
@@ -38,21 +40,22 @@ static Value numbered_barrier(Machine *machine, const ApiCall *call)
         sync_block(machine, call->node);
     else
         sync_opaque(machine, call->node, true);
-    return value_nothing(machine);
+    return value_nothing(machine->terms);
 }
 
 static Value warp_barrier(Machine *machine, const ApiCall *call)
 {
     sync_warp(machine, call->node, call->count ? call->arguments[0].bits : term_constant(machine->terms, UINT32_MAX));
-    return value_nothing(machine);
+    return value_nothing(machine->terms);
 }
 
 static Value warp_operation(Machine *machine, const ApiCall *call)
 {
     sync_warp(machine, call->node, machine->terms->zero);
     if (call->model->code)
-        return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a vote of the warp"));
-    return value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "a value from other threads of the warp");
+        return value_of(machine->terms,
+                        term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a vote of the warp"));
+    return value_unknown(machine->world, call->node->type, SYMBOL_UNKNOWN, "a value from other threads of the warp");
 }
 
 // `code` is the position of the value. Another lane's value lies in the same range as this one's.
@@ -64,8 +67,8 @@ static Value shuffle(Machine *machine, const ApiCall *call)
         return unmodelled(machine, call);
     if (!(value.bits->depends & SYMBOL_THREAD))
         return value;
-    return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range,
-                                        "a value from other threads of the warp"));
+    return value_of(machine->terms, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range,
+                                               "a value from other threads of the warp"));
 }
 
 static int64_t element_bytes(const ApiCall *call)
@@ -85,12 +88,12 @@ static Value atomic(Machine *machine, const ApiCall *call)
                               : 1;
     access_emit(machine, &(Access){call->node, api_argument_node(call, first), pointer, bytes,
                                    .reads = !call->model->code, .writes = true, .is_atomic = true});
-    memory_forget_at(machine, pointer, term_constant(machine->terms, bytes));
+    memory_forget_at(machine->world, pointer, term_constant(machine->terms, bytes));
     for (size_t i = first + 1; i < call->count; i++)
-        object_escape(machine, pointer_object(machine, call->arguments[i]));
-    machine->volatile_loads++;
+        object_escape(machine->world, pointer_object(machine->world, call->arguments[i]));
+    machine->loops.volatile_loads++;
     return first ? unmodelled(machine, call)
-                 : value_unknown(machine, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
+                 : value_unknown(machine->world, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
 }
 
 static Value cached_load(Machine *machine, const ApiCall *call)
@@ -102,8 +105,8 @@ static Value cached_load(Machine *machine, const ApiCall *call)
         is_aggregate && function->parameter_count > 1 ? function->slots[1].element_bytes : element_bytes(call);
     access_emit(machine, &(Access){call->node, api_argument_node(call, is_aggregate), pointer, bytes, .reads = true});
     if (!is_aggregate)
-        return memory_load(machine, pointer, call->node->type);
-    memory_copy(machine, api_argument(machine, call, 0), pointer, term_constant(machine->terms, bytes));
+        return memory_load(machine->world, pointer, call->node->type);
+    memory_copy(machine->world, api_argument(machine, call, 0), pointer, term_constant(machine->terms, bytes));
     return api_argument(machine, call, 0);
 }
 
@@ -112,8 +115,8 @@ static Value cached_store(Machine *machine, const ApiCall *call)
     const Value pointer = api_argument(machine, call, 0);
     access_emit(machine,
                 &(Access){call->node, api_argument_node(call, 0), pointer, element_bytes(call), .writes = true});
-    memory_forget_at(machine, pointer, term_constant(machine->terms, element_bytes(call)));
-    return value_nothing(machine);
+    memory_forget_at(machine->world, pointer, term_constant(machine->terms, element_bytes(call)));
+    return value_nothing(machine->terms);
 }
 
 // The argument in the type of the result, as overloads for mixed types convert it.
@@ -135,7 +138,7 @@ static Value extreme(Machine *machine, const ApiCall *call)
         return unmodelled(machine, call);
     const Value a = operand(machine, call, 0), b = operand(machine, call, 1);
     return (Value){(call->model->code ? term_max : term_min)(machine->terms, a.bits, b.bits), machine->terms->zero,
-                   marks_join(machine, a.marks, b.marks)};
+                   marks_join(machine->terms, a.marks, b.marks)};
 }
 
 static Value absolute(Machine *machine, const ApiCall *call)
@@ -158,7 +161,7 @@ static Value multiply_high(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
     Term *product = term_mul(terms, api_argument(machine, call, 0).bits, api_argument(machine, call, 1).bits);
-    return value_of(machine, term_div(terms, product, term_constant(terms, (Wide)1 << 32)));
+    return value_of(machine->terms, term_div(terms, product, term_constant(terms, (Wide)1 << 32)));
 }
 
 // `code` is a RealOp.
@@ -181,12 +184,13 @@ static Value count_bits(Machine *machine, const ApiCall *call)
     const int width = node && node->type.size_bytes == 8 ? 64 : 32;
     const Term *value = api_argument(machine, call, 0).bits;
     if (!term_is_constant(value))
-        return value_of(machine, term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, width}, "a count of bits"));
+        return value_of(machine->terms,
+                        term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, width}, "a count of bits"));
     const uint64_t bits = width == 64 ? (uint64_t)value->constant : (uint32_t)value->constant;
     const int counts[] = {[ONES] = __builtin_popcountll(bits),
                           [LEADING_ZEROS] = bits ? __builtin_clzll(bits) - (64 - width) : width,
                           [FIRST_ONE] = __builtin_ffsll((long long)bits)};
-    return value_constant(machine, counts[call->model->code]);
+    return value_constant(machine->terms, counts[call->model->code]);
 }
 
 // cuRAND's functions advance the one state that they are given. `code` says that they only write it.
@@ -207,7 +211,7 @@ static Value use_random_state(Machine *machine, const ApiCall *call)
                                        .bytes = parameter->element_bytes,
                                        .reads = !call->model->code,
                                        .writes = true});
-        memory_forget_at(machine, call->arguments[i], term_constant(machine->terms, parameter->element_bytes));
+        memory_forget_at(machine->world, call->arguments[i], term_constant(machine->terms, parameter->element_bytes));
     }
     return unmodelled(machine, call);
 }
@@ -219,15 +223,15 @@ static Value first_argument(Machine *machine, const ApiCall *call)
 
 static Value assume(Machine *machine, const ApiCall *call)
 {
-    state_assume(machine, operator_truth(machine, api_argument(machine, call, 0)));
-    return value_nothing(machine);
+    state_assume(machine->world, operator_truth(machine, api_argument(machine, call, 0)));
+    return value_nothing(machine->terms);
 }
 
 static Value halt(Machine *machine, const ApiCall *call)
 {
     (void)call;
-    machine->state.path = NULL;
-    return value_nothing(machine);
+    machine->world->state.path = NULL;
+    return value_nothing(machine->terms);
 }
 
 const ApiModel api_device[] = {

@@ -4,6 +4,7 @@
 #include "engine/exec/operator.h"
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
@@ -16,51 +17,51 @@ Value input_argument(Machine *machine, Term *offset)
 {
     Terms *terms = machine->terms;
     Term *position = term_div(terms, offset, term_constant(terms, TYPE_POINTER.size_bytes));
-    Object *text = map_get(&machine->argument_texts, position);
+    Object *text = map_get(&machine->inputs.argument_texts, position);
     if (!text) {
-        text = object_new(machine, SPACE_HOST, NULL, NULL);
+        text = object_new(machine->world, SPACE_HOST, NULL, machine_site(machine, NULL));
         text->storage->argument = position;
         text->storage->is_ancient = text->storage->is_const = true;
-        content_start(machine, text, content_behind(machine, position));
-        map_put(&machine->arena, &machine->argument_texts, position, text);
+        content_start(machine->world, text, content_behind(machine->world, position));
+        map_put(machine->arena, &machine->inputs.argument_texts, position, text);
     }
-    return value_address(machine, text);
+    return value_address(machine->terms, text);
 }
 
 // Numbers that a loop reads are the program's data, not its parameters.
 static Value new_input(Machine *machine, const IrNode *node, IrType type)
 {
-    if (!type_is_integer(type) || machine->iterations.count || machine->unrolled > 1)
-        return value_unknown(machine, type, machine->iterations.count ? SYMBOL_DATA : SYMBOL_OPEN,
+    if (!type_is_integer(type) || machine->world->iterations.count || machine->loops.unrolled > 1)
+        return value_unknown(machine->world, type, machine->world->iterations.count ? SYMBOL_DATA : SYMBOL_OPEN,
                              "a value read from a file or stream");
-    const char *name = arena_format(&machine->arena, "the number read at line %u", machine_site(machine, node).at.line);
-    return value_unknown(machine, type, SYMBOL_INPUT, name);
+    const char *name = arena_format(machine->arena, "the number read at line %u", machine_site(machine, node).at.line);
+    return value_unknown(machine->world, type, SYMBOL_INPUT, name);
 }
 
 static Value parse_number(Machine *machine, const ApiCall *call)
 {
     Value pointer = api_argument(machine, call, 0);
     if (call->model->code == FROM_STRING_OBJECT)
-        pointer = memory_load(machine, pointer, TYPE_POINTER);
+        pointer = memory_load(machine->world, pointer, TYPE_POINTER);
     if (call->count > 1 && call->model->code != FROM_STRING_OBJECT)
-        memory_forget_at(machine, call->arguments[1], term_constant(machine->terms, TYPE_POINTER.size_bytes));
-    const Object *object = term_is_false(pointer.bits) ? pointer_object(machine, pointer) : NULL;
+        memory_forget_at(machine->world, call->arguments[1], term_constant(machine->terms, TYPE_POINTER.size_bytes));
+    const Object *object = term_is_false(pointer.bits) ? pointer_object(machine->world, pointer) : NULL;
     const Storage *text = object ? object->storage : NULL;
     if (text && text->text && call->count == 1)
         return value_of(
-            machine,
+            machine->terms,
             operator_fit(machine, term_constant(machine->terms, strtoll(text->text, NULL, DECIMAL)), call->node->type));
     if (!text || !text->argument || !term_is_constant(text->argument))
         return new_input(machine, call->node, call->node->type);
-    Term *number = map_get(&machine->known_objects, text);
+    Term *number = map_get(&machine->world->known_objects, text);
     if (!number) {
         const int position = (int)text->argument->constant;
         number = term_variable(machine->terms, SYMBOL_INPUT, type_range(call->node->type),
-                               arena_format(&machine->arena, "argv[%d]", position));
+                               arena_format(machine->arena, "argv[%d]", position));
         number->symbol->argument = position;
-        map_put(&machine->arena, &machine->known_objects, text, number);
+        map_put(machine->arena, &machine->world->known_objects, text, number);
     }
-    return value_of(machine, operator_fit(machine, number, call->node->type));
+    return value_of(machine->terms, operator_fit(machine, number, call->node->type));
 }
 
 // The type that a conversion such as "%lu" stores; TYPE_NONE for one that is not a whole number. NULL at the end.
@@ -82,38 +83,40 @@ static const char *next_conversion(const char *format, IrType *type)
 static Value scan(Machine *machine, const ApiCall *call)
 {
     const size_t first = (size_t)call->model->code + 1;
-    const Object *literal = pointer_object(machine, api_argument(machine, call, first - 1));
+    const Object *literal = pointer_object(machine->world, api_argument(machine, call, first - 1));
     const char *format = literal ? literal->storage->text : NULL;
     for (size_t i = first; i < call->count; i++) {
         IrType type = TYPE_NONE;
         format = format ? next_conversion(format, &type) : NULL;
         if (type.kind != IR_VOID)
-            memory_store(machine, call->arguments[i], type, new_input(machine, call->node, type));
+            memory_store(machine->world, call->arguments[i], type, new_input(machine, call->node, type));
         else
-            memory_forget_at(machine, call->arguments[i],
+            memory_forget_at(machine->world, call->arguments[i],
                              format && *format && strchr("fgec", *format)
                                  ? term_constant(machine->terms, format[-1] == 'l' ? 8 : 4)
                                  : NULL);
     }
-    return value_unknown(machine, call->node->type, SYMBOL_OPEN, "a library function's result");
+    return value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "a library function's result");
 }
 
 static Value environment(Machine *machine, const ApiCall *call)
 {
-    machine->read_environment = true;
-    return machine->has_defaults ? value_nothing(machine)
-                                 : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the environment");
+    machine->inputs.read_environment = true;
+    return machine->inputs.has_defaults
+               ? value_nothing(machine->terms)
+               : value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "the environment");
 }
 
 static Value random_number(Machine *machine, const ApiCall *call)
 {
     (void)call;
-    return value_of(machine, term_fresh(machine->terms, SYMBOL_DATA, (Interval){0, RAND_MAX}, "a random number"));
+    return value_of(machine->terms,
+                    term_fresh(machine->terms, SYMBOL_DATA, (Interval){0, RAND_MAX}, "a random number"));
 }
 
 static Value reads_only(Machine *machine, const ApiCall *call)
 {
-    return value_unknown(machine, call->node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN,
+    return value_unknown(machine->world, call->node->type, machine->thread ? SYMBOL_UNKNOWN : SYMBOL_OPEN,
                          "a library function's result");
 }
 

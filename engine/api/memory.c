@@ -3,6 +3,7 @@
 #include "engine/api/api.h"
 #include "engine/exec/access.h"
 #include "engine/memory/content.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
@@ -20,7 +21,7 @@ static Roles read_roles(Machine *machine, const ApiCall *call)
 {
     Roles roles = {0};
     for (size_t role = 0; role < ARG_ROLES; role++)
-        roles.values[role] = value_constant(machine, role == ARG_ROWS);
+        roles.values[role] = value_constant(machine->terms, role == ARG_ROWS);
     for (size_t i = 0; i < call->count && i < COUNT(call->model->roles); i++) {
         roles.values[call->model->roles[i]] = call->arguments[i];
         roles.nodes[call->model->roles[i]] = api_argument_node(call, i);
@@ -33,7 +34,7 @@ static const char *name_at(const Machine *machine, const IrNode *node, Value add
 {
     while (node->op == IR_ERASE || node->op == IR_CONVERT)
         node = node->operands[0];
-    const Object *holder = pointer_object(machine, address);
+    const Object *holder = pointer_object(machine->world, address);
     return node->op == IR_FIELD                                      ? node->text
            : holder && holder->is_variable && !holder->element_bytes ? holder->name
                                                                      : NULL;
@@ -47,7 +48,7 @@ static Term *allocatable(Machine *machine, Term *bytes)
     if (bytes->kind == TERM_WRAP && bytes->range.high > INT64_MAX &&
         interval_within(bytes->operands[0]->range, type_range(TYPE_LONG)))
         bytes = bytes->operands[0];
-    state_assume(machine, term_within(machine->terms, bytes, (Interval){0, MAX_ALLOCATION_BYTES}));
+    state_assume(machine->world, term_within(machine->terms, bytes, (Interval){0, MAX_ALLOCATION_BYTES}));
     return bytes;
 }
 
@@ -60,27 +61,28 @@ static Value allocate(Machine *machine, const ApiCall *call)
         bytes = term_times(
             terms, term_div(terms, term_plus(terms, bytes, PITCH_ALIGNMENT - 1), term_constant(terms, PITCH_ALIGNMENT)),
             PITCH_ALIGNMENT);
-        memory_store(machine, roles.values[ARG_PITCH_RESULT], TYPE_SIZE, value_of(machine, bytes));
+        memory_store(machine->world, roles.values[ARG_PITCH_RESULT], TYPE_SIZE, value_of(machine->terms, bytes));
     }
     bytes = term_mul(terms, bytes, allocatable(machine, roles.values[ARG_ROWS].bits));
-    Object *object = object_new(machine, machine->thread ? SPACE_HEAP : call->model->space, bytes, call->node);
+    Object *object = object_new(machine->world, machine->thread ? SPACE_HEAP : call->model->space, bytes,
+                                machine_site(machine, call->node));
     object->size_argument = roles.values[ARG_BYTES];
     object->size_node = roles.nodes[ARG_BYTES];
-    object->storage->freed = object_ghost(machine, terms->zero);
+    object->storage->freed = object_ghost(machine->world, terms->zero);
     if (call->model->code == ZEROED)
-        content_start(machine, object, content_zero(machine));
+        content_start(machine->world, object, content_zero(machine->world));
     if (machine->thread) {
         object->exists = term_fresh(terms, SYMBOL_DEVICE, (Interval){0, 1}, "whether a device allocation succeeds");
         object->exists->symbol->typical = 1;
         object->exists = term_truth(terms, object->exists);
         machine->thread->allocates = true;
     }
-    const Value pointer = value_address(machine, object);
+    const Value pointer = value_address(machine->terms, object);
     if (roles.nodes[ARG_ALLOCATED]) {
         object->name = name_at(machine, roles.nodes[ARG_ALLOCATED], roles.values[ARG_ALLOCATED]);
         object->element = roles.values[ARG_ALLOCATED].marks->element;
         object->element_bytes = object->element ? object->element->number : 0;
-        memory_store(machine, roles.values[ARG_ALLOCATED], TYPE_POINTER, pointer);
+        memory_store(machine->world, roles.values[ARG_ALLOCATED], TYPE_POINTER, pointer);
     }
     Event *event =
         access_event(machine, EVENT_ALLOCATION, call->node, &(Target){object, terms->one, terms->zero}, pointer, bytes);
@@ -96,7 +98,7 @@ static Value release(Machine *machine, const ApiCall *call)
     Terms *terms = machine->terms;
     const Value pointer = api_argument(machine, call, 0);
     Targets targets;
-    pointer_targets(machine, pointer, &targets);
+    pointer_targets(machine->world, pointer, &targets);
     for (size_t i = 0; i < targets.count; i++) {
         Object *object = targets.items[i].object;
         if (!object)
@@ -106,7 +108,7 @@ static Value release(Machine *machine, const ApiCall *call)
         event->api = call->routine->function->name;
         event->side = machine->thread ? SIDE_ANY : call->model->space == SPACE_GLOBAL ? SIDE_DEVICE : SIDE_HOST;
         if (machine->thread && object->space == SPACE_UNKNOWN)
-            machine->thread->passes_on_unknown = true;
+            machine->thread->sharing.passes_on_unknown = true;
         if (!object->storage->freed)
             continue;
         if (!object->released.node)
@@ -115,7 +117,8 @@ static Value release(Machine *machine, const ApiCall *call)
         if (object->storage->stands_for_many)
             frees = term_and(terms, frees,
                              term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "which of many buffers is freed"));
-        ghost_set(machine, object->storage->freed, term_or(terms, frees, ghost_get(machine, object->storage->freed)));
+        ghost_set(machine->world, object->storage->freed,
+                  term_or(terms, frees, ghost_get(machine->world, object->storage->freed)));
     }
     return api_success(machine, call);
 }
@@ -123,11 +126,11 @@ static Value release(Machine *machine, const ApiCall *call)
 // The device's variable, for the address that host code has of it.
 static Value device_symbol(Machine *machine, Value address, Term *offset)
 {
-    const Object *shadow = pointer_object(machine, address);
+    const Object *shadow = pointer_object(machine->world, address);
     if (shadow && shadow->is_shadow)
-        address.object = value_address(machine, shadow->storage->original).object;
+        address.object = value_address(machine->terms, shadow->storage->original).object;
     else if (shadow && shadow->space == SPACE_HOST)
-        address = value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "a symbol that is not in view");
+        address = value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "a symbol that is not in view");
     address.bits = term_add(machine->terms, address.bits, offset);
     return address;
 }
@@ -183,13 +186,13 @@ static void emit_transfer(Machine *machine, const ApiCall *call, const Roles *ro
                                            .writes = writes});
             return;
         }
-        Object *object = pointer_object(machine, end->pointer);
+        Object *object = pointer_object(machine->world, end->pointer);
         if (object && object->space == SPACE_SHARED)
-            object_escape(machine, object);
+            object_escape(machine->world, object);
     }
     Targets targets;
-    pointer_targets(machine, end->pointer, &targets);
-    const Target far = {pointer_object(machine, other->pointer), machine->terms->one, other->pointer.bits};
+    pointer_targets(machine->world, end->pointer, &targets);
+    const Target far = {pointer_object(machine->world, other->pointer), machine->terms->one, other->pointer.bits};
     const Region far_region = access_region(machine, &far, other->pointer, other->bytes);
     for (size_t i = 0; i < targets.count; i++) {
         Event *event = access_event(machine, EVENT_TRANSFER, call->node, &targets.items[i], end->pointer, end->bytes);
@@ -209,16 +212,16 @@ static Value transfer(Machine *machine, const ApiCall *call)
 {
     const Roles roles = read_roles(machine, call);
     const End target = read_end(machine, call, &roles, true), source = read_end(machine, call, &roles, false);
-    if (!machine->probing && target.node)
+    if (!machine->world->probing && target.node)
         emit_transfer(machine, call, &roles, &target, &source, true);
-    if (!machine->probing && source.node)
+    if (!machine->world->probing && source.node)
         emit_transfer(machine, call, &roles, &source, &target, false);
     if (roles.nodes[ARG_ROWS])
-        memory_forget_at(machine, target.pointer, target.bytes);
+        memory_forget_at(machine->world, target.pointer, target.bytes);
     else if (source.node)
-        memory_copy(machine, target.pointer, source.pointer, target.bytes);
+        memory_copy(machine->world, target.pointer, source.pointer, target.bytes);
     else
-        memory_fill(machine, target.pointer, roles.values[ARG_FILL].bits, target.bytes);
+        memory_fill(machine->world, target.pointer, roles.values[ARG_FILL].bits, target.bytes);
     if (call->model->space != SPACE_HOST && machine->dropped != call->node && source.node)
         machine_emit(machine, EVENT_ERROR_CHECK, call->node);
     return call->model->space == SPACE_HOST ? target.pointer : api_success(machine, call);
@@ -227,21 +230,21 @@ static Value transfer(Machine *machine, const ApiCall *call)
 static Value reallocate(Machine *machine, const ApiCall *call)
 {
     const Value pointer = allocate(machine, call);
-    memory_forget_reachable(machine, api_argument(machine, call, 0), NULL, false);
+    memory_forget_reachable(machine->world, api_argument(machine, call, 0), NULL, false);
     return pointer;
 }
 
 static Value symbol_address(Machine *machine, const ApiCall *call)
 {
     const Value address = device_symbol(machine, api_argument(machine, call, 1), machine->terms->zero);
-    memory_store(machine, api_argument(machine, call, 0), TYPE_POINTER, address);
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, address);
     return api_success(machine, call);
 }
 
 static Value register_host(Machine *machine, const ApiCall *call)
 {
     Targets targets;
-    pointer_targets(machine, api_argument(machine, call, 0), &targets);
+    pointer_targets(machine->world, api_argument(machine, call, 0), &targets);
     for (size_t i = 0; i < targets.count; i++)
         if (targets.items[i].object)
             targets.items[i].object->is_registered = true;
@@ -250,7 +253,7 @@ static Value register_host(Machine *machine, const ApiCall *call)
 
 static Value mapped_pointer(Machine *machine, const ApiCall *call)
 {
-    memory_store(machine, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
     return api_success(machine, call);
 }
 

@@ -4,6 +4,7 @@
 #include "engine/exec/launch.h"
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/trace/value.h"
 
 #include <string.h>
@@ -39,14 +40,14 @@ static Value launch_with_config(Machine *machine, const ApiCall *call)
 {
     enum { BLOCK_OFFSET = 12, SHARED_OFFSET = 24 };
     const Value config = api_argument(machine, call, 0);
-    launch_request(
-        machine, call->node,
-        &(LaunchRequest){.kernel = api_argument(machine, call, 1),
-                         .kernel_node = api_argument_node(call, 1),
-                         .grid = config,
-                         .block = value_offset(machine, config, BLOCK_OFFSET),
-                         .shared_bytes = memory_load(machine, value_offset(machine, config, SHARED_OFFSET), TYPE_SIZE),
-                         .addresses = api_argument(machine, call, 2)});
+    launch_request(machine, call->node,
+                   &(LaunchRequest){.kernel = api_argument(machine, call, 1),
+                                    .kernel_node = api_argument_node(call, 1),
+                                    .grid = config,
+                                    .block = value_offset(machine->terms, config, BLOCK_OFFSET),
+                                    .shared_bytes = memory_load(
+                                        machine->world, value_offset(machine->terms, config, SHARED_OFFSET), TYPE_SIZE),
+                                    .addresses = api_argument(machine, call, 2)});
     return api_success(machine, call);
 }
 
@@ -59,37 +60,37 @@ static Value set_limit(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
     Term *is_heap = is_code(machine, call, 0, LIMIT_MALLOC_HEAP_SIZE),
-         *is_late = term_truth(terms, ghost_get(machine, machine->heap_used));
+         *is_late = term_truth(terms, ghost_get(machine->world, machine->device.heap_used));
     if (term_is_false(is_heap))
         return api_success(machine, call);
     if (term_is_true(is_late)) {
-        machine->late_heap_limit_site = machine_site(machine, call->node);
+        machine->device.late_heap_limit_site = machine_site(machine, call->node);
     } else {
-        ghost_set(
-            machine, machine->heap_limit,
-            term_choice(terms, is_heap, api_argument(machine, call, 1).bits, ghost_get(machine, machine->heap_limit)));
-        machine->heap_limit_site = machine_site(machine, call->node);
+        ghost_set(machine->world, machine->device.heap_limit,
+                  term_choice(terms, is_heap, api_argument(machine, call, 1).bits,
+                              ghost_get(machine->world, machine->device.heap_limit)));
+        machine->device.heap_limit_site = machine_site(machine, call->node);
     }
     return api_success(machine, call);
 }
 
 static Value reset(Machine *machine, const ApiCall *call)
 {
-    ghost_set(machine, machine->heap_limit, machine->terms->zero);
-    ghost_set(machine, machine->heap_used, machine->terms->zero);
-    machine->heap_limit_site = machine->late_heap_limit_site = (Site){0};
+    ghost_set(machine->world, machine->device.heap_limit, machine->terms->zero);
+    ghost_set(machine->world, machine->device.heap_used, machine->terms->zero);
+    machine->device.heap_limit_site = machine->device.late_heap_limit_site = (Site){0};
     return api_success(machine, call);
 }
 
 static Value get_limit(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
-    Term *limit = ghost_get(machine, machine->heap_limit);
+    Term *limit = ghost_get(machine->world, machine->device.heap_limit);
     Term *other = term_fresh(terms, SYMBOL_OPEN, (Interval){0, UINT32_MAX}, "a limit of the device");
     limit = term_choice(terms, limit, limit, term_constant(terms, GPU_DEFAULT_HEAP_BYTES));
     memory_store(
-        machine, api_argument(machine, call, 0), TYPE_SIZE,
-        value_of(machine, term_choice(terms, is_code(machine, call, 1, LIMIT_MALLOC_HEAP_SIZE), limit, other)));
+        machine->world, api_argument(machine, call, 0), TYPE_SIZE,
+        value_of(machine->terms, term_choice(terms, is_code(machine, call, 1, LIMIT_MALLOC_HEAP_SIZE), limit, other)));
     return api_success(machine, call);
 }
 
@@ -106,33 +107,34 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
     Term *seen =
         term_is_false(fits) ? term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused request") : terms->zero;
     Targets targets;
-    pointer_targets(machine, api_argument(machine, call, 0), &targets);
+    pointer_targets(machine->world, api_argument(machine, call, 0), &targets);
     for (size_t i = 0; i < targets.count; i++) {
         Object *kernel = targets.items[i].object;
         if (!kernel || !kernel->storage->routine) {
-            ghost_set(machine, machine->attributes_unknown, terms->one);
+            ghost_set(machine->world, machine->device.attributes_unknown, terms->one);
             continue;
         }
         Object *grant = launch_grant(machine, kernel);
-        ghost_set(
-            machine, grant,
-            term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes, ghost_get(machine, grant)));
+        ghost_set(machine->world, grant,
+                  term_choice(terms, term_and(terms, is_shared, targets.items[i].when), bytes,
+                              ghost_get(machine->world, grant)));
         const Site site = machine_site(machine, call->node);
-        kernel->storage->granted_site = arena_copy(&machine->arena, &site, sizeof site);
+        kernel->storage->granted_site = arena_copy(machine->arena, &site, sizeof site);
     }
     if (!term_is_constant(seen))
-        LIST_PUSH(&machine->arena, machine->refusals, seen);
-    return value_of(machine, term_times(terms, term_not(terms, term_or(terms, fits, seen)), ERROR_INVALID_VALUE));
+        LIST_PUSH(machine->arena, machine->device.refusals, seen);
+    return value_of(machine->terms,
+                    term_times(terms, term_not(terms, term_or(terms, fits, seen)), ERROR_INVALID_VALUE));
 }
 
 static Term *processor_count(Machine *machine)
 {
-    Term *count = map_get(&machine->known_objects, machine->gpu);
+    Term *count = map_get(&machine->world->known_objects, machine->gpu);
     if (!count) {
         count = term_variable(machine->terms, SYMBOL_DEVICE, (Interval){1, MAX_PROCESSORS},
                               "the number of multiprocessors");
         count->symbol->typical = machine->gpu->typical_processors;
-        map_put(&machine->arena, &machine->known_objects, machine->gpu, count);
+        map_put(machine->arena, &machine->world->known_objects, machine->gpu, count);
     }
     return count;
 }
@@ -179,16 +181,16 @@ Value device_property(Machine *machine, const IrNode *load, Value value)
     }
     const bool is_named = (member->op == IR_FIELD || member->op == IR_WINDOW) && member->text && axis >= 0 && axis < 3;
     Term *known = is_named ? find_property(machine, member->text, 0, (size_t)axis) : NULL;
-    return known ? value_of(machine, known) : value;
+    return known ? value_of(machine->terms, known) : value;
 }
 
 static Value get_properties(Machine *machine, const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
     Term *bytes = term_constant(machine->terms, function->parameter_count ? function->slots[0].element_bytes : 0);
-    Object *properties = object_new(machine, SPACE_HOST, bytes, NULL);
-    content_start(machine, properties, content_named(machine, properties_name));
-    memory_copy(machine, api_argument(machine, call, 0), value_address(machine, properties), bytes);
+    Object *properties = object_new(machine->world, SPACE_HOST, bytes, machine_site(machine, NULL));
+    content_start(machine->world, properties, content_named(machine->world, properties_name));
+    memory_copy(machine->world, api_argument(machine, call, 0), value_address(machine->terms, properties), bytes);
     return api_success(machine, call);
 }
 
@@ -200,7 +202,7 @@ static Value get_attribute(Machine *machine, const ApiCall *call)
         value = find_property(machine, NULL, attribute->constant, axis);
     if (!value)
         value = term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, INT32_MAX}, "an attribute of the device");
-    memory_store(machine, api_argument(machine, call, 0), TYPE_INT, value_of(machine, value));
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT, value_of(machine->terms, value));
     return api_success(machine, call);
 }
 
@@ -210,13 +212,13 @@ static Value occupancy(Machine *machine, const ApiCall *call)
     enum { MOST_PER_PROCESSOR = 32 };
     Terms *terms = machine->terms;
     const Wide most = call->model->code == 1 ? MOST_PER_PROCESSOR : MOST_PER_PROCESSOR * MAX_PROCESSORS;
-    memory_store(machine, api_argument(machine, call, 0), TYPE_INT,
-                 value_of(machine, term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")));
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT,
+                 value_of(machine->terms, term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")));
     if (call->model->code == 2) {
         Term *warps = term_fresh(terms, SYMBOL_OPEN, (Interval){1, machine->gpu->max_block_threads / GPU_WARP_THREADS},
                                  "an occupancy query");
-        memory_store(machine, api_argument(machine, call, 1), TYPE_INT,
-                     value_of(machine, term_times(terms, warps, GPU_WARP_THREADS)));
+        memory_store(machine->world, api_argument(machine, call, 1), TYPE_INT,
+                     value_of(machine->terms, term_times(terms, warps, GPU_WARP_THREADS)));
     }
     return api_success(machine, call);
 }
@@ -224,11 +226,11 @@ static Value occupancy(Machine *machine, const ApiCall *call)
 // A program's defaults include a machine with one GPU.
 static Value count_devices(Machine *machine, const ApiCall *call)
 {
-    machine->read_environment = true;
-    Term *count = machine->has_defaults
+    machine->inputs.read_environment = true;
+    Term *count = machine->inputs.has_defaults
                       ? machine->terms->one
                       : term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, MAX_DEVICES}, "the number of devices");
-    memory_store(machine, api_argument(machine, call, 0), TYPE_INT, value_of(machine, count));
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT, value_of(machine->terms, count));
     return api_success(machine, call);
 }
 
@@ -246,7 +248,7 @@ static Value no_effect(Machine *machine, const ApiCall *call)
 
 static Value query(Machine *machine, const ApiCall *call)
 {
-    return value_unknown(machine, call->node->type, SYMBOL_OPEN, "the state of the device");
+    return value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "the state of the device");
 }
 
 // These keep pointers or functions, and use them later.
@@ -263,7 +265,7 @@ static Value sets_results(Machine *machine, const ApiCall *call)
     for (size_t i = 0; i < call->count && i < function->parameter_count; i++) {
         const IrSlot *parameter = &function->slots[i];
         if (parameter->type.kind == IR_POINTER && !parameter->read_only)
-            memory_forget_at(machine, call->arguments[i],
+            memory_forget_at(machine->world, call->arguments[i],
                              parameter->element_bytes > 0 ? term_constant(machine->terms, parameter->element_bytes)
                                                           : NULL);
     }

@@ -2,6 +2,7 @@
 #include "engine/api/api.h"
 #include "engine/exec/call.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/trace/value.h"
 
 enum { LENGTH_OFFSET = 8 };
@@ -9,12 +10,12 @@ typedef enum { CONSTRUCT, APPEND, RESIZE } Change;
 
 static Value length_address(Machine *machine, Value string)
 {
-    return value_offset(machine, string, LENGTH_OFFSET);
+    return value_offset(machine->terms, string, LENGTH_OFFSET);
 }
 
 static Value length(Machine *machine, const ApiCall *call)
 {
-    return memory_load(machine, length_address(machine, api_argument(machine, call, 0)), TYPE_SIZE);
+    return memory_load(machine->world, length_address(machine, api_argument(machine, call, 0)), TYPE_SIZE);
 }
 
 // The length of the text that the arguments after `this` stand for; NULL when it is not known.
@@ -24,7 +25,7 @@ static Term *given_length(Machine *machine, const ApiCall *call)
     if (call->count == 1 || function->parameter_count != call->count)
         return call->count == 1 ? machine->terms->zero : NULL;
     const IrSlot *first = &function->slots[1];
-    const Object *object = pointer_object(machine, call->arguments[1]);
+    const Object *object = pointer_object(machine->world, call->arguments[1]);
     if (first->type.size_bytes == 1 && call->count == 2)
         return machine->terms->one;
     if (type_equal(first->type, TYPE_SIZE))
@@ -34,7 +35,7 @@ static Term *given_length(Machine *machine, const ApiCall *call)
     if (is_alone && object && object->storage->text && object->size && term_is_false(call->arguments[1].bits))
         return term_plus(machine->terms, object->size, -1);
     if (call->count == 2 && first->element_bytes == function->slots[0].element_bytes)
-        return memory_load(machine, length_address(machine, call->arguments[1]), TYPE_SIZE).bits;
+        return memory_load(machine->world, length_address(machine, call->arguments[1]), TYPE_SIZE).bits;
     return NULL;
 }
 
@@ -48,33 +49,33 @@ static Value change(Machine *machine, const ApiCall *call)
     if (given && call->model->code == APPEND)
         given = term_add(machine->terms, given, length(machine, call).bits);
     const Object *text =
-        call->count > 1 && call->model->code == CONSTRUCT ? pointer_object(machine, call->arguments[1]) : NULL;
-    memory_forget_at(machine, string,
+        call->count > 1 && call->model->code == CONSTRUCT ? pointer_object(machine->world, call->arguments[1]) : NULL;
+    memory_forget_at(machine->world, string,
                      term_constant(machine->terms, given && call->model->code != CONSTRUCT
                                                        ? LENGTH_OFFSET
                                                        : function->slots[0].element_bytes));
     if (given)
-        memory_store(machine, length_address(machine, string), TYPE_SIZE, value_of(machine, given));
+        memory_store(machine->world, length_address(machine, string), TYPE_SIZE, value_of(machine->terms, given));
     // std::stoi looks here.
     if (text && text->storage->argument)
-        memory_store(machine, string, TYPE_POINTER, call->arguments[1]);
+        memory_store(machine->world, string, TYPE_POINTER, call->arguments[1]);
     return string;
 }
 
 static Value characters(Machine *machine, const ApiCall *call)
 {
-    const Value stored = memory_load(machine, api_argument(machine, call, 0), TYPE_POINTER);
-    const Object *text = pointer_object(machine, stored);
+    const Value stored = memory_load(machine->world, api_argument(machine, call, 0), TYPE_POINTER);
+    const Object *text = pointer_object(machine->world, stored);
     return text && text->storage->argument && call->count == 1
                ? stored
-               : value_unknown(machine, call->node->type, SYMBOL_OPEN, "the text of a string");
+               : value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "the text of a string");
 }
 
 static Value iterator(Machine *machine, const ApiCall *call)
 {
     const Value result = api_argument(machine, call, 0);
-    memory_store(machine, result, TYPE_POINTER,
-                 value_unknown(machine, TYPE_POINTER, SYMBOL_OPEN, "the text of a string"));
+    memory_store(machine->world, result, TYPE_POINTER,
+                 value_unknown(machine->world, TYPE_POINTER, SYMBOL_OPEN, "the text of a string"));
     return result;
 }
 

@@ -1,8 +1,10 @@
 // std::vector and Thrust's vectors: a pointer to a buffer of its own, and a count.
+#include "engine/api/api.h"
 #include "engine/exec/access.h"
 #include "engine/exec/eval.h"
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
@@ -23,7 +25,7 @@ static Term *bytes_of(Machine *machine, const Vector *vector, Term *count)
 
 static const char *name_of(const Machine *machine, const Vector *vector)
 {
-    const Object *holder = pointer_object(machine, vector->address);
+    const Object *holder = pointer_object(machine->world, vector->address);
     return vector->node->operands[0]->op == IR_FIELD ? vector->node->operands[0]->text : holder ? holder->name : NULL;
 }
 
@@ -31,22 +33,24 @@ static Value new_buffer(Machine *machine, const Vector *vector, Term *count)
 {
     const unsigned flags = vector->node->flags;
     const Space space = flags & IR_MANAGED ? SPACE_MANAGED : flags & IR_ON_DEVICE ? SPACE_GLOBAL : SPACE_HOST;
-    Object *buffer = object_new(machine, space, bytes_of(machine, vector, count), vector->node);
+    Object *buffer =
+        object_new(machine->world, space, bytes_of(machine, vector, count), machine_site(machine, vector->node));
     buffer->name = name_of(machine, vector);
     buffer->element_bytes = vector->node->number;
-    buffer->storage->freed = object_ghost(machine, machine->terms->zero);
-    return value_address(machine, buffer);
+    buffer->storage->freed = object_ghost(machine->world, machine->terms->zero);
+    return value_address(machine->terms, buffer);
 }
 
 static void set_data(Machine *machine, Vector *vector, Value data)
 {
     vector->data = data;
-    memory_store(machine, vector->address, TYPE_POINTER, data);
+    memory_store(machine->world, vector->address, TYPE_POINTER, data);
 }
 
 static void set_count(Machine *machine, const Vector *vector, Term *count)
 {
-    memory_store(machine, value_offset(machine, vector->address, COUNT_OFFSET), TYPE_SIZE, value_of(machine, count));
+    memory_store(machine->world, value_offset(machine->terms, vector->address, COUNT_OFFSET), TYPE_SIZE,
+                 value_of(machine->terms, count));
 }
 
 // A count that no machine could allocate throws.
@@ -55,13 +59,13 @@ static Term *possible_count(Machine *machine, Term *count)
     if (count->kind == TERM_WRAP && count->range.high > INT64_MAX)
         count = count->operands[0];
     if (!term_is_constant(count) && !(count->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA)))
-        state_assume(machine, term_within(machine->terms, count, (Interval){0, MAX_ELEMENTS}));
+        state_assume(machine->world, term_within(machine->terms, count, (Interval){0, MAX_ELEMENTS}));
     return count;
 }
 
 static bool has_room(Machine *machine, const Vector *vector, Term *count)
 {
-    const Object *buffer = pointer_object(machine, vector->data);
+    const Object *buffer = pointer_object(machine->world, vector->data);
     return buffer && buffer->size &&
            machine_proves(machine, term_le(machine->terms, bytes_of(machine, vector, count), buffer->size));
 }
@@ -72,7 +76,7 @@ static void reserve(Machine *machine, Vector *vector, Term *count)
         return;
     const Value buffer = new_buffer(machine, vector, term_max(machine->terms, count, vector->count));
     if (!term_is_false(vector->count))
-        memory_copy(machine, buffer, vector->data, bytes_of(machine, vector, vector->count));
+        memory_copy(machine->world, buffer, vector->data, bytes_of(machine, vector, vector->count));
     set_data(machine, vector, buffer);
 }
 
@@ -80,8 +84,8 @@ static void resize(Machine *machine, Vector *vector, Term *count, const Value *e
 {
     Terms *terms = machine->terms;
     reserve(machine, vector, count);
-    Object *buffer = pointer_object(machine, vector->data),
-           *source = element ? pointer_object(machine, *element) : NULL;
+    Object *buffer = pointer_object(machine->world, vector->data),
+           *source = element ? pointer_object(machine->world, *element) : NULL;
     Term *added = term_max(terms, term_sub(terms, count, vector->count), terms->zero),
          *start = bytes_of(machine, vector, vector->count);
     Value end = vector->data;
@@ -90,17 +94,17 @@ static void resize(Machine *machine, Vector *vector, Term *count, const Value *e
     if (!buffer || term_is_false(added))
         return;
     if (!source) {
-        memory_forget_at(machine, end, bytes_of(machine, vector, added));
+        memory_forget_at(machine->world, end, bytes_of(machine, vector, added));
         return;
     }
-    memory_copy(machine, end, *element, bytes_of(machine, vector, terms->one));
+    memory_copy(machine->world, end, *element, bytes_of(machine, vector, terms->one));
     Content *before = term_is_false(start) && bytes_of(machine, vector, added) == buffer->size
                           ? NULL
-                          : state_content(machine, buffer);
+                          : state_content(machine->world, buffer);
     if (added != terms->one)
-        memory_replace(machine, buffer,
-                       content_tile(machine, before, start, added, vector->node->number, state_content(machine, source),
-                                    element->bits),
+        memory_replace(machine->world, buffer,
+                       content_tile(machine->world, before, start, added, vector->node->number,
+                                    state_content(machine->world, source), element->bits),
                        INTERVAL_ALL);
 }
 
@@ -108,30 +112,31 @@ static void assign(Machine *machine, Vector *vector, Term *count, const Value *s
 {
     const Value buffer = has_room(machine, vector, count) ? vector->data : new_buffer(machine, vector, count);
     if (source)
-        memory_copy(machine, buffer, *source, bytes_of(machine, vector, count));
+        memory_copy(machine->world, buffer, *source, bytes_of(machine, vector, count));
     else
-        memory_forget_at(machine, buffer, NULL);
+        memory_forget_at(machine->world, buffer, NULL);
     set_data(machine, vector, buffer);
     set_count(machine, vector, count);
 }
 
 static void destroy(Machine *machine, const Vector *vector)
 {
-    Object *buffer = pointer_object(machine, vector->data);
+    Object *buffer = pointer_object(machine->world, vector->data);
     if (buffer && buffer->storage->freed) {
         buffer->released = machine_site(machine, vector->node);
-        ghost_set(machine, buffer->storage->freed, machine->terms->one);
+        ghost_set(machine->world, buffer->storage->freed, machine->terms->one);
     }
 }
 
 // Whatever made the vector, its buffer holds its elements; its capacity may be more, so that is not a size to blame.
 static Value data(Machine *machine, Vector *vector)
 {
-    const Object *buffer = pointer_object(machine, vector->data);
-    if (buffer && buffer->storage->is_wild && !machine->thread && !machine->probing && !machine->iterations.count) {
+    const Object *buffer = pointer_object(machine->world, vector->data);
+    if (buffer && buffer->storage->is_wild && !machine->thread && !machine->world->probing &&
+        !machine->world->iterations.count) {
         const Value made = new_buffer(machine, vector, vector->count);
         if (vector->count->depends & (SYMBOL_OPEN | SYMBOL_DATA))
-            pointer_object(machine, made)->size = NULL;
+            pointer_object(machine->world, made)->size = NULL;
         set_data(machine, vector, made);
     }
     return vector->data;
@@ -140,17 +145,18 @@ static Value data(Machine *machine, Vector *vector)
 Value eval_vector(Machine *machine, const IrNode *node)
 {
     Vector vector = {.node = node, .address = eval(machine, node->operands[0])};
-    const Value wanted = node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine);
-    const Value extra = node->count > 2 ? eval(machine, node->operands[2]) : value_nothing(machine);
+    const Value wanted = node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine->terms);
+    const Value extra = node->count > 2 ? eval(machine, node->operands[2]) : value_nothing(machine->terms);
     Term *count = possible_count(machine, wanted.bits);
     if (!machine_is_live(machine) || node->number < 1)
-        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a vector of empty elements");
-    vector.data = memory_load(machine, vector.address, TYPE_POINTER);
-    vector.count = memory_load(machine, value_offset(machine, vector.address, COUNT_OFFSET), TYPE_SIZE).bits;
+        return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "a vector of empty elements");
+    vector.data = memory_load(machine->world, vector.address, TYPE_POINTER);
+    vector.count =
+        memory_load(machine->world, value_offset(machine->terms, vector.address, COUNT_OFFSET), TYPE_SIZE).bits;
     if (node->op == IR_VECTOR_DATA)
         return data(machine, &vector);
     if (node->op == IR_VECTOR_SIZE)
-        return value_of(machine, vector.count);
+        return value_of(machine->terms, vector.count);
     if (node->op == IR_VECTOR_ASSIGN)
         assign(machine, &vector, count, node->count > 2 ? &extra : NULL);
     else if (node->op == IR_VECTOR_RESIZE)
@@ -159,5 +165,5 @@ Value eval_vector(Machine *machine, const IrNode *node)
         reserve(machine, &vector, count);
     else
         destroy(machine, &vector);
-    return value_nothing(machine);
+    return value_nothing(machine->terms);
 }

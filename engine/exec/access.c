@@ -10,7 +10,7 @@ Region access_region(Machine *machine, const Target *target, Value pointer, Term
     return (Region){.object = target->object,
                     .offset = target->offset,
                     .bytes = bytes,
-                    .freed = freed ? term_truth(terms, ghost_get(machine, freed)) : terms->zero,
+                    .freed = freed ? term_truth(terms, ghost_get(machine->world, freed)) : terms->zero,
                     .marks = pointer.marks};
 }
 
@@ -37,16 +37,16 @@ static bool is_of_interest(const Machine *machine, const Access *access, const T
 
 static void add_phases(Machine *machine, Event *event)
 {
-    event->phase = ghost_get(machine, machine->thread->phase);
-    event->warp_phase = ghost_get(machine, machine->thread->warp_phase);
+    event->phase = ghost_get(machine->world, machine->thread->phase);
+    event->warp_phase = ghost_get(machine->world, machine->thread->warp_phase);
 }
 
 void access_emit(Machine *machine, const Access *access)
 {
-    if (machine->probing || !machine_is_live(machine))
+    if (machine->world->probing || !machine_is_live(machine))
         return;
     Targets targets;
-    pointer_targets(machine, access->pointer, &targets);
+    pointer_targets(machine->world, access->pointer, &targets);
     for (size_t i = 0; i < targets.count; i++) {
         const Target *target = &targets.items[i];
         if (!is_of_interest(machine, access, target))
@@ -68,16 +68,16 @@ static void forget_others(Machine *machine)
 {
     const Thread *thread = machine->thread;
     for (size_t i = 0; i < thread->shared.count; i++)
-        memory_forget(machine, thread->shared.items[i], INTERVAL_ALL);
-    for (size_t i = 0; i < thread->written.count; i++)
-        memory_forget(machine, thread->written.items[i].object, thread->written.items[i].bytes);
+        memory_forget(machine->world, thread->shared.items[i], INTERVAL_ALL);
+    for (size_t i = 0; i < thread->sharing.written.count; i++)
+        memory_forget(machine->world, thread->sharing.written.items[i].object, thread->sharing.written.items[i].bytes);
 }
 
 static Event *advance(Machine *machine, EventKind kind, const IrNode *node, Object *counter, Term *amount)
 {
     Event *event = machine_emit(machine, kind, node);
     add_phases(machine, event);
-    ghost_set(machine, counter, term_add(machine->terms, ghost_get(machine, counter), amount));
+    ghost_set(machine->world, counter, term_add(machine->terms, ghost_get(machine->world, counter), amount));
     forget_others(machine);
     return event;
 }
@@ -130,7 +130,7 @@ void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform)
     if (!machine->thread)
         return;
     Terms *terms = machine->terms;
-    const TermList *context = is_uniform ? &machine->iterations : &terms->context;
+    const TermList *context = is_uniform ? &machine->world->iterations : &terms->context;
     Symbol *waits = symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, INT16_MAX}, "synchronisation that is not modelled");
     advance(machine, EVENT_EXCHANGE, node, machine->thread->phase,
             term_apply(terms, waits, context->items, context->count))

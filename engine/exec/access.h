@@ -2,6 +2,7 @@
 #ifndef CUVET_ENGINE_ACCESS_H
 #define CUVET_ENGINE_ACCESS_H
 
+#include "engine/exec/machine.h"
 #include "engine/memory/object.h"
 
 typedef struct {

@@ -1,12 +1,13 @@
 #include "engine/exec/eval.h"
 
-#include "engine/api/api.h"
 #include "engine/exec/access.h"
 #include "engine/exec/call.h"
+#include "engine/exec/global.h"
 #include "engine/exec/launch.h"
 #include "engine/exec/operator.h"
 #include "engine/exec/slot.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/term/real.h"
 #include "engine/trace/value.h"
@@ -15,7 +16,7 @@
 
 Term *eval_condition(Machine *machine, const IrNode *node)
 {
-    return state_decide(machine, operator_truth(machine, eval(machine, node)));
+    return state_decide(machine->world, operator_truth(machine, eval(machine, node)));
 }
 
 static Value eval_literal(Machine *machine, const IrNode *node)
@@ -23,44 +24,45 @@ static Value eval_literal(Machine *machine, const IrNode *node)
     if (node->op == IR_REAL) {
         double number;
         memcpy(&number, &node->number, sizeof number);
-        return value_of(machine, real_constant(machine->terms, number));
+        return value_of(machine->terms, real_constant(machine->terms, number));
     }
     const Interval bits = {node->number, node->number};
-    return value_constant(machine, node->type.size_bytes > 8 || node->type.kind == IR_VOID
-                                       ? bits.low
-                                       : interval_wrap(bits, type_range(node->type)).low);
+    return value_constant(machine->terms, node->type.size_bytes > 8 || node->type.kind == IR_VOID
+                                              ? bits.low
+                                              : interval_wrap(bits, type_range(node->type)).low);
 }
 
 static Value eval_sizeof(Machine *machine, const IrNode *node)
 {
-    Value value = value_constant(machine, node->number);
+    Value value = value_constant(machine->terms, node->number);
     Value measured = {.marks = &no_marks};
     if (node->count) {
         // The program does not run the operand, so it must leave no event.
-        machine->probing++;
+        machine->world->probing++;
         measured = eval(machine, node->operands[0]);
-        machine->probing--;
+        machine->world->probing--;
     }
-    *value_mark(machine, &value) = (Marks){.size_of = machine_site(machine, node),
-                                           .measured = measured.bits,
-                                           .measures_a_size = measured.marks->size_of.node != NULL,
-                                           .measures_a_value = node->count && node->operands[0]->op == IR_LOAD &&
-                                                               slot_fixed(machine, node->operands[0]->operands[0])};
+    *value_mark(machine->terms, &value) =
+        (Marks){.size_of = machine_site(machine, node),
+                .measured = measured.bits,
+                .measures_a_size = measured.marks->size_of.node != NULL,
+                .measures_a_value = node->count && node->operands[0]->op == IR_LOAD &&
+                                    slot_fixed(machine, node->operands[0]->operands[0])};
     return value;
 }
 
 static Value eval_register(Machine *machine, const IrNode *node)
 {
     if (!machine->thread || node->number < 0 || node->number >= IR_REGISTERS)
-        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a register outside a kernel");
-    return value_of(machine, machine->thread->registers[node->number]);
+        return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "a register outside a kernel");
+    return value_of(machine->terms, machine->thread->registers[node->number]);
 }
 
 static Value eval_function(Machine *machine, const IrNode *node)
 {
     Routine *routine = program_routine(machine->program, node);
-    return routine ? value_address(machine, object_of_routine(machine, routine))
-                   : value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "an undeclared function");
+    return routine ? value_address(machine->terms, object_of_routine(machine->world, routine))
+                   : value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "an undeclared function");
 }
 
 static Value eval_index(Machine *machine, const IrNode *node)
@@ -71,14 +73,14 @@ static Value eval_index(Machine *machine, const IrNode *node)
     // A 64-bit index is added modulo 2^64, so an unsigned one that wrapped below zero still steps backwards.
     Term *steps = node->operands[1]->type.size_bytes == 8 ? operator_fit(machine, index.bits, TYPE_LONG) : index.bits;
     pointer.bits = term_add(terms, pointer.bits, term_times(terms, steps, node->number));
-    pointer.marks = marks_join(machine, pointer.marks, index.marks);
+    pointer.marks = marks_join(machine->terms, pointer.marks, index.marks);
     return pointer;
 }
 
 static Value eval_annotated(Machine *machine, const IrNode *node)
 {
     Value pointer = eval(machine, node->operands[0]);
-    Marks *marks = value_mark(machine, &pointer);
+    Marks *marks = value_mark(machine->terms, &pointer);
     if (node->op == IR_ERASE) {
         marks->element = node;
     } else {
@@ -93,32 +95,32 @@ static Value eval_distance(Machine *machine, const IrNode *node)
     Terms *terms = machine->terms;
     const Value a = eval(machine, node->operands[0]), b = eval(machine, node->operands[1]);
     if (a.object != b.object || node->number < 1)
-        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "the distance between unrelated pointers");
-    return value_of(machine, term_div(terms, term_sub(terms, a.bits, b.bits), term_constant(terms, node->number)));
+        return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "the distance between unrelated pointers");
+    return value_of(machine->terms,
+                    term_div(terms, term_sub(terms, a.bits, b.bits), term_constant(terms, node->number)));
 }
 
 // The value that `node` has found in `holder`, as far as the path narrows it.
 static Value loaded(Machine *machine, const IrNode *node, Value value, const Object *holder)
 {
-    value.bits = state_narrow(machine, value.bits);
-    value.object = state_narrow(machine, value.object);
+    value.bits = state_narrow(machine->world, value.bits);
+    value.object = state_narrow(machine->world, value.object);
     if (value.marks->unset && (!value.marks->unset_load || holder == value.marks->variable))
-        value_mark(machine, &value)->unset_load = node;
-    return device_property(machine, node, value);
+        value_mark(machine->terms, &value)->unset_load = node;
+    return value;
 }
 
 static Value load(Machine *machine, const IrNode *node, Value pointer)
 {
     if (node->type.kind == IR_VOID || !node->type.size_bytes)
-        return value_nothing(machine);
-    const Object *object = pointer_object(machine, pointer);
-    if (node->flags & IR_VOLATILE && !(object && object_is_private(machine, object))) {
-        machine->volatile_loads++;
-        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "a volatile value");
+        return value_nothing(machine->terms);
+    const Object *object = pointer_object(machine->world, pointer);
+    if (node->flags & IR_VOLATILE && !(object && object_is_private(machine->world, object))) {
+        machine->loops.volatile_loads++;
+        return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "a volatile value");
     }
-    if (object && object == machine->arguments)
-        return input_argument(machine, pointer.bits);
-    return loaded(machine, node, memory_load(machine, pointer, node->type), object);
+    return machine->hooks->loaded(machine, node, pointer,
+                                  loaded(machine, node, memory_load(machine->world, pointer, node->type), object));
 }
 
 static Access access_of(const IrNode *node, Value pointer, int64_t bytes)
@@ -130,8 +132,9 @@ static Value eval_load(Machine *machine, const IrNode *node)
 {
     const Value *fixed = slot_fixed(machine, node->operands[0]);
     if (fixed)
-        return fixed->bits ? loaded(machine, node, *fixed, NULL)
-                           : value_unknown(machine, node->type, SYMBOL_UNKNOWN, "an initialiser that was jumped over");
+        return fixed->bits
+                   ? loaded(machine, node, *fixed, NULL)
+                   : value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "an initialiser that was jumped over");
     const Value pointer = eval(machine, node->operands[0]);
     Access access = access_of(node, pointer, node->type.size_bytes);
     access.reads = true;
@@ -149,7 +152,7 @@ static void store(Machine *machine, const IrNode *node, Value pointer, Value val
     access.writes = true;
     access.stored = value.bits;
     access_emit(machine, &access);
-    memory_store(machine, pointer, type, value);
+    memory_store(machine->world, pointer, type, value);
 }
 
 static Value eval_store(Machine *machine, const IrNode *node)
@@ -177,7 +180,7 @@ static Value eval_update(Machine *machine, const IrNode *node)
 
 static Value eval_block_write(Machine *machine, const IrNode *node)
 {
-    const Value source = node->op == IR_COPY ? eval(machine, node->operands[1]) : value_nothing(machine);
+    const Value source = node->op == IR_COPY ? eval(machine, node->operands[1]) : value_nothing(machine->terms);
     const Value target = eval(machine, node->operands[0]);
     Term *bytes = term_constant(machine->terms, node->number);
     if (node->number <= 0 || !machine_is_live(machine))
@@ -191,14 +194,15 @@ static Value eval_block_write(Machine *machine, const IrNode *node)
             &(Access){
                 .node = node, .address = node->operands[1], .pointer = source, .bytes = node->number, .reads = true});
         // The first word stands for the whole when two threads' values are compared.
-        const Object *object = pointer_object(machine, target);
-        access.stored = object && object->space == SPACE_SHARED ? memory_load(machine, source, TYPE_INT).bits : NULL;
+        const Object *object = pointer_object(machine->world, target);
+        access.stored =
+            object && object->space == SPACE_SHARED ? memory_load(machine->world, source, TYPE_INT).bits : NULL;
     }
     access_emit(machine, &access);
     if (node->op == IR_COPY)
-        memory_copy(machine, target, source, bytes);
+        memory_copy(machine->world, target, source, bytes);
     else
-        memory_fill(machine, target, machine->terms->zero, bytes);
+        memory_fill(machine->world, target, machine->terms->zero, bytes);
     return target;
 }
 
@@ -206,18 +210,18 @@ static Value eval_arithmetic(Machine *machine, const IrNode *node)
 {
     const Value a = eval(machine, node->operands[0]);
     return operator_arithmetic(machine, node, node->op, a,
-                               node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine));
+                               node->count > 1 ? eval(machine, node->operands[1]) : value_nothing(machine->terms));
 }
 
 static Value eval_comparison(Machine *machine, const IrNode *node)
 {
     const Value a = eval(machine, node->operands[0]), b = eval(machine, node->operands[1]);
-    return value_of(machine, operator_compare(machine, node->op, node->operands[0]->type, a, b));
+    return value_of(machine->terms, operator_compare(machine, node->op, node->operands[0]->type, a, b));
 }
 
 static Value eval_sequence(Machine *machine, const IrNode *node)
 {
-    Value value = value_nothing(machine);
+    Value value = value_nothing(machine->terms);
     for (size_t i = 0; i < node->count && machine_is_live(machine); i++) {
         if (machine_is_spent(machine)) {
             call_abandon(machine, node->operands[i], NULL);
@@ -234,7 +238,7 @@ static Value eval_block(Machine *machine, const IrNode *node)
 {
     const size_t first_jump = machine->jumps.count;
     eval(machine, node->operands[0]);
-    return control_land(machine, first_jump, node->number, value_nothing(machine));
+    return control_land(machine, first_jump, node->number, value_nothing(machine->terms));
 }
 
 static Value eval_try(Machine *machine, const IrNode *node)
@@ -247,14 +251,14 @@ static Value eval_try(Machine *machine, const IrNode *node)
 Value eval(Machine *machine, const IrNode *node)
 {
     if (!machine_is_live(machine))
-        return value_nothing(machine);
-    machine->steps++;
+        return value_nothing(machine->terms);
+    machine->world->steps++;
     switch (node->op) {
     case IR_INT:
     case IR_REAL:
         return eval_literal(machine, node);
     case IR_UNKNOWN:
-        return value_unknown(machine, node->type, SYMBOL_UNKNOWN, "an expression that is not modelled");
+        return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "an expression that is not modelled");
     case IR_SIZEOF:
         return eval_sizeof(machine, node);
     case IR_REGISTER:
@@ -262,13 +266,13 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_LOCAL:
         return slot_address(machine, (size_t)node->number);
     case IR_GLOBAL:
-        return value_address(machine, object_of_global(machine, node));
+        return value_address(machine->terms, object_of_global(machine, node));
     case IR_FUNCTION:
         return eval_function(machine, node);
     case IR_STRING:
-        return value_address(machine, object_of_literal(machine, node));
+        return value_address(machine->terms, object_of_literal(machine->world, node));
     case IR_FIELD:
-        return value_offset(machine, eval(machine, node->operands[0]), node->number);
+        return value_offset(machine->terms, eval(machine, node->operands[0]), node->number);
     case IR_INDEX:
         return eval_index(machine, node);
     case IR_WINDOW:
@@ -310,7 +314,7 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_GE:
         return eval_comparison(machine, node);
     case IR_NOT:
-        return value_of(machine, term_not(machine->terms, eval_condition(machine, node->operands[0])));
+        return value_of(machine->terms, term_not(machine->terms, eval_condition(machine, node->operands[0])));
     case IR_AND_THEN:
     case IR_OR_ELSE:
         return eval_short_circuit(machine, node);
@@ -323,16 +327,17 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_BLOCK:
         return eval_block(machine, node);
     case IR_LEAVE:
-        control_jump(machine, node->number, value_nothing(machine));
+        control_jump(machine, node->number, value_nothing(machine->terms));
         break;
     case IR_LOOP:
         eval_loop(machine, node);
         break;
     case IR_RETURN:
-        control_jump(machine, LABEL_RETURN, node->count ? eval(machine, node->operands[0]) : value_nothing(machine));
+        control_jump(machine, LABEL_RETURN,
+                     node->count ? eval(machine, node->operands[0]) : value_nothing(machine->terms));
         break;
     case IR_HALT:
-        machine->state.path = NULL;
+        machine->world->state.path = NULL;
         break;
     case IR_CLEANUP:
         return eval_cleanup(machine, node);
@@ -351,7 +356,7 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_VECTOR_RESIZE:
     case IR_VECTOR_RESERVE:
     case IR_VECTOR_DESTROY:
-        return eval_vector(machine, node);
+        return machine->hooks->vector(machine, node);
     }
-    return value_nothing(machine);
+    return value_nothing(machine->terms);
 }

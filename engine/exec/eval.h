@@ -19,6 +19,5 @@ void control_jump(Machine *machine, int64_t label, Value value);
 Value control_land(Machine *machine, size_t first_jump, int64_t label, Value value);
 
 void eval_loop(Machine *machine, const IrNode *node);
-Value eval_vector(Machine *machine, const IrNode *node);
 
 #endif

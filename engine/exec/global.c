@@ -1,4 +1,5 @@
-// Variables with static storage, made when they are first used.
+#include "engine/exec/global.h"
+
 #include "engine/exec/call.h"
 #include "engine/memory/content.h"
 #include "engine/memory/object.h"
@@ -26,52 +27,58 @@ static Space space_of(const IrGlobal *global)
 // Runs the initialiser aside, as if before the entry, and makes what it wrote the initial contents.
 static void initialise(Machine *machine, Routine *initialiser)
 {
-    const Machine outer = *machine;
+    World *world = machine->world;
+    const World outer = *world;
     const TermList context = machine->terms->context;
-    const size_t first_object = machine->objects.count;
-    machine->terms->context = machine->iterations = (TermList){0};
+    Thread *thread = machine->thread;
+    Frame *frame = machine->frame;
+    const size_t unrolled = machine->loops.unrolled, first_event = machine->events.count;
+    machine->terms->context = world->iterations = (TermList){0};
     machine->thread = NULL;
     machine->frame = NULL;
-    machine->journal = (Writes){0};
-    machine->journalling = 1;
-    machine->unrolled = 1;
-    state_start(machine);
+    machine->loops.unrolled = 1;
+    world->sharing = NULL;
+    world->journal = (Writes){0};
+    world->journalling = 1;
+    state_start(world);
     call_routine(machine, NULL, initialiser, NULL, 0);
-    for (size_t i = 0; i < machine->journal.count && machine_is_live(machine); i++) {
-        Object *object = machine->journal.items[i].object;
-        content_start(machine, object, state_content(machine, object));
+    for (size_t i = 0; i < world->journal.count && machine_is_live(machine); i++) {
+        Object *object = world->journal.items[i].object;
+        content_start(world, object, state_content(world, object));
     }
-    for (size_t i = first_object; i < machine->objects.count; i++)
-        machine->objects.items[i]->storage->is_ancient = true;
+    for (size_t i = outer.objects.count; i < world->objects.count; i++)
+        world->objects.items[i]->storage->is_ancient = true;
     machine->terms->context = context;
-    machine->iterations = outer.iterations;
-    machine->thread = outer.thread;
-    machine->frame = outer.frame;
-    machine->journal = outer.journal;
-    machine->journalling = outer.journalling;
-    machine->unrolled = outer.unrolled;
-    machine->state = outer.state;
-    machine->events.count = outer.events.count;
+    machine->thread = thread;
+    machine->frame = frame;
+    machine->loops.unrolled = unrolled;
+    machine->events.count = first_event;
+    world->iterations = outer.iterations;
+    world->sharing = outer.sharing;
+    world->journal = outer.journal;
+    world->journalling = outer.journalling;
+    world->state = outer.state;
 }
 
 Object *object_of_variable(Machine *machine, Variable *variable)
 {
-    Object *object = map_get(&machine->known_objects, variable);
+    Object *object = map_get(&machine->world->known_objects, variable);
     if (object)
         return object;
     const IrGlobal *global = variable->global;
-    object = object_new(machine, space_of(global),
-                        global->size_bytes >= 0 ? term_constant(machine->terms, global->size_bytes) : NULL, NULL);
+    object = object_new(machine->world, space_of(global),
+                        global->size_bytes >= 0 ? term_constant(machine->terms, global->size_bytes) : NULL,
+                        machine_site(machine, NULL));
     object->name = global->name;
     object->made = (Site){.at = global->at};
     object->element_bytes = global->element_bytes;
     object->is_variable = true;
     object->storage->is_ancient = true;
     object->storage->is_const = global->is_const;
-    map_put(&machine->arena, &machine->known_objects, variable, object);
-    LIST_PUSH(&machine->arena, machine->used_variables, variable);
+    map_put(machine->arena, &machine->world->known_objects, variable, object);
+    LIST_PUSH(machine->arena, machine->used_variables, variable);
     if (global->is_defined && object->space != SPACE_SHARED && (global->is_const || machine->from_main)) {
-        content_start(machine, object, content_zero(machine));
+        content_start(machine->world, object, content_zero(machine->world));
         if (variable->initialiser)
             initialise(machine, variable->initialiser);
     }
@@ -81,9 +88,9 @@ Object *object_of_variable(Machine *machine, Variable *variable)
 // The same variable from the side where it does not live.
 static Object *twin_of(Machine *machine, Object *object, Space space)
 {
-    Object *twin = map_get(&machine->known_objects, object);
+    Object *twin = map_get(&machine->world->known_objects, object);
     if (!twin) {
-        twin = object_new(machine, space, object->size, NULL);
+        twin = object_new(machine->world, space, object->size, machine_site(machine, NULL));
         twin->name = object->name;
         twin->made = object->made;
         twin->element_bytes = object->element_bytes;
@@ -93,7 +100,7 @@ static Object *twin_of(Machine *machine, Object *object, Space space)
                                    .is_ancient = true,
                                    .is_const = object->storage->is_const,
                                    .original = object};
-        map_put(&machine->arena, &machine->known_objects, object, twin);
+        map_put(machine->arena, &machine->world->known_objects, object, twin);
     }
     return twin;
 }
@@ -104,7 +111,7 @@ static Object *use_shared(Machine *machine, Object *object)
     for (size_t i = 0; i < thread->shared.count; i++)
         if (thread->shared.items[i] == object)
             return object;
-    LIST_PUSH(&machine->arena, thread->shared, object);
+    LIST_PUSH(machine->arena, thread->shared, object);
     return object;
 }
 
@@ -112,7 +119,8 @@ Object *object_of_global(Machine *machine, const IrNode *global)
 {
     Variable *variable = program_variable(machine->program, global);
     if (!variable)
-        return pointer_object(machine, value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "an undeclared variable"));
+        return pointer_object(machine->world,
+                              value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "an undeclared variable"));
     if (machine->thread && variable->global->storage == IR_IN_DYNAMIC_SHARED) {
         Object *buffer = machine->thread->dynamic_shared;
         if (!buffer->name) {

@@ -1,6 +1,7 @@
 #include "engine/exec/launch.h"
 
 #include "engine/exec/call.h"
+#include "engine/exec/global.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/state.h"
 #include "engine/solve/slice.h"
@@ -11,7 +12,7 @@ enum { MAX_RERUNS = 2, LONG_PATH = 32 };
 Object *launch_grant(Machine *machine, Object *kernel)
 {
     if (!kernel->storage->granted) {
-        kernel->storage->granted = object_ghost(machine, term_constant(machine->terms, -1));
+        kernel->storage->granted = object_ghost(machine->world, term_constant(machine->terms, -1));
         kernel->storage->granted->storage->is_ancient = true;
     }
     return kernel->storage->granted;
@@ -20,7 +21,7 @@ Object *launch_grant(Machine *machine, Object *kernel)
 static Term *granted_bytes(Machine *machine, Object *kernel)
 {
     Terms *terms = machine->terms;
-    Term *granted = ghost_get(machine, launch_grant(machine, kernel));
+    Term *granted = ghost_get(machine->world, launch_grant(machine, kernel));
     Term *unknown = term_fresh(terms, SYMBOL_UNKNOWN, (Interval){-1, machine->gpu->opt_in_shared_bytes},
                                "an opt-in made elsewhere");
     // Only code of its own file can name an internal kernel.
@@ -28,8 +29,8 @@ static Term *granted_bytes(Machine *machine, Object *kernel)
         kernel->storage->routine->function->is_internal && (machine->from_main || !machine->program->sets_attributes);
     if (is_ours)
         return granted;
-    Term *is_unseen =
-        term_and(terms, ghost_get(machine, machine->attributes_unknown), term_lt(terms, granted, terms->zero));
+    Term *is_unseen = term_and(terms, ghost_get(machine->world, machine->device.attributes_unknown),
+                               term_lt(terms, granted, terms->zero));
     return term_choice(terms, is_unseen, unknown, granted);
 }
 
@@ -40,7 +41,7 @@ static Term *index_symbol(Machine *machine, size_t level, size_t axis, Term *siz
     Term *key = term_constant(machine->terms, high), *index = map_get(known, key);
     if (!index) {
         index = term_variable(machine->terms, level ? SYMBOL_BLOCK : SYMBOL_THREAD, (Interval){0, high}, NULL);
-        map_put(&machine->arena, known, key, index);
+        map_put(machine->arena, known, key, index);
     }
     return index;
 }
@@ -81,18 +82,18 @@ static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
 
 static Value *pass_arguments(Machine *machine, const Launch *launch)
 {
-    Value *values = ARENA_ARRAY(&machine->arena, Value, launch->arguments.count);
+    Value *values = ARENA_ARRAY(machine->arena, Value, launch->arguments.count);
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
         values[i] = argument->value;
         if (!argument->parameter->by_address)
             continue;
         Term *size = term_constant(machine->terms, argument->parameter->size_bytes);
-        Object *copy = object_new(machine, SPACE_LOCAL, size, NULL);
+        Object *copy = object_new(machine->world, SPACE_LOCAL, size, machine_site(machine, NULL));
         copy->name = argument->parameter->name;
         copy->made.at = argument->parameter->at;
-        values[i] = value_address(machine, copy);
-        memory_copy(machine, values[i], argument->value, size);
+        values[i] = value_address(machine->terms, copy);
+        memory_copy(machine->world, values[i], argument->value, size);
     }
     return values;
 }
@@ -104,20 +105,20 @@ static void focus_on_arguments(Machine *machine, const Launch *launch)
     if (launch->path->count <= LONG_PATH)
         return;
     TermList seen = {0};
-    LIST_PUSH(&machine->arena, seen, launch->in_grid);
-    LIST_PUSH(&machine->arena, seen, launch->shared_bytes.bits);
+    LIST_PUSH(machine->arena, seen, launch->in_grid);
+    LIST_PUSH(machine->arena, seen, launch->shared_bytes.bits);
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
         if (argument->parameter->by_address)
             return;
-        LIST_PUSH(&machine->arena, seen, argument->value.bits);
-        LIST_PUSH(&machine->arena, seen, argument->value.object);
+        LIST_PUSH(machine->arena, seen, argument->value.bits);
+        LIST_PUSH(machine->arena, seen, argument->value.object);
         if (argument->object && argument->object->size)
-            LIST_PUSH(&machine->arena, seen, argument->object->size);
+            LIST_PUSH(machine->arena, seen, argument->object->size);
     }
     Term *all = term_apply(terms, symbol_new(terms, SYMBOL_UNKNOWN, INTERVAL_ALL, NULL), seen.items, seen.count);
-    state_focus(machine, term_and(terms, slice_of(terms, launch->path, all, false),
-                                  term_without(terms, launch->path, terms->one, SYMBOLS_KNOWN)));
+    state_focus(machine->world, term_and(terms, slice_of(terms, launch->path, all, false),
+                                         term_without(terms, launch->path, terms->one, SYMBOLS_KNOWN)));
 }
 
 static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const Writes *distrusted)
@@ -126,44 +127,47 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
     Launch *launch = thread->launch;
     const size_t context = terms->context.count;
     focus_on_arguments(machine, launch);
-    state_assume(machine, launch->in_grid);
+    state_assume(machine->world, launch->in_grid);
     if (!machine_is_live(machine))
         return;
     const Value *arguments = pass_arguments(machine, launch);
-    thread->phase = object_ghost(machine, terms->zero);
-    thread->warp_phase = object_ghost(machine, terms->zero);
+    thread->phase = object_ghost(machine->world, terms->zero);
+    thread->warp_phase = object_ghost(machine->world, terms->zero);
     thread->phase->storage->counts_waits = WAITS_OF_BLOCK;
     thread->warp_phase->storage->counts_waits = WAITS_OF_WARP;
-    thread->dynamic_shared = object_new(machine, SPACE_SHARED, launch->shared_bytes.bits, NULL);
+    thread->dynamic_shared =
+        object_new(machine->world, SPACE_SHARED, launch->shared_bytes.bits, machine_site(machine, NULL));
     thread->dynamic_shared->is_dynamic_shared = thread->dynamic_shared->is_variable = true;
     thread->dynamic_shared->size_node = launch->shared_node;
     machine->thread = thread;
+    machine->world->sharing = &thread->sharing;
     for (size_t i = 0; i < distrusted->count; i++)
-        memory_forget(machine, distrusted->items[i].object, distrusted->items[i].bytes);
+        memory_forget(machine->world, distrusted->items[i].object, distrusted->items[i].bytes);
     for (size_t i = 0; i < IR_BLOCK_SIZE; i++)
         if (!term_is_constant(thread->registers[i]))
-            LIST_PUSH(&machine->arena, terms->context, thread->registers[i]);
+            LIST_PUSH(machine->arena, terms->context, thread->registers[i]);
     call_routine(machine, launch->site.node, kernel, arguments, launch->arguments.count);
-    launch->ends = term_without(terms, state_condition(machine), launch->path, SYMBOL_ANY);
-    for (size_t i = 0; i < thread->parked.count && thread->passes_on_unknown; i++)
-        object_escape(machine, thread->parked.items[i]);
+    launch->ends = term_without(terms, state_condition(machine->world), launch->path, SYMBOL_ANY);
+    for (size_t i = 0; i < thread->sharing.parked.count && thread->sharing.passes_on_unknown; i++)
+        object_escape(machine->world, thread->sharing.parked.items[i]);
     terms->context.count = context;
     machine->thread = NULL;
+    machine->world->sharing = NULL;
     // The thread's own memory ends with it.
     size_t kept = 0;
-    for (size_t i = 0; i < machine->escaped.count; i++)
-        if (machine->escaped.items[i]->space != SPACE_LOCAL)
-            machine->escaped.items[kept++] = machine->escaped.items[i];
-    machine->escaped.count = kept;
+    for (size_t i = 0; i < machine->world->escaped.count; i++)
+        if (machine->world->escaped.items[i]->space != SPACE_LOCAL)
+            machine->world->escaped.items[kept++] = machine->world->escaped.items[i];
+    machine->world->escaped.count = kept;
 }
 
 // Whether the thread relied on contents that some thread overwrites; those join `distrusted`.
 static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distrusted, bool everything)
 {
     bool found = false;
-    for (size_t i = 0; i < thread->written.count; i++)
-        for (size_t j = 0; j < thread->trusted.count; j++) {
-            const Write *write = &thread->written.items[i], *read = &thread->trusted.items[j];
+    for (size_t i = 0; i < thread->sharing.written.count; i++)
+        for (size_t j = 0; j < thread->sharing.trusted.count; j++) {
+            const Write *write = &thread->sharing.written.items[i], *read = &thread->sharing.trusted.items[j];
             if (write->object != read->object || !intervals_overlap(write->bytes, read->bytes))
                 continue;
             bool is_known = false;
@@ -171,7 +175,7 @@ static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distr
                 is_known |= distrusted->items[k].object == write->object &&
                             interval_within(write->bytes, distrusted->items[k].bytes);
             found |= !is_known;
-            writes_cover(machine, distrusted, write->object, everything ? INTERVAL_ALL : write->bytes);
+            writes_cover(machine->world, distrusted, write->object, everything ? INTERVAL_ALL : write->bytes);
         }
     return found;
 }
@@ -179,11 +183,11 @@ static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distr
 // A probe only wants to know what changes. Where that can only be what the arguments point to, it need not look.
 static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch *launch)
 {
-    if (!machine->probing || kernel->has_hidden_effects || machine->constants_hold_pointers)
+    if (!machine->world->probing || kernel->has_hidden_effects || machine->world->constants_hold_pointers)
         return false;
     for (size_t i = 0; i < launch->arguments.count; i++) {
         Targets targets;
-        pointer_targets(machine, launch->arguments.items[i].value, &targets);
+        pointer_targets(machine->world, launch->arguments.items[i].value, &targets);
         for (size_t j = 0; j < targets.count; j++)
             if (targets.items[j].object && targets.items[j].object->storage->links.count)
                 return false;
@@ -191,7 +195,7 @@ static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch 
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const Argument *argument = &launch->arguments.items[i];
         if (!argument->parameter->read_only && !argument->parameter->by_address)
-            memory_forget_at(machine, (Value){machine->terms->zero, argument->value.object, &no_marks}, NULL);
+            memory_forget_at(machine->world, (Value){machine->terms->zero, argument->value.object, &no_marks}, NULL);
     }
     return true;
 }
@@ -200,16 +204,17 @@ static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch 
 static void forget_effects(Machine *machine, const Routine *kernel, const Launch *launch)
 {
     for (size_t i = 0; i < launch->arguments.count; i++)
-        memory_forget_reachable(machine, launch->arguments.items[i].value, NULL,
+        memory_forget_reachable(machine->world, launch->arguments.items[i].value, NULL,
                                 launch->arguments.items[i].parameter->read_only);
-    if (!kernel->has_hidden_effects && !machine->constants_hold_pointers)
+    if (!kernel->has_hidden_effects && !machine->world->constants_hold_pointers)
         return;
     const Variables *variables = machine_known_variables(machine);
     for (size_t i = 0; i < variables->count; i++) {
         Variable *variable = variables->items[i];
         const IrStorage storage = variable->global->storage;
         if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED || storage == IR_IN_CONSTANT)
-            memory_forget_reachable(machine, value_address(machine, object_of_variable(machine, variable)), NULL,
+            memory_forget_reachable(machine->world,
+                                    value_address(machine->terms, object_of_variable(machine, variable)), NULL,
                                     storage == IR_IN_CONSTANT);
     }
 }
@@ -222,7 +227,7 @@ static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
     launch->is_complete = false;
     shape_thread(machine, launch, &(Thread){0});
     forget_effects(machine, kernel, launch);
-    if (!machine->probing) {
+    if (!machine->world->probing) {
         machine_cut(machine, launch->site.node, machine_kernel_spent);
         routine_skip(kernel, machine_kernel_spent);
     }
@@ -231,54 +236,54 @@ static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
 
 void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
 {
-    Object *object = object_of_routine(machine, kernel);
+    Object *object = object_of_routine(machine->world, kernel);
     launch->site = machine_site(machine, node);
     launch->kernel = kernel->function;
     launch->file = routine_file(kernel);
-    launch->outer_iterations = machine->iterations.count;
+    launch->outer_iterations = machine->world->iterations.count;
     launch->granted_bytes = granted_bytes(machine, object);
     if (object->storage->granted_site)
         launch->granted = *object->storage->granted_site;
-    launch->heap_limit_bytes = ghost_get(machine, machine->heap_limit);
-    launch->heap_limit = machine->heap_limit_site;
-    launch->late_heap_limit = machine->late_heap_limit_site;
+    launch->heap_limit_bytes = ghost_get(machine->world, machine->device.heap_limit);
+    launch->heap_limit = machine->device.heap_limit_site;
+    launch->late_heap_limit = machine->device.late_heap_limit_site;
     launch->ends = machine->terms->zero;
     launch->is_complete = kernel->function->body;
     Event *event = machine_emit(machine, EVENT_LAUNCH, node);
     event->launch = launch;
-    LIST_PUSH(&machine->arena, machine->launches, launch);
+    LIST_PUSH(machine->arena, machine->launches, launch);
     launch->path = event->path;
     if (skip_in_probe(machine, kernel, launch) || skip_costly(machine, kernel, launch))
         return;
 
-    const Checkpoint host = state_save(machine);
-    const size_t first_event = machine->events.count, first_write = machine->journal.count,
-                 unrolled = machine->unrolled, first_step = machine->steps;
+    const Checkpoint host = state_save(machine->world);
+    const size_t first_event = machine->events.count, first_write = machine->world->journal.count,
+                 unrolled = machine->loops.unrolled, first_step = machine->world->steps;
     Writes distrusted = {0};
     Thread thread;
-    machine->unrolled = 1;
-    machine->kernel_deadline = first_step + BUDGET_KERNEL_STEPS;
+    machine->loops.unrolled = 1;
+    machine->budget.kernel_deadline = first_step + BUDGET_KERNEL_STEPS;
     for (size_t run = 0;; run++) {
         thread = (Thread){.launch = launch};
         shape_thread(machine, launch, &thread);
         run_thread(machine, kernel, &thread, &distrusted);
-        state_restore(machine, host);
+        state_restore(machine->world, host);
         if (run == MAX_RERUNS || !find_conflicts(machine, &thread, &distrusted, run > 0))
             break;
         machine->events.count = first_event;
     }
-    kernel->first_alike->launched_steps += machine->steps - first_step;
-    kernel->is_heavy = machine->steps > machine->kernel_deadline;
-    machine->kernel_deadline = SIZE_MAX;
-    machine->unrolled = unrolled;
-    machine->journal.count = first_write;
+    kernel->first_alike->launched_steps += machine->world->steps - first_step;
+    kernel->is_heavy = machine->world->steps > machine->budget.kernel_deadline;
+    machine->budget.kernel_deadline = SIZE_MAX;
+    machine->loops.unrolled = unrolled;
+    machine->world->journal.count = first_write;
     for (size_t i = 0; i < thread.shared.count; i++)
         if (!thread.shared.items[i]->is_dynamic_shared)
-            LIST_PUSH(&machine->arena, launch->shared, thread.shared.items[i]);
-    for (size_t i = 0; i < thread.written.count; i++)
-        memory_forget(machine, thread.written.items[i].object, thread.written.items[i].bytes);
+            LIST_PUSH(machine->arena, launch->shared, thread.shared.items[i]);
+    for (size_t i = 0; i < thread.sharing.written.count; i++)
+        memory_forget(machine->world, thread.sharing.written.items[i].object, thread.sharing.written.items[i].bytes);
     if (!launch->is_complete)
         forget_effects(machine, kernel, launch);
     if (thread.allocates)
-        ghost_set(machine, machine->heap_used, machine->terms->one);
+        ghost_set(machine->world, machine->device.heap_used, machine->terms->one);
 }

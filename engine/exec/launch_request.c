@@ -2,24 +2,28 @@
 #include "engine/exec/eval.h"
 #include "engine/exec/launch.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
 static Value requested_argument(Machine *machine, const LaunchRequest *request, const IrSlot *parameter, size_t index)
 {
     if (request->arguments)
-        return index < request->count ? request->arguments[index]
-                                      : value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type,
-                                                      SYMBOL_UNKNOWN, "a missing argument");
+        return index < request->count
+                   ? request->arguments[index]
+                   : value_unknown(machine->world, parameter->by_address ? TYPE_POINTER : parameter->type,
+                                   SYMBOL_UNKNOWN, "a missing argument");
     const Value address = memory_load(
-        machine, value_offset(machine, request->addresses, (Wide)index * TYPE_POINTER.size_bytes), TYPE_POINTER);
-    return parameter->by_address || parameter->type.kind == IR_VOID ? address
-                                                                    : memory_load(machine, address, parameter->type);
+        machine->world, value_offset(machine->terms, request->addresses, (Wide)index * TYPE_POINTER.size_bytes),
+        TYPE_POINTER);
+    return parameter->by_address || parameter->type.kind == IR_VOID
+               ? address
+               : memory_load(machine->world, address, parameter->type);
 }
 
 static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest *request, Routine *kernel)
 {
-    Launch *launch = ARENA_NEW(&machine->arena, Launch);
+    Launch *launch = ARENA_NEW(machine->arena, Launch);
     *launch = (Launch){.shared_bytes = request->shared_bytes,
                        .kernel_node = request->kernel_node,
                        .grid_node = request->grid_node,
@@ -27,24 +31,27 @@ static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest
                        .shared_node = request->shared_node};
     for (size_t axis = 0; axis < 3; axis++) {
         const Wide offset = (Wide)axis * TYPE_UNSIGNED.size_bytes;
-        launch->grid[axis] = memory_load(machine, value_offset(machine, request->grid, offset), TYPE_UNSIGNED);
-        launch->block[axis] = memory_load(machine, value_offset(machine, request->block, offset), TYPE_UNSIGNED);
+        launch->grid[axis] =
+            memory_load(machine->world, value_offset(machine->terms, request->grid, offset), TYPE_UNSIGNED);
+        launch->block[axis] =
+            memory_load(machine->world, value_offset(machine->terms, request->block, offset), TYPE_UNSIGNED);
     }
     for (size_t i = 0; i < kernel->function->parameter_count; i++) {
         const IrSlot *parameter = &kernel->function->slots[i];
         const Value value = requested_argument(machine, request, parameter, i);
-        LIST_PUSH(&machine->arena, launch->arguments, (Argument){parameter, value, pointer_object(machine, value)});
+        LIST_PUSH(machine->arena, launch->arguments,
+                  (Argument){parameter, value, pointer_object(machine->world, value)});
     }
     launch_run(machine, node, kernel, launch);
 }
 
 static void launch_unseen(Machine *machine, const LaunchRequest *request)
 {
-    memory_forget_reachable(machine, request->kernel, NULL, true);
+    memory_forget_reachable(machine->world, request->kernel, NULL, true);
     if (!request->arguments)
-        memory_forget_reachable(machine, request->addresses, NULL, true);
+        memory_forget_reachable(machine->world, request->addresses, NULL, true);
     for (size_t i = 0; request->arguments && i < request->count; i++)
-        memory_forget_reachable(machine, request->arguments[i], NULL, false);
+        memory_forget_reachable(machine->world, request->arguments[i], NULL, false);
     // It can be any kernel whose address the program takes.
     for (size_t i = 0; i < machine->program->routines.count && !machine->thread; i++) {
         Routine *routine = machine->program->routines.items[i];
@@ -55,29 +62,29 @@ static void launch_unseen(Machine *machine, const LaunchRequest *request)
 
 void launch_request(Machine *machine, const IrNode *node, const LaunchRequest *request)
 {
-    Targets *targets = ARENA_NEW(&machine->arena, Targets);
-    pointer_targets(machine, request->kernel, targets);
-    const State before = state_fork(machine);
+    Targets *targets = ARENA_NEW(machine->arena, Targets);
+    pointer_targets(machine->world, request->kernel, targets);
+    const State before = state_fork(machine->world);
     State joined = {0};
     for (size_t i = 0; i < targets->count && before.path; i++) {
         const Object *object = targets->items[i].object;
         Routine *kernel = object ? object->storage->routine : NULL;
-        machine->state = before;
-        state_assume(machine, targets->items[i].when);
+        machine->world->state = before;
+        state_assume(machine->world, targets->items[i].when);
         if (machine_is_live(machine) && kernel && !machine->thread)
             launch_one(machine, node, request, kernel);
         else if (machine_is_live(machine) && object)
             launch_unseen(machine, request);
-        state_join(machine, joined);
-        joined = state_fork(machine);
+        state_join(machine->world, joined);
+        joined = state_fork(machine->world);
     }
-    machine->state = joined;
+    machine->world->state = joined;
 }
 
 void eval_launch(Machine *machine, const IrNode *node)
 {
     enum { KERNEL, GRID, BLOCK, SHARED, STREAM, ARGUMENTS };
-    Value *values = ARENA_ARRAY(&machine->arena, Value, node->count + 1);
+    Value *values = ARENA_ARRAY(machine->arena, Value, node->count + 1);
     for (size_t i = 0; i < node->count; i++)
         values[i] = eval(machine, node->operands[i]);
     launch_request(machine, node,
@@ -98,20 +105,21 @@ void launch_alone(Machine *machine, Routine *kernel)
     static const char why[] = "a launch that is not in view";
     Terms *terms = machine->terms;
     const Gpu *gpu = machine->gpu;
-    Launch *launch = ARENA_NEW(&machine->arena, Launch);
+    Launch *launch = ARENA_NEW(machine->arena, Launch);
     for (size_t axis = 0; axis < 3; axis++) {
         launch->grid[axis] =
-            value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_grid[axis]}, why));
+            value_of(machine->terms, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_grid[axis]}, why));
         launch->block[axis] =
-            value_of(machine, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_block[axis]}, why));
+            value_of(machine->terms, term_variable(terms, SYMBOL_OPEN, (Interval){1, gpu->max_block[axis]}, why));
     }
     launch->shared_bytes =
-        value_of(machine, term_variable(terms, SYMBOL_UNKNOWN, (Interval){0, gpu->opt_in_shared_bytes}, why));
+        value_of(machine->terms, term_variable(terms, SYMBOL_UNKNOWN, (Interval){0, gpu->opt_in_shared_bytes}, why));
     for (size_t i = 0; i < kernel->function->parameter_count; i++) {
         const IrSlot *parameter = &kernel->function->slots[i];
         const Value value =
-            value_unknown(machine, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_OPEN, why);
-        LIST_PUSH(&machine->arena, launch->arguments, (Argument){parameter, value, pointer_object(machine, value)});
+            value_unknown(machine->world, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_OPEN, why);
+        LIST_PUSH(machine->arena, launch->arguments,
+                  (Argument){parameter, value, pointer_object(machine->world, value)});
     }
     launch_run(machine, NULL, kernel, launch);
 }

@@ -10,24 +10,24 @@ enum { MAX_OPEN_TRIPS = 16, MAX_LAUNCHING_TRIPS = 16, MAX_LAUNCHING_NEST = 48, M
 
 void loop_push_iteration(Machine *machine, Term *iteration)
 {
-    LIST_PUSH(&machine->arena, machine->iterations, iteration);
-    LIST_PUSH(&machine->arena, machine->terms->context, iteration);
+    LIST_PUSH(machine->arena, machine->world->iterations, iteration);
+    LIST_PUSH(machine->arena, machine->terms->context, iteration);
 }
 
 void loop_pop_iteration(Machine *machine)
 {
-    machine->iterations.count--;
+    machine->world->iterations.count--;
     machine->terms->context.count--;
 }
 
 Term *loop_test(Machine *machine, const IrNode *node, Round *round)
 {
     Term *condition = eval_condition(machine, node->operands[0]);
-    const State before = state_fork(machine);
-    state_assume(machine, term_not(machine->terms, condition));
-    round->exit = machine->state;
-    machine->state = before;
-    state_assume(machine, condition);
+    const State before = state_fork(machine->world);
+    state_assume(machine->world, term_not(machine->terms, condition));
+    round->exit = machine->world->state;
+    machine->world->state = before;
+    state_assume(machine->world, condition);
     return condition;
 }
 
@@ -46,28 +46,28 @@ void loop_run_round(Machine *machine, const IrNode *node, Round *round)
 // Runs `trips` rounds and one more test, and returns the joined exits.
 static State unroll(Machine *machine, const IrNode *node, size_t trips)
 {
-    const size_t outer = machine->unrolled;
+    const size_t outer = machine->loops.unrolled;
     LIST(State) exits = {0};
-    machine->unrolled *= trips ? trips : 1;
+    machine->loops.unrolled *= trips ? trips : 1;
     for (size_t i = 0; i <= trips && machine_is_live(machine); i++) {
         Round round;
         loop_run_round(machine, node, &round);
-        LIST_PUSH(&machine->arena, exits, round.exit);
+        LIST_PUSH(machine->arena, exits, round.exit);
     }
-    machine->unrolled = outer;
-    const State going_on = state_fork(machine);
-    machine->state.path = NULL;
+    machine->loops.unrolled = outer;
+    const State going_on = state_fork(machine->world);
+    machine->world->state.path = NULL;
     while (exits.count)
-        state_join(machine, exits.items[--exits.count]);
-    const State exit = state_fork(machine);
-    machine->state = going_on;
+        state_join(machine->world, exits.items[--exits.count]);
+    const State exit = state_fork(machine->world);
+    machine->world->state = going_on;
     return exit;
 }
 
 // The cells that the loop's conditions depend on, directly or through one other, as far as data does not decide them.
 static bool *steering_cells(Machine *machine, const Loop *loop)
 {
-    bool *steers = ARENA_ARRAY(&machine->arena, bool, loop->cells.count);
+    bool *steers = ARENA_ARRAY(machine->arena, bool, loop->cells.count);
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (!cell_is_scalar(cell) || !term_mentions(machine->terms, loop->goes_on, cell->head.bits))
@@ -145,7 +145,7 @@ static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loo
     bool wanted = loop->is_irregular || loop->launch_varies;
     for (size_t i = 0; i < loop->cells.count; i++)
         wanted |= wants_unrolling(machine, loop, &loop->cells.items[i]);
-    const size_t room = (loop->launches ? MAX_LAUNCHING_NEST : BUDGET_UNROLLED_NEST) / machine->unrolled;
+    const size_t room = (loop->launches ? MAX_LAUNCHING_NEST : BUDGET_UNROLLED_NEST) / machine->loops.unrolled;
     const size_t most = !wanted ? 1 : loop->launches ? MAX_LAUNCHING_TRIPS : BUDGET_UNROLLED;
     return most < room ? most : room;
 }
@@ -153,13 +153,13 @@ static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loo
 // A loop that runs inside itself, by recursion, needs symbols of its own.
 static LoopMemory *recall(Machine *machine, const IrNode *node)
 {
-    LoopMemory *memory = map_get(&machine->loop_memories, node);
+    LoopMemory *memory = map_get(&machine->loops.memories, node);
     for (const Frame *frame = machine->frame->caller; frame; frame = frame->caller)
         memory = frame->routine == machine->frame->routine ? NULL : memory;
     if (!memory) {
-        memory = ARENA_NEW(&machine->arena, LoopMemory);
+        memory = ARENA_NEW(machine->arena, LoopMemory);
         memory->iteration = term_variable(machine->terms, SYMBOL_ITERATION, (Interval){0, LOOP_MAX_ITERATIONS}, NULL);
-        map_put(&machine->arena, &machine->loop_memories, node, memory);
+        map_put(machine->arena, &machine->loops.memories, node, memory);
     }
     memory->used_placeholders = 0;
     return memory;
@@ -168,13 +168,13 @@ static LoopMemory *recall(Machine *machine, const IrNode *node)
 static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
 {
     *loop = (Loop){.node = node,
-                   .entry = state_fork(machine),
-                   .first_object = (uint32_t)machine->objects.count,
-                   .first_step = machine->steps,
+                   .entry = state_fork(machine->world),
+                   .first_object = (uint32_t)machine->world->objects.count,
+                   .first_step = machine->world->steps,
                    .cells = {loop->cells.items, 0, loop->cells.capacity}};
     loop->memory = recall(machine, node);
     loop->iteration = loop->memory->iteration;
-    if (machine->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
+    if (machine->world->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
         call_abandon(machine, node, "the budget for summarising nested loops was spent");
         return false;
     }
@@ -191,13 +191,13 @@ static bool never_repeats(Machine *machine, const IrNode *node)
         condition = condition->operands[0];
     if (condition->op == IR_INT || node->flags & IR_BODY_FIRST)
         return condition->op == IR_INT && !condition->number;
-    const Checkpoint before = state_save(machine);
+    const Checkpoint before = state_save(machine->world);
     const size_t first_event = machine->events.count;
-    machine->probing++;
+    machine->world->probing++;
     const bool is_false = term_is_false(eval_condition(machine, condition));
-    machine->probing--;
+    machine->world->probing--;
     machine->events.count = first_event;
-    state_restore(machine, before);
+    state_restore(machine->world, before);
     return is_false;
 }
 
@@ -209,7 +209,7 @@ static void run_loop(Machine *machine, Loop *loop, const IrNode *node)
     size_t trips = term_is_false(loop->goes_on) ? 0 : count_trips(machine, loop, most);
     // A search through a table of constants looks like one through data until it is tried.
     if (trips > most && loop->unknown_count && !loop->is_irregular && !loop->launches &&
-        machine->unrolled <= BUDGET_UNROLLED_NEST / BUDGET_UNROLLED) {
+        machine->loops.unrolled <= BUDGET_UNROLLED_NEST / BUDGET_UNROLLED) {
         most = BUDGET_UNROLLED;
         trips = simulate(machine, loop, most, 0);
     }
@@ -220,22 +220,23 @@ static void run_loop(Machine *machine, Loop *loop, const IrNode *node)
     const State exit = unroll(machine, node, trips);
     // The count is only a guess once arrays are involved; whatever goes on past it gets a summary.
     if (machine_is_live(machine) &&
-        machine_proves(machine, term_not(machine->terms, path_since(machine, machine->state.path, loop->entry.path))))
-        machine->state.path = NULL;
+        machine_proves(machine, term_not(machine->terms,
+                                         path_since(machine->world, machine->world->state.path, loop->entry.path))))
+        machine->world->state.path = NULL;
     if (machine_is_live(machine) && analyse(machine, loop, node))
         loop_summarise(machine, loop);
-    state_join(machine, exit);
+    state_join(machine->world, exit);
 }
 
 void eval_loop(Machine *machine, const IrNode *node)
 {
     if (never_repeats(machine, node)) {
-        machine->state = unroll(machine, node, 0);
+        machine->world->state = unroll(machine, node, 0);
         return;
     }
     Loop loop = {0};
-    if (machine->spare_cells.count)
-        loop.cells = machine->spare_cells.items[--machine->spare_cells.count];
+    if (machine->loops.spare_cells.count)
+        loop.cells = machine->loops.spare_cells.items[--machine->loops.spare_cells.count];
     run_loop(machine, &loop, node);
-    LIST_PUSH(&machine->arena, machine->spare_cells, loop.cells);
+    LIST_PUSH(machine->arena, machine->loops.spare_cells, loop.cells);
 }

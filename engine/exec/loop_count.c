@@ -96,7 +96,7 @@ static void doubt_counters(Machine *machine, Loop *loop)
 {
     for (size_t i = 0; i < loop->cells.count; i++)
         if (loop->cells.items[i].form == FORM_AFFINE && !loop->cells.items[i].place.object->storage->is_ghost)
-            value_mark(machine, &loop->cells.items[i].closed)->doubt = "a loop's counter may wrap around";
+            value_mark(machine->terms, &loop->cells.items[i].closed)->doubt = "a loop's counter may wrap around";
 }
 
 // Keeps the iterations to those in which the counter fits. The round after that is followed too where it shows a common
@@ -128,8 +128,8 @@ static void follow_to_limit(Machine *machine, Loop *loop, Cell *cell, Guards *he
     loop->wraps = true;
     cell->closed.bits = term_wrap(terms, exact, type);
     if (passes_top)
-        value_mark(machine, &cell->closed)->wrap = arena_copy(
-            &machine->arena, &(Wrap){step->site, term_not(terms, fits), exact, cell->closed.bits, NULL}, sizeof(Wrap));
+        value_mark(machine->terms, &cell->closed)->wrap = arena_copy(
+            machine->arena, &(Wrap){step->site, term_not(terms, fits), exact, cell->closed.bits, NULL}, sizeof(Wrap));
 }
 
 // The forms above count without limit. Where a counter can leave its type, the loop is followed only that far.
@@ -139,7 +139,7 @@ static void check_overflow(Machine *machine, Loop *loop, Guards *head, const Gua
     Term *reached = term_and(terms, head->reached, body->reached);
     Term *goes_on = term_and(terms, reached, term_and(terms, head->holds, body->holds));
     Term *fits = term_and(terms, head->fits, body->fits);
-    if (!machine->probing && !machine_proves(machine, term_or(terms, term_not(terms, reached), fits))) {
+    if (!machine->world->probing && !machine_proves(machine, term_or(terms, term_not(terms, reached), fits))) {
         doubt_counters(machine, loop);
         head->reached = term_and(terms, head->reached, term_or(terms, term_not(terms, loop->iteration), fits));
     }
@@ -153,7 +153,7 @@ static void check_overflow(Machine *machine, Loop *loop, Guards *head, const Gua
             stays = term_within(terms, term_add(terms, cell->closed.bits, cell->step),
                                 cell->step->range.low >= 0 ? (Interval){-WIDE_INFINITY, type.high}
                                                            : (Interval){type.low, WIDE_INFINITY});
-        if (machine->probing || machine_proves(machine, term_or(terms, term_not(terms, goes_on), stays)))
+        if (machine->world->probing || machine_proves(machine, term_or(terms, term_not(terms, goes_on), stays)))
             continue;
         if (!term_mentions(terms, loop->goes_on, cell->head.bits) && (head->count || body->count)) {
             cell->closed.bits = term_wrap(terms, cell->closed.bits, type);

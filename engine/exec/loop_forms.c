@@ -9,7 +9,7 @@ Bindings loop_closed_forms(Machine *machine, const Loop *loop)
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (cell->form != FORM_OPEN)
-            LIST_PUSH(&machine->arena, forms, (Binding){cell->head.bits, cell->closed.bits});
+            LIST_PUSH(machine->arena, forms, (Binding){cell->head.bits, cell->closed.bits});
     }
     return forms;
 }
@@ -20,9 +20,9 @@ Bindings loop_entry_values(Machine *machine, const Loop *loop)
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell))
-            LIST_PUSH(&machine->arena, values, (Binding){cell->head.bits, cell->entry.bits});
+            LIST_PUSH(machine->arena, values, (Binding){cell->head.bits, cell->entry.bits});
         if (cell->was_unset)
-            LIST_PUSH(&machine->arena, values, (Binding){cell->was_unset, machine->terms->one});
+            LIST_PUSH(machine->arena, values, (Binding){cell->was_unset, machine->terms->one});
     }
     return values;
 }
@@ -52,9 +52,9 @@ Term *loop_unknown(Machine *machine, Symbol *symbol, Term *iteration, unsigned s
     const TermList *context = &machine->terms->context;
     for (size_t i = 0; i < context->count; i++)
         if (source_depends & SYMBOL_THREAD || !(context->items[i]->depends & SYMBOL_THREAD))
-            LIST_PUSH(&machine->arena, operands, context->items[i]);
+            LIST_PUSH(machine->arena, operands, context->items[i]);
     if (iteration)
-        LIST_PUSH(&machine->arena, operands, iteration);
+        LIST_PUSH(machine->arena, operands, iteration);
     return term_apply(machine->terms, symbol, operands.items, operands.count);
 }
 
@@ -97,7 +97,7 @@ static void find_toggles(Machine *machine, Loop *loop)
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell) && (cell->form == FORM_OPEN || cell->form == FORM_SAME))
-            LIST_PUSH(&machine->arena, first, (Binding){cell->head.bits, cell->entry.bits});
+            LIST_PUSH(machine->arena, first, (Binding){cell->head.bits, cell->entry.bits});
     }
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
@@ -105,7 +105,7 @@ static void find_toggles(Machine *machine, Loop *loop)
             continue;
         cell->step = term_substitute(terms, cell->next.bits, first.items, first.count);
         if (!term_mentions(terms, cell->step, loop->iteration))
-            LIST_PUSH(&machine->arena, second, (Binding){cell->head.bits, cell->step});
+            LIST_PUSH(machine->arena, second, (Binding){cell->head.bits, cell->step});
     }
     // Dropping a cell that does not come back can spoil those that depend on it.
     for (size_t count = 0; count != second.count;) {
@@ -253,8 +253,8 @@ void loop_find_other_forms(Machine *machine, Loop *loop)
 {
     Terms *terms = machine->terms;
     const Bindings forms = loop_closed_forms(machine, loop);
-    Term **nexts = ARENA_ARRAY(&machine->arena, Term *, loop->cells.count);
-    bool *is_latest = ARENA_ARRAY(&machine->arena, bool, loop->cells.count);
+    Term **nexts = ARENA_ARRAY(machine->arena, Term *, loop->cells.count);
+    bool *is_latest = ARENA_ARRAY(machine->arena, bool, loop->cells.count);
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (!cell_is_scalar(cell) || cell->form != FORM_OPEN)
@@ -276,11 +276,11 @@ void loop_find_other_forms(Machine *machine, Loop *loop)
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
         if (cell->was_unset)
-            value_mark(machine, &cell->closed)->unset = still_unset(machine, loop, cell, &forms);
+            value_mark(machine->terms, &cell->closed)->unset = still_unset(machine, loop, cell, &forms);
         if (cell_is_scalar(cell) && cell->closed.marks->window &&
             cell->next.marks->window != cell->closed.marks->window)
-            value_mark(machine, &cell->closed)->window = NULL;
+            value_mark(machine->terms, &cell->closed)->window = NULL;
         if (cell_is_scalar(cell) && cell->next.marks->doubt)
-            value_mark(machine, &cell->closed)->doubt = cell->next.marks->doubt;
+            value_mark(machine->terms, &cell->closed)->doubt = cell->next.marks->doubt;
     }
 }

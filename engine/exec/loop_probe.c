@@ -2,6 +2,7 @@
 #include "engine/exec/loop.h"
 #include "engine/exec/slot.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
@@ -36,13 +37,13 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
             loop->cells.count > MAX_CELLS)
             stretch = cell;
     }
-    machine->steps += loop->cells.count / 8;
+    machine->world->steps += loop->cells.count / 8;
     if (stretch) {
         write = (Write){write.object, interval_hull(write.bytes, stretch->place.bytes), TYPE_NONE};
         *stretch = loop->cells.items[--loop->cells.count];
         add_write(machine, loop, write);
     } else {
-        LIST_PUSH(&machine->arena, loop->cells, (Cell){.place = write, .is_written = true});
+        LIST_PUSH(machine->arena, loop->cells, (Cell){.place = write, .is_written = true});
     }
     return true;
 }
@@ -63,14 +64,14 @@ static void add_assigned(Machine *machine, Loop *loop, const IrNode *node)
 
 static Value address_of(Machine *machine, const Cell *cell)
 {
-    return value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low);
+    return value_offset(machine->terms, value_address(machine->terms, cell->place.object), cell->place.bytes.low);
 }
 
 static Term *new_placeholder(Machine *machine, const Loop *loop, Interval range)
 {
     LoopMemory *memory = loop->memory;
     if (memory->used_placeholders == memory->placeholders.count)
-        LIST_PUSH(&machine->arena, memory->placeholders, NULL);
+        LIST_PUSH(machine->arena, memory->placeholders, NULL);
     Term **kept = &memory->placeholders.items[memory->used_placeholders++];
     if (!*kept || (*kept)->range.low != range.low || (*kept)->range.high != range.high) {
         *kept = term_apply(machine->terms, symbol_new(machine->terms, SYMBOL_UNKNOWN, range, "a loop's variable"),
@@ -84,11 +85,11 @@ static void make_placeholder(Machine *machine, const Loop *loop, Cell *cell)
 {
     Terms *terms = machine->terms;
     const IrType type = cell->place.type;
-    cell->entry = cell->head = memory_load(machine, address_of(machine, cell), type);
+    cell->entry = cell->head = memory_load(machine->world, address_of(machine, cell), type);
     cell->head.bits = new_placeholder(machine, loop, type_range(type));
     if (cell->entry.marks->unset) {
         cell->was_unset = new_placeholder(machine, loop, (Interval){0, 1});
-        value_mark(machine, &cell->head)->unset = term_truth(terms, cell->was_unset);
+        value_mark(machine->terms, &cell->head)->unset = term_truth(terms, cell->was_unset);
     }
 }
 
@@ -105,9 +106,9 @@ static void install_placeholders(Machine *machine, Loop *loop)
         if (cell->objects)
             cell->head.object = cell->objects;
         if (cell_is_scalar(cell))
-            memory_store(machine, address_of(machine, cell), cell->place.type, cell->head);
+            memory_store(machine->world, address_of(machine, cell), cell->place.type, cell->head);
         else
-            memory_forget(machine, cell->place.object, cell->place.bytes);
+            memory_forget(machine->world, cell->place.object, cell->place.bytes);
     }
 }
 
@@ -128,11 +129,11 @@ static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
 {
     Terms *terms = machine->terms;
     if (cell->is_lost)
-        pointer_escape(machine, cell->next);
+        pointer_escape(machine->world, cell->next);
     if (cell->is_lost || cell->next.object == cell->head.object)
         return false;
     const Cell *partner = swapped_with(loop, cell);
-    const Object *target = pointer_object(machine, cell->next);
+    const Object *target = pointer_object(machine->world, cell->next);
     Term *guess = NULL;
     if (partner)
         guess = term_choice(terms, term_mod(terms, loop->iteration, term_constant(terms, 2)), partner->entry.object,
@@ -145,9 +146,10 @@ static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
     cell->is_lost = !guess || cell->objects;
     cell->objects = guess;
     if (cell->is_lost) {
-        pointer_escape(machine, cell->entry);
-        pointer_escape(machine, cell->next);
-        cell->objects = value_unknown(machine, TYPE_POINTER, SYMBOL_UNKNOWN, "a pointer that a loop changes").object;
+        pointer_escape(machine->world, cell->entry);
+        pointer_escape(machine->world, cell->next);
+        cell->objects =
+            value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "a pointer that a loop changes").object;
     }
     return true;
 }
@@ -173,14 +175,15 @@ static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell))
-            cell->next = machine_is_live(machine) ? memory_load(machine, address_of(machine, cell), cell->place.type)
-                                                  : cell->head;
+            cell->next = machine_is_live(machine)
+                             ? memory_load(machine->world, address_of(machine, cell), cell->place.type)
+                             : cell->head;
     }
     for (size_t i = 0; i < loop->cells.count; i++)
         if (cell_is_scalar(&loop->cells.items[i]))
             again |= guess_objects(machine, loop, &loop->cells.items[i]);
-    for (size_t i = first_write; i < machine->journal.count; i++) {
-        const Write write = machine->journal.items[i];
+    for (size_t i = first_write; i < machine->world->journal.count; i++) {
+        const Write write = machine->world->journal.items[i];
         if (is_outside(machine, loop, write.object) && add_write(machine, loop, write))
             again |= write.type.kind != IR_VOID || write.object->storage->last_read >= first_step;
     }
@@ -191,18 +194,18 @@ static bool probe_once(Machine *machine, Loop *loop)
 {
     const size_t first_event = machine->events.count, first_jump = machine->jumps.count,
                  first_launch = machine->launches.count;
-    const size_t data_loads = machine->data_loads, volatile_loads = machine->volatile_loads,
-                 first_journal = machine->journal.count;
-    const Checkpoint entry = state_save(machine);
+    const size_t data_loads = machine->world->data_loads, volatile_loads = machine->loops.volatile_loads,
+                 first_journal = machine->world->journal.count;
+    const Checkpoint entry = state_save(machine->world);
     install_placeholders(machine, loop);
-    const size_t first_write = machine->journal.count, first_step = ++machine->steps;
+    const size_t first_write = machine->world->journal.count, first_step = ++machine->world->steps;
     Round round;
     loop_run_round(machine, loop->node, &round);
     loop->tested = round.tested;
-    loop->goes_on = path_since(machine, machine->state.path, loop->entry.path);
+    loop->goes_on = path_since(machine->world, machine->world->state.path, loop->entry.path);
     loop->has_jumps = machine->jumps.count > first_jump;
-    loop->loads_data = machine->data_loads > data_loads;
-    loop->spins = machine->volatile_loads > volatile_loads;
+    loop->loads_data = machine->world->data_loads > data_loads;
+    loop->spins = machine->loops.volatile_loads > volatile_loads;
     for (size_t i = first_launch; i < machine->launches.count; i++) {
         loop->launches = true;
         loop->launch_varies |= varies(machine, loop, machine->launches.items[i]);
@@ -210,8 +213,8 @@ static bool probe_once(Machine *machine, Loop *loop)
     const bool again = read_results(machine, loop, first_write, first_step);
     machine->events.count = first_event;
     machine->jumps.count = first_jump;
-    machine->journal.count = first_journal;
-    state_restore(machine, entry);
+    machine->world->journal.count = first_journal;
+    state_restore(machine->world, entry);
     return again;
 }
 
@@ -223,7 +226,7 @@ static Object *successor(const Machine *machine, Object *object)
         return slot_object(machine, object->storage->slot);
     if (thread && object->storage->counts_waits)
         return object->storage->counts_waits == WAITS_OF_BLOCK ? thread->phase : thread->warp_phase;
-    return machine->iterations.count > (thread ? thread->launch->outer_iterations : 0) ? object : NULL;
+    return machine->world->iterations.count > (thread ? thread->launch->outer_iterations : 0) ? object : NULL;
 }
 
 // A loop is probed in each round of one around it, and in each launch; what it changed before is a good first guess.
@@ -248,7 +251,7 @@ static void keep_written(Machine *machine, Loop *loop)
         if (!cell->is_written && !(cell_is_scalar(cell) && cell->head.bits))
             continue;
         if (cell->is_written)
-            LIST_PUSH(&machine->arena, *hints, cell->place);
+            LIST_PUSH(machine->arena, *hints, cell->place);
         loop->cells.items[kept++] = *cell;
     }
     loop->cells.count = kept;
@@ -259,13 +262,13 @@ bool loop_probe(Machine *machine, Loop *loop)
     add_assigned(machine, loop, loop->node);
     use_hints(machine, loop);
     loop_push_iteration(machine, loop->iteration);
-    machine->probing++;
-    machine->journalling++;
+    machine->world->probing++;
+    machine->world->journalling++;
     bool again = true;
     for (size_t i = 0; again && i < MAX_PROBES && !machine_is_spent(machine); i++)
         again = probe_once(machine, loop);
-    machine->journalling--;
-    machine->probing--;
+    machine->world->journalling--;
+    machine->world->probing--;
     loop_pop_iteration(machine);
     keep_written(machine, loop);
     return !again && !machine_is_spent(machine);

@@ -12,16 +12,18 @@ static void install(Machine *machine, const Loop *loop, Term *iteration, bool is
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (!cell_is_scalar(cell)) {
-            memory_forget(machine, cell->place.object, cell->place.bytes);
+            memory_forget(machine->world, cell->place.object, cell->place.bytes);
             continue;
         }
         if (cell->form == FORM_SAME && !cell->was_unset && cell->closed.object == cell->entry.object)
             continue;
-        Value value = value_substitute(machine, cell->closed, &(Binding){loop->iteration, iteration}, 1);
-        if (is_exit && cell->form == FORM_AFFINE && cell->place.type.kind == IR_UNSIGNED && !machine->probing)
+        Value value = value_substitute(machine->terms, cell->closed, &(Binding){loop->iteration, iteration}, 1);
+        if (is_exit && cell->form == FORM_AFFINE && cell->place.type.kind == IR_UNSIGNED && !machine->world->probing)
             value.bits = operator_fit(machine, value.bits, cell->place.type);
-        memory_store(machine, value_offset(machine, value_address(machine, cell->place.object), cell->place.bytes.low),
-                     cell->place.type, value);
+        memory_store(
+            machine->world,
+            value_offset(machine->terms, value_address(machine->terms, cell->place.object), cell->place.bytes.low),
+            cell->place.type, value);
     }
 }
 
@@ -40,21 +42,22 @@ static void hand_on_pointers(Machine *machine, const Loop *loop, size_t first_ju
         if (!cell_is_scalar(cell) || cell->place.type.kind != IR_POINTER)
             continue;
         Term *offset = term_constant(machine->terms, cell->place.bytes.low);
-        const Value left = content_load(machine, state_content(machine, cell->place.object), offset, TYPE_POINTER);
-        const bool is_dropped = cell->is_lost && !pointer_object(machine, cell->head)->storage->is_touched &&
+        const Value left =
+            content_load(machine->world, state_content(machine->world, cell->place.object), offset, TYPE_POINTER);
+        const bool is_dropped = cell->is_lost && !pointer_object(machine->world, cell->head)->storage->is_touched &&
                                 term_is_constant(left.object) && loop->count->range.low > 1;
         if (cell->is_lost && !is_dropped)
-            pointer_escape(machine, left);
+            pointer_escape(machine->world, left);
         for (size_t j = first_jump; j < machine->jumps.count; j++) {
-            const Value kept =
-                content_load(machine, state_content_in(machine, machine->jumps.items[j].state, cell->place.object),
-                             offset, TYPE_POINTER);
+            const Value kept = content_load(
+                machine->world, state_content_in(machine->world, machine->jumps.items[j].state, cell->place.object),
+                offset, TYPE_POINTER);
             if (kept.object != cell->entry.object)
-                pointer_escape(machine, kept);
+                pointer_escape(machine->world, kept);
         }
     }
     for (size_t j = first_jump; j < machine->jumps.count && machine->thread; j++)
-        pointer_escape(machine, machine->jumps.items[j].value);
+        pointer_escape(machine->world, machine->jumps.items[j].value);
 }
 
 static Sample run_any_round(Machine *machine, const Loop *loop)
@@ -63,19 +66,19 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
     const size_t first_jump = machine->jumps.count;
     Sample sample = {.iteration = term_variable(terms, SYMBOL_ITERATION, (Interval){0, loop->last_iteration}, NULL)};
     loop_push_iteration(machine, sample.iteration);
-    state_assume(machine, term_replace(terms, loop->reached, loop->iteration, sample.iteration));
+    state_assume(machine->world, term_replace(terms, loop->reached, loop->iteration, sample.iteration));
     install(machine, loop, sample.iteration, false);
-    sample.head = state_fork(machine);
+    sample.head = state_fork(machine->world);
     for (size_t i = 0; i < loop->cells.count; i++)
         if (loop->cells.items[i].is_lost)
-            pointer_object(machine, loop->cells.items[i].head)->storage->is_touched = false;
+            pointer_object(machine->world, loop->cells.items[i].head)->storage->is_touched = false;
     Round round;
     loop_run_round(machine, loop->node, &round);
     hand_on_pointers(machine, loop, first_jump);
-    sample.tail = state_fork(machine);
+    sample.tail = state_fork(machine->world);
     loop_pop_iteration(machine);
     machine->jumps.count = first_jump;
-    machine->state = loop->entry;
+    machine->world->state = loop->entry;
     return sample;
 }
 
@@ -105,11 +108,12 @@ static void keep_filled_arrays(Machine *machine, const Loop *loop, const Sample 
         Object *object = cell->place.object;
         if (cell_is_scalar(cell) || !object->storage->holds_integers)
             continue;
-        Content *content = content_repeat(
-            machine, object, state_content(machine, object), state_content_in(machine, sample->head, object),
-            state_content_in(machine, sample->tail, object), sample->iteration, loop->count);
+        Content *content =
+            content_repeat(machine->world, object, state_content(machine->world, object),
+                           state_content_in(machine->world, sample->head, object),
+                           state_content_in(machine->world, sample->tail, object), sample->iteration, loop->count);
         if (content && generalise_allocations(machine, loop, sample, object))
-            memory_replace(machine, object, content, cell->place.bytes);
+            memory_replace(machine->world, object, content, cell->place.bytes);
     }
 }
 
@@ -119,52 +123,52 @@ static void settle_exits(Machine *machine, const Loop *loop, State *normal, size
     Terms *terms = machine->terms;
     LIST(State *) exits = {0};
     if (normal->path)
-        LIST_PUSH(&machine->arena, exits, normal);
+        LIST_PUSH(machine->arena, exits, normal);
     for (size_t i = first_jump; i < machine->jumps.count; i++)
         if (machine->jumps.items[i].state.path)
-            LIST_PUSH(&machine->arena, exits, &machine->jumps.items[i].state);
+            LIST_PUSH(machine->arena, exits, &machine->jumps.items[i].state);
     Path *rest = loop->entry.path;
     Term *any = terms->zero;
     for (size_t i = 0; i < exits.count; i++) {
-        Term *taken = path_since(machine, exits.items[i]->path, loop->entry.path);
+        Term *taken = path_since(machine->world, exits.items[i]->path, loop->entry.path);
         any = term_or(terms, any, taken);
-        machine->state.path = rest;
+        machine->world->state.path = rest;
         if (i + 1 < exits.count)
-            state_assume(machine, taken);
-        exits.items[i]->path = machine->state.path;
-        machine->state.path = rest;
-        state_assume(machine, term_not(terms, taken));
-        rest = machine->state.path;
+            state_assume(machine->world, taken);
+        exits.items[i]->path = machine->world->state.path;
+        machine->world->state.path = rest;
+        state_assume(machine->world, term_not(terms, taken));
+        rest = machine->world->state.path;
     }
-    machine->state = loop->entry;
+    machine->world->state = loop->entry;
     if (loop->unknown_count)
-        loop->unknown_count->fact = term_or(terms, term_not(terms, state_condition(machine)), any);
+        loop->unknown_count->fact = term_or(terms, term_not(terms, state_condition(machine->world)), any);
 }
 
 static void run_last_round(Machine *machine, const Loop *loop)
 {
     const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
     Round round;
-    machine->probing++;
+    machine->world->probing++;
     if (loop->has_jumps || loop->node->flags & IR_BODY_FIRST) {
         loop_run_round(machine, loop->node, &round);
     } else {
         loop_test(machine, loop->node, &round);
     }
-    machine->probing--;
+    machine->world->probing--;
     machine->events.count = first_event;
-    state_fork(machine);
+    state_fork(machine->world);
     settle_exits(machine, loop, &round.exit, first_jump);
-    machine->state = round.exit;
+    machine->world->state = round.exit;
 }
 
 void loop_summarise(Machine *machine, const Loop *loop)
 {
-    const Checkpoint entry = state_save(machine);
-    const Sample sample = machine->probing ? (Sample){0} : run_any_round(machine, loop);
+    const Checkpoint entry = state_save(machine->world);
+    const Sample sample = machine->world->probing ? (Sample){0} : run_any_round(machine, loop);
     // Only the host's arrays are made of what the round has left.
     if (machine->thread)
-        state_restore(machine, entry);
+        state_restore(machine->world, entry);
     install(machine, loop, loop->count, true);
     keep_filled_arrays(machine, loop, &sample);
     run_last_round(machine, loop);

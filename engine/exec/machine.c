@@ -16,20 +16,20 @@ Site machine_site(const Machine *machine, const IrNode *node)
 Event *machine_emit(Machine *machine, EventKind kind, const IrNode *node)
 {
     const Event *last = machine->events.count ? &machine->events.items[machine->events.count - 1] : NULL;
-    const size_t depth = machine->iterations.count;
+    const size_t depth = machine->world->iterations.count;
     Term *const *iterations = NULL;
     if (depth && last && last->iteration_count == depth &&
-        last->iterations[depth - 1] == machine->iterations.items[depth - 1])
+        last->iterations[depth - 1] == machine->world->iterations.items[depth - 1])
         iterations = last->iterations;
     else if (depth)
-        iterations =
-            (Term *const *)arena_copy(&machine->arena, (const void *)machine->iterations.items, depth * sizeof(Term *));
-    LIST_PUSH(&machine->arena, machine->events,
+        iterations = (Term *const *)arena_copy(machine->arena, (const void *)machine->world->iterations.items,
+                                               depth * sizeof(Term *));
+    LIST_PUSH(machine->arena, machine->events,
               (Event){.kind = kind,
                       .site = machine_site(machine, node),
                       .launch = machine->thread ? machine->thread->launch : NULL,
                       .on_device = machine->thread != NULL,
-                      .path = machine->probing ? machine->terms->one : state_condition(machine),
+                      .path = machine->world->probing ? machine->terms->one : state_condition(machine->world),
                       .iterations = iterations,
                       .iteration_count = depth});
     return &machine->events.items[machine->events.count - 1];
@@ -39,23 +39,27 @@ bool machine_proves(Machine *machine, Term *condition)
 {
     if (term_is_constant(condition))
         return term_is_true(condition);
-    machine->steps += STEPS_PER_PROOF;
-    return solver_refutes_at_a_glance(machine->solver, state_condition(machine), term_not(machine->terms, condition));
+    machine->world->steps += STEPS_PER_PROOF;
+    return solver_refutes_at_a_glance(machine->solver, state_condition(machine->world),
+                                      term_not(machine->terms, condition));
 }
 
 bool machine_is_spent(const Machine *machine)
 {
-    return machine->steps > machine->step_limit || solver_effort(machine->solver) > BUDGET_ENTRY_EFFORT / 2 ||
-           machine->steps > machine->helper_deadline || machine->steps > machine->kernel_deadline ||
-           machine->arena.total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES || machine->objects.count > BUDGET_OBJECTS / 2;
+    return machine->world->steps > machine->budget.step_limit ||
+           solver_effort(machine->solver) > BUDGET_ENTRY_EFFORT / 2 ||
+           machine->world->steps > machine->budget.helper_deadline ||
+           machine->world->steps > machine->budget.kernel_deadline ||
+           machine->arena->total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
+           machine->world->objects.count > BUDGET_OBJECTS / 2;
 }
 
 void machine_cut(Machine *machine, const IrNode *node, const char *what)
 {
     if (machine->thread)
         machine->thread->launch->is_complete = false;
-    for (size_t i = 0; i < machine->cuts.count; i++)
-        if (machine->cuts.items[i].what == what)
+    for (size_t i = 0; i < machine->budget.cuts.count; i++)
+        if (machine->budget.cuts.items[i].what == what)
             return;
-    LIST_PUSH(&machine->arena, machine->cuts, (Cut){machine_site(machine, node).at, what});
+    LIST_PUSH(machine->arena, machine->budget.cuts, (Cut){machine_site(machine, node).at, what});
 }

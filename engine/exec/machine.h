@@ -1,21 +1,12 @@
-// The symbolic machine that runs one entry of a program. Private to the engine.
+// The evaluator: runs IR on symbolic memory, both sides of each branch, and leaves a trace of events. The trace covers
+// every real run from the entry; what the evaluator does not follow it havocs, and reports. Models of library
+// functions reach it through `Hooks`.
 #ifndef CUVET_ENGINE_MACHINE_H
 #define CUVET_ENGINE_MACHINE_H
 
-#include "engine/memory/scratch.h"
-#include "engine/program/program.h"
+#include "engine/memory/world.h"
 #include "engine/solve/solver.h"
-#include "engine/trace/event.h"
 #include "ir/gpu.h"
-
-typedef struct Content Content;
-typedef struct Path Path;
-
-// Copy one only through state_fork. No path means that control cannot be here.
-typedef struct {
-    Path *path;
-    struct Shelf *memory;
-} State;
 
 typedef struct Frame {
     Call *call;
@@ -35,14 +26,6 @@ typedef struct {
 
 #define LABEL_RETURN INT64_MIN
 
-// A change to memory: one scalar at a fixed place when it has a type, else anything within the bytes.
-typedef struct {
-    Object *object;
-    Interval bytes;
-    IrType type;
-} Write;
-
-typedef LIST(Write) Writes;
 typedef LIST(struct Cell) Cells;
 
 typedef struct {
@@ -56,66 +39,80 @@ typedef struct {
     Term *registers[IR_REGISTERS];
     Object *dynamic_shared, *phase, *warp_phase;
     LIST(Object *) shared;
-    Writes written; // memory that other threads see, one entry for each object
-    Writes trusted; // reads of such memory that found what the host had put there
+    Sharing sharing;
     bool allocates;
-    LIST(Object *) parked;  // allocations whose address is in shared memory
-    bool passes_on_unknown; // it frees or publishes a pointer that may be one of those
 } Thread;
 
-typedef struct Machine {
-    Arena arena;
-    Scratch scratch;
+typedef struct Machine Machine;
+
+// What the models of libraries add to the evaluator.
+typedef struct {
+    Value (*call)(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
+    Value (*vector)(Machine *machine, const IrNode *node);
+    // What `load` gives, where memory has `value` at `pointer`.
+    Value (*loaded)(Machine *machine, const IrNode *load, Value pointer, Value value);
+} Hooks;
+
+// Ghost variables: settings of the device that the program can change but not address.
+typedef struct {
+    Object *heap_limit, *heap_used, *attributes_unknown;
+    Site heap_limit_site, late_heap_limit_site;
+    TermList refusals; // for each refused request for shared memory, whether it is taken to succeed
+} Device;
+
+// The command line and the environment.
+typedef struct {
+    Object *arguments; // argv
+    Map argument_texts;
+    Term *argument_count;
+    bool has_defaults; // the program runs with no arguments and an empty environment
+    bool read_environment;
+} Inputs;
+
+typedef struct {
+    size_t unrolled; // the product of the trip counts being unrolled
+    Map memories;
+    LIST(Cells) spare_cells; // the lists of finished loops, for the next ones
+    size_t volatile_loads;
+} Loops;
+
+typedef struct {
+    size_t step_limit;
+    size_t helper_deadline, kernel_deadline; // SIZE_MAX outside a helper, and outside a launch
+    LIST(Cut) cuts;
+} Budget;
+
+struct Machine {
+    Arena *arena;
     Terms *terms;
+    World *world;
     Solver *solver;
     Program *program;
     const Gpu *gpu;
+    const Hooks *hooks;
     bool from_main;
 
-    State state;
-    uint32_t epoch;
     Frame *frame;
     size_t call_depth;
     Thread *thread; // NULL on the host
     LIST(Jump) jumps;
+    const IrNode *dropped; // the statement being run, whose result nothing uses
+
     LIST(Event) events;
     LIST(const Launch *) launches; // those of probes too
-    TermList iterations;
-
-    LIST(Object *) objects;
-    LIST(Object *) escaped;
     Variables used_variables;
-    Map known_objects; // by variable, routine, literal or unknown pointer
     Map functions;     // the symbols of pure functions
-    Writes journal;    // kept while `journalling`
-    size_t journalling;
-    size_t probing;  // events are going to be dropped
-    size_t unrolled; // the product of the trip counts being unrolled
-    Map loop_memories;
-    LIST(Cells) spare_cells; // the lists of finished loops, for the next ones
-    size_t data_loads, volatile_loads;
+    Map indices[2][3]; // threadIdx and blockIdx by their range, so that equal launches ask equal questions
 
-    // Ghost variables: state of the device that the program can change but not address.
-    Object *heap_limit, *heap_used, *attributes_unknown;
-    Site heap_limit_site, late_heap_limit_site;
-    TermList refusals; // for each refused request for shared memory, whether it is taken to succeed
-    Object *arguments; // argv
-    Map argument_texts;
-    Term *argument_count;
-    bool has_defaults; // it runs with no arguments and an empty environment
-    bool read_environment;
-    const IrNode *dropped; // the statement being run, whose result nothing uses
-    Map indices[2][3];     // threadIdx and blockIdx by their range, so that equal launches ask equal questions
-
-    size_t steps, step_limit;
-    size_t helper_deadline, kernel_deadline; // SIZE_MAX outside a helper, and outside a launch
-    bool constants_hold_pointers;
-    LIST(Cut) cuts;
-} Machine;
+    Device device;
+    Inputs inputs;
+    Loops loops;
+    Budget budget;
+};
 
 static inline bool machine_is_live(const Machine *machine)
 {
-    return machine->state.path;
+    return machine->world->state.path;
 }
 
 // Without main, nothing is known of a variable that has not been used yet.

@@ -33,7 +33,7 @@ Term *operator_fit(Machine *machine, Term *exact, IrType type)
 static Value note_wrap(Machine *machine, const IrNode *node, Value value, Term *exact, Term *happens)
 {
     const Wrap wrap = {machine_site(machine, node), happens, exact, value.bits, NULL};
-    return value_add_wrap(machine, value, &wrap);
+    return value_add_wrap(machine->terms, value, &wrap);
 }
 
 static Value fitted(Machine *machine, const IrNode *node, IrOp op, Term *exact, Value a, Value b, const Marks *marks)
@@ -44,7 +44,7 @@ static Value fitted(Machine *machine, const IrNode *node, IrOp op, Term *exact, 
     if (value.bits == exact || type.size_bytes != 4 || op == IR_NEG || (op == IR_SUB && type.kind != IR_SIGNED))
         return value;
     // A probe asks only where a counter is advanced.
-    if (machine->probing)
+    if (machine->world->probing)
         return op == IR_ADD ? note_wrap(machine, node, value, exact, terms->zero) : value;
     Term *happens = term_not(terms, term_within(terms, exact, type_range(type)));
     // An unsigned operand with its top bit set is nearly always a negative offset, and then wrapping is the intent.
@@ -119,21 +119,21 @@ static Value address_arithmetic(Machine *machine, IrType type, IrOp op, Value a,
         return a;
     }
     if (op == IR_SUB && a.object == b.object)
-        return value_of(machine, operator_fit(machine, term_sub(terms, a.bits, b.bits), type));
-    const Object *object = pointer_object(machine, a);
+        return value_of(machine->terms, operator_fit(machine, term_sub(terms, a.bits, b.bits), type));
+    const Object *object = pointer_object(machine->world, a);
     if (is_offset && object && object->size && (!object->is_variable || object->is_dynamic_shared)) {
         if (op == IR_AND && mask < 0 && mask >= -SURE_ALIGNMENT)
             return (Value){term_bitwise(terms, '&', a.bits, term_constant(terms, mask)), a.object, a.marks};
         if (op == IR_AND && mask > 0 && mask < SURE_ALIGNMENT)
-            return value_of(machine, term_bitwise(terms, '&', a.bits, b.bits));
+            return value_of(machine->terms, term_bitwise(terms, '&', a.bits, b.bits));
         if (op == IR_REM && mask > 0 && SURE_ALIGNMENT % mask == 0)
-            return value_of(machine, term_mod(terms, a.bits, b.bits));
+            return value_of(machine->terms, term_mod(terms, a.bits, b.bits));
     }
-    Value result = value_unknown(machine, type, SYMBOL_UNKNOWN, "arithmetic on an address");
+    Value result = value_unknown(machine->world, type, SYMBOL_UNKNOWN, "arithmetic on an address");
     if (is_offset && op == IR_AND && mask < 0)
         result.object = a.object;
     else
-        object_escape(machine, pointer_object(machine, a));
+        object_escape(machine->world, pointer_object(machine->world, a));
     return result;
 }
 
@@ -143,7 +143,7 @@ static const Marks *reduced(Machine *machine, const Marks *marks)
     if (!marks->wrap && !marks->size_of.node)
         return marks;
     Value holder = {.marks = marks};
-    Marks *copy = value_mark(machine, &holder);
+    Marks *copy = value_mark(machine->terms, &holder);
     copy->wrap = NULL;
     copy->size_of = (Site){0};
     return copy;
@@ -158,7 +158,7 @@ static void cancel_unset(Machine *machine, Value *factor, Value other)
         return;
     const Binding meanwhile[] = {{unset, terms->one}, {term_not(terms, unset), terms->zero}};
     if (term_is_false(term_substitute(terms, other.bits, meanwhile, COUNT(meanwhile))))
-        value_mark(machine, factor)->unset = NULL;
+        value_mark(machine->terms, factor)->unset = NULL;
 }
 
 Value operator_arithmetic(Machine *machine, const IrNode *node, IrOp op, Value a, Value b)
@@ -166,18 +166,18 @@ Value operator_arithmetic(Machine *machine, const IrNode *node, IrOp op, Value a
     Terms *terms = machine->terms;
     const IrType type = node->type;
     if (type.size_bytes > 8 || type.kind == IR_VOID)
-        return value_unknown(machine, type, SYMBOL_UNKNOWN, "arithmetic wider than 64 bits");
+        return value_unknown(machine->world, type, SYMBOL_UNKNOWN, "arithmetic wider than 64 bits");
     if (op == IR_MUL && type.kind != IR_FLOAT) {
         cancel_unset(machine, &a, b);
         cancel_unset(machine, &b, a);
     }
-    const Marks *marks = marks_join(machine, a.marks, b.marks);
+    const Marks *marks = marks_join(machine->terms, a.marks, b.marks);
     if (type.kind == IR_FLOAT)
         return real_arithmetic(machine, type, op, a, b, marks);
     if (!term_is_false(a.object) || !term_is_false(b.object))
         return address_arithmetic(machine, type, op, a, b);
     if ((op == IR_DIV || op == IR_REM) && term_is_false(b.bits))
-        return value_unknown(machine, type, SYMBOL_UNKNOWN, "a division by zero");
+        return value_unknown(machine->world, type, SYMBOL_UNKNOWN, "a division by zero");
     Term *bits;
     if (op == IR_ADD || op == IR_SUB)
         return fitted(machine, node, op,
@@ -190,7 +190,7 @@ Value operator_arithmetic(Machine *machine, const IrNode *node, IrOp op, Value a
         // Dividing by a SIZEOF turns bytes back into a count.
         Value quotient = {divide(machine, op, a.bits, b.bits), terms->zero, marks};
         if (b.marks->size_of.node && !(a.marks->size_of.node && a.marks->size_of.node->flags & IR_OF_POINTER))
-            value_mark(machine, &quotient)->size_of = (Site){0};
+            value_mark(machine->terms, &quotient)->size_of = (Site){0};
         return quotient;
     }
     if (op == IR_SHL || op == IR_SHR) {
@@ -213,7 +213,7 @@ static Term *is_not_null(Machine *machine, Value pointer)
 {
     Terms *terms = machine->terms;
     Targets targets;
-    pointer_targets(machine, pointer, &targets);
+    pointer_targets(machine->world, pointer, &targets);
     Term *result = NULL;
     for (size_t i = targets.count; i--;) {
         const Target *target = &targets.items[i];
@@ -236,7 +236,7 @@ static bool is_null(Value value)
 static bool has_identity(Machine *machine, Value pointer)
 {
     Targets targets;
-    pointer_targets(machine, pointer, &targets);
+    pointer_targets(machine->world, pointer, &targets);
     for (size_t i = 0; i < targets.count; i++) {
         const Object *object = targets.items[i].object;
         if (object && object->space == SPACE_UNKNOWN && !object->storage->routine)
@@ -262,8 +262,8 @@ Term *operator_compare(Machine *machine, IrOp op, IrType type, Value a, Value b)
     if (a.object != b.object && (op == IR_EQ || op == IR_NE))
         equal = pointers_equal(machine, a, b);
     if (type.size_bytes > 8 || (a.object != b.object && !equal))
-        return term_truth(terms,
-                          value_unknown(machine, TYPE_BOOL, SYMBOL_UNKNOWN, "a comparison of unrelated pointers").bits);
+        return term_truth(
+            terms, value_unknown(machine->world, TYPE_BOOL, SYMBOL_UNKNOWN, "a comparison of unrelated pointers").bits);
     if (op == IR_EQ || op == IR_NE) {
         equal = equal ? equal : term_eq(terms, a.bits, b.bits);
         return op == IR_EQ ? equal : term_not(terms, equal);
@@ -296,21 +296,21 @@ Value operator_convert(Machine *machine, const IrNode *node, IrType from, IrType
 {
     Terms *terms = machine->terms;
     if (to.kind == IR_VOID)
-        return value_nothing(machine);
+        return value_nothing(machine->terms);
     if (from.size_bytes > 8 || to.size_bytes > 8 || (from.size_bytes < 4 && from.kind == IR_FLOAT) ||
         from.kind == IR_VOID)
-        return value_unknown(machine, to, SYMBOL_UNKNOWN, "a type that is not modelled");
+        return value_unknown(machine->world, to, SYMBOL_UNKNOWN, "a type that is not modelled");
     if (to.kind == IR_BOOL)
         return (Value){operator_truth(machine, value), terms->zero, reduced(machine, value.marks)};
     if (from.kind == IR_FLOAT || to.kind == IR_FLOAT)
         return convert_real(machine, from, to, value);
     if (!term_is_false(value.object))
-        return to.size_bytes == 8 ? value : value_unknown(machine, to, SYMBOL_UNKNOWN, "part of an address");
+        return to.size_bytes == 8 ? value : value_unknown(machine->world, to, SYMBOL_UNKNOWN, "part of an address");
     if (to.kind == IR_POINTER && !term_is_constant(value.bits))
-        return value_unknown(machine, to, SYMBOL_UNKNOWN, "a pointer made from an integer");
+        return value_unknown(machine->world, to, SYMBOL_UNKNOWN, "a pointer made from an integer");
     Term *exact = value.bits;
     value.bits = operator_fit(machine, exact, to);
-    if (value.bits == exact || machine->probing || to.size_bytes > 4 ||
+    if (value.bits == exact || machine->world->probing || to.size_bytes > 4 ||
         (from.size_bytes == to.size_bytes && to.kind != IR_SIGNED))
         return value;
     // The upper half of an unsigned type holds what were negative numbers.

@@ -53,22 +53,23 @@ Value *slots_new(Machine *machine, Routine *routine)
         if (function->body)
             find_uses(function, function->body, routine->slot_uses);
     }
-    return ARENA_ARRAY(&machine->arena, Value, function->slot_count);
+    return ARENA_ARRAY(machine->arena, Value, function->slot_count);
 }
 
 static Object *make_object(Machine *machine, size_t index)
 {
     const IrSlot *slot = &machine->frame->routine->function->slots[index];
     // A variable-length array has no size in the IR.
-    Object *object = object_new(machine, machine->thread ? SPACE_LOCAL : SPACE_HOST,
-                                slot->size_bytes > 0 ? term_constant(machine->terms, slot->size_bytes) : NULL, NULL);
+    Object *object = object_new(machine->world, machine->thread ? SPACE_LOCAL : SPACE_HOST,
+                                slot->size_bytes > 0 ? term_constant(machine->terms, slot->size_bytes) : NULL,
+                                machine_site(machine, NULL));
     object->name = slot->name;
     object->element_bytes = slot->type.kind == IR_VOID ? slot->element_bytes : 0;
     object->is_variable = true;
     object->storage->slot = slot;
     if (slot->at.file)
         object->made.at = slot->at;
-    machine->frame->slots[index] = value_address(machine, object);
+    machine->frame->slots[index] = value_address(machine->terms, object);
     return object;
 }
 
@@ -76,7 +77,7 @@ Value slot_address(Machine *machine, size_t index)
 {
     if (!machine->frame->slots[index].bits) {
         Object *object = make_object(machine, index);
-        state_set(machine, object, content_forget(machine, object, NULL, INTERVAL_ALL));
+        state_set(machine->world, object, content_forget(machine->world, object, NULL, INTERVAL_ALL));
     }
     return machine->frame->slots[index];
 }
@@ -84,12 +85,13 @@ Value slot_address(Machine *machine, size_t index)
 Value slot_declare(Machine *machine, size_t index)
 {
     if (machine->frame->routine->slot_uses[index] == SLOT_FIXED)
-        return value_nothing(machine);
+        return value_nothing(machine->terms);
     Object *object = make_object(machine, index);
     // Only a variable that the user declared can be said to be unset: a temporary is set by whatever makes it.
-    state_set(machine, object,
-              object->name && object->storage->slot->at.file ? content_unset(machine, object)
-                                                             : content_forget(machine, object, NULL, INTERVAL_ALL));
+    state_set(machine->world, object,
+              object->name && object->storage->slot->at.file
+                  ? content_unset(machine->world, object)
+                  : content_forget(machine->world, object, NULL, INTERVAL_ALL));
     return machine->frame->slots[index];
 }
 
@@ -100,7 +102,7 @@ void slot_bind_parameter(Machine *machine, size_t index, Value value)
     if (slot->by_address || frame->routine->slot_uses[index] == SLOT_FIXED)
         frame->slots[index] = value;
     else if (slot->type.kind != IR_VOID)
-        memory_store(machine, slot_address(machine, index), slot->type, value);
+        memory_store(machine->world, slot_address(machine, index), slot->type, value);
 }
 
 Object *slot_object(const Machine *machine, const IrSlot *slot)
@@ -110,7 +112,7 @@ Object *slot_object(const Machine *machine, const IrSlot *slot)
         const size_t index = ((uintptr_t)slot - (uintptr_t)function->slots) / sizeof *slot;
         if (index < function->slot_count)
             return frame->slots[index].bits && frame->routine->slot_uses[index] != SLOT_FIXED
-                       ? pointer_object(machine, frame->slots[index])
+                       ? pointer_object(machine->world, frame->slots[index])
                        : NULL;
     }
     return NULL;

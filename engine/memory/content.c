@@ -43,33 +43,33 @@ struct Content {
     Value loaded;
 };
 
-static Content *add(Machine *machine, Content content)
+static Content *add(World *world, Content content)
 {
     if (!content.integer_kind)
         content.integer_kind = SYMBOL_UNKNOWN;
-    return scratch_copy(&machine->scratch, &content, sizeof content);
+    return scratch_copy(&world->scratch, &content, sizeof content);
 }
 
-void content_start(Machine *machine, Object *object, Content *content)
+void content_start(World *world, Object *object, Content *content)
 {
     if (content->before || content->kind == COPY || content->kind == REPEAT)
-        scratch_keep(&machine->scratch);
-    object->storage->initial = arena_copy(&machine->arena, content, sizeof *content);
+        scratch_keep(&world->scratch);
+    object->storage->initial = arena_copy(world->arena, content, sizeof *content);
 }
 
-static Term **copy_terms(Machine *machine, Term *const *items, size_t count)
+static Term **copy_terms(World *world, Term *const *items, size_t count)
 {
-    return count ? (Term **)arena_copy(&machine->arena, (const void *)items, count * sizeof(Term *)) : NULL;
+    return count ? (Term **)arena_copy(world->arena, (const void *)items, count * sizeof(Term *)) : NULL;
 }
 
-Content *content_zero(Machine *machine)
+Content *content_zero(World *world)
 {
-    return content_fill(machine, NULL, machine->terms->zero, NULL, machine->terms->zero);
+    return content_fill(world, NULL, world->terms->zero, NULL, world->terms->zero);
 }
 
-Content *content_unset(Machine *machine, const Object *variable)
+Content *content_unset(World *world, const Object *variable)
 {
-    return add(machine, (Content){.kind = UNSET, .variable = variable, .integer_kind = SYMBOL_DATA});
+    return add(world, (Content){.kind = UNSET, .variable = variable, .integer_kind = SYMBOL_DATA});
 }
 
 static bool holds_parameters(const Object *object)
@@ -77,83 +77,82 @@ static bool holds_parameters(const Object *object)
     return object->space == SPACE_HOST || object->space == SPACE_CONSTANT || object->space == SPACE_UNKNOWN;
 }
 
-Content *content_initial(Machine *machine, const Object *object)
+Content *content_initial(World *world, const Object *object)
 {
-    return add(machine,
+    return add(world,
                (Content){.kind = UNKNOWN, .integer_kind = SYMBOL_DATA, .is_parameter = holds_parameters(object)});
 }
 
-Content *content_named(Machine *machine, const char *why)
+Content *content_named(World *world, const char *why)
 {
-    return add(machine, (Content){.kind = UNKNOWN, .integer_kind = SYMBOL_OPEN, .why = why});
+    return add(world, (Content){.kind = UNKNOWN, .integer_kind = SYMBOL_OPEN, .why = why});
 }
 
-Content *content_behind(Machine *machine, Term *pointer)
+Content *content_behind(World *world, Term *pointer)
 {
-    return add(machine, (Content){.kind = UNKNOWN,
-                                  .integer_kind = SYMBOL_DATA,
-                                  .is_parameter = true,
-                                  .operands = copy_terms(machine, &pointer, 1),
-                                  .operand_count = 1});
+    return add(world, (Content){.kind = UNKNOWN,
+                                .integer_kind = SYMBOL_DATA,
+                                .is_parameter = true,
+                                .operands = copy_terms(world, &pointer, 1),
+                                .operand_count = 1});
 }
 
-Content *content_forget(Machine *machine, const Object *object, Content *before, Interval bytes)
+Content *content_forget(World *world, const Object *object, Content *before, Interval bytes)
 {
-    const bool is_own = machine->thread && object_is_private(machine, object);
+    const bool is_own = world->sharing && object_is_private(world, object);
     const bool is_whole = bytes.low <= 0 && bytes.high >= (object->size ? object->size->range.high - 1 : INT64_MAX);
-    const TermList *operands = is_own ? &machine->terms->context : &machine->iterations;
+    const TermList *operands = is_own ? &world->terms->context : &world->iterations;
     bytes = (Interval){wide_max(bytes.low, INT64_MIN), wide_min(bytes.high, INT64_MAX)};
-    return add(machine, (Content){.kind = UNKNOWN,
-                                  .before = is_whole ? NULL : before,
-                                  .offset = term_constant(machine->terms, bytes.low),
-                                  .bytes = term_constant(machine->terms, bytes.high - bytes.low + 1),
-                                  .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
-                                  .is_parameter = !machine->thread && holds_parameters(object),
-                                  .operands = copy_terms(machine, operands->items, operands->count),
-                                  .operand_count = operands->count});
+    return add(world, (Content){.kind = UNKNOWN,
+                                .before = is_whole ? NULL : before,
+                                .offset = term_constant(world->terms, bytes.low),
+                                .bytes = term_constant(world->terms, bytes.high - bytes.low + 1),
+                                .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
+                                .is_parameter = !world->sharing && holds_parameters(object),
+                                .operands = copy_terms(world, operands->items, operands->count),
+                                .operand_count = operands->count});
 }
 
-Content *content_store(Machine *machine, Content *before, Term *offset, IrType type, Value value)
+Content *content_store(World *world, Content *before, Term *offset, IrType type, Value value)
 {
     if (before && before->kind == STORE && before->offset == offset && before->type.size_bytes == type.size_bytes)
         before = before->before;
-    return add(machine, (Content){.kind = STORE, .before = before, .offset = offset, .type = type, .value = value});
+    return add(world, (Content){.kind = STORE, .before = before, .offset = offset, .type = type, .value = value});
 }
 
-Content *content_fill(Machine *machine, Content *before, Term *offset, Term *bytes, Term *byte)
+Content *content_fill(World *world, Content *before, Term *offset, Term *bytes, Term *byte)
 {
-    return add(machine, (Content){.kind = FILL, .before = before, .offset = offset, .bytes = bytes, .term = byte});
+    return add(world, (Content){.kind = FILL, .before = before, .offset = offset, .bytes = bytes, .term = byte});
 }
 
-Content *content_copy(Machine *machine, Content *before, Term *offset, Term *bytes, Content *source,
-                      Term *source_offset)
+Content *content_copy(World *world, Content *before, Term *offset, Term *bytes, Content *source, Term *source_offset)
 {
     return add(
-        machine,
+        world,
         (Content){
             .kind = COPY, .before = before, .offset = offset, .bytes = bytes, .source = source, .term = source_offset});
 }
 
-static Content *repeated(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *round,
+static Content *repeated(World *world, Content *before, Term *offset, Term *count, Wide stride, Content *round,
                          Term *iteration)
 {
-    return add(machine, (Content){.kind = REPEAT,
-                                  .before = before,
-                                  .offset = offset,
-                                  .bytes = term_times(machine->terms, count, stride),
-                                  .stride = (int64_t)stride,
-                                  .source = round,
-                                  .term = iteration});
+    return add(world, (Content){.kind = REPEAT,
+                                .before = before,
+                                .offset = offset,
+                                .bytes = term_times(world->terms, count, stride),
+                                .stride = (int64_t)stride,
+                                .source = round,
+                                .term = iteration});
 }
 
-Content *content_tile(Machine *machine, Content *before, Term *offset, Term *count, Wide stride, Content *source,
+Content *content_tile(World *world, Content *before, Term *offset, Term *count, Wide stride, Content *source,
                       Term *source_offset)
 {
-    Terms *terms = machine->terms;
+    Terms *terms = world->terms;
     Term *iteration = term_variable(terms, SYMBOL_ITERATION, (Interval){0, INT64_MAX}, NULL);
     Term *start = term_add(terms, offset, term_times(terms, iteration, stride));
-    return repeated(machine, before, offset, count, stride,
-                    content_copy(machine, NULL, start, NULL, source, source_offset), iteration);
+    return repeated(world, before, offset, count, stride, content_copy(world, NULL, start, NULL, source, source_offset),
+                    iteration);
 }
 
 // The bytes [base + stride * iteration + reach] that one round writes.
@@ -189,16 +188,16 @@ static bool measure(Terms *terms, const Content *content, const Content *head, F
     return true;
 }
 
-Content *content_repeat(Machine *machine, const Object *object, Content *before, Content *head, Content *tail,
+Content *content_repeat(World *world, const Object *object, Content *before, Content *head, Content *tail,
                         Term *iteration, Term *count)
 {
-    Terms *terms = machine->terms;
+    Terms *terms = world->terms;
     Footprint footprint = {.iteration = iteration};
     if (!measure(terms, tail, head, &footprint) || !footprint.base || !term_is_constant(footprint.stride) ||
         footprint.reach.high - footprint.reach.low >= footprint.stride->constant ||
         footprint.stride->constant > INT64_MAX)
         return NULL;
-    Content *content = repeated(machine, before, term_plus(terms, footprint.base, footprint.reach.low), count,
+    Content *content = repeated(world, before, term_plus(terms, footprint.base, footprint.reach.low), count,
                                 footprint.stride->constant, tail, iteration);
     if (term_is_false(content->offset) && content->bytes == object->size)
         content->before = NULL;
@@ -210,17 +209,17 @@ static bool is_scalar(const Content *content)
     return content->kind == STORE && !content->before;
 }
 
-Content *content_choice(Machine *machine, Term *condition, Content *then, Content *otherwise)
+Content *content_choice(World *world, Term *condition, Content *then, Content *otherwise)
 {
     const Content *scalar = is_scalar(then) ? then : is_scalar(otherwise) ? otherwise : NULL;
     if (!scalar || (is_scalar(otherwise) && !type_equal(scalar->type, otherwise->type)))
-        return add(machine, (Content){.kind = CHOICE, .term = condition, .source = then, .before = otherwise});
-    const Value a = content_load(machine, then, scalar->offset, scalar->type);
-    const Value b = content_load(machine, otherwise, scalar->offset, scalar->type);
-    return content_store(machine, NULL, scalar->offset, scalar->type, value_choice(machine, condition, a, b));
+        return add(world, (Content){.kind = CHOICE, .term = condition, .source = then, .before = otherwise});
+    const Value a = content_load(world, then, scalar->offset, scalar->type);
+    const Value b = content_load(world, otherwise, scalar->offset, scalar->type);
+    return content_store(world, NULL, scalar->offset, scalar->type, value_choice(world->terms, condition, a, b));
 }
 
-Value content_datum(Machine *machine, Content *content, Term *offset, IrType type)
+Value content_datum(World *world, Content *content, Term *offset, IrType type)
 {
     Datum *datum = content->data;
     while (datum && !type_equal(datum->type, type))
@@ -228,21 +227,21 @@ Value content_datum(Machine *machine, Content *content, Term *offset, IrType typ
     if (!datum) {
         const SymbolKind kind = type.kind == IR_FLOAT ? SYMBOL_DATA : content->integer_kind;
         Symbol *symbol =
-            symbol_new(machine->terms, kind, value_symbol_range(type),
+            symbol_new(world->terms, kind, value_symbol_range(type),
                        content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
-        datum = content->data = arena_copy(&machine->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
+        datum = content->data = arena_copy(world->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
     // A known write that cannot be read back may have stored something else in each thread and iteration.
     const bool is_written = content->kind != UNKNOWN && type.kind != IR_FLOAT;
-    const TermList *context = is_written || content->kind == UNSET ? &machine->terms->context
+    const TermList *context = is_written || content->kind == UNSET ? &world->terms->context
                               : content->kind == UNKNOWN ? &(TermList){content->operands, content->operand_count, 0}
                                                          : &(TermList){0};
     Term *operands[BUDGET_LOOP_DEPTH + 16] = {offset};
     size_t count = 1;
     for (; count <= context->count && count < COUNT(operands); count++)
         operands[count] = context->items[count - 1];
-    return value_of_symbol(machine, type, term_apply(machine->terms, datum->symbol, operands, count));
+    return value_of_symbol(world, type, term_apply(world->terms, datum->symbol, operands, count));
 }
 
 typedef struct {
@@ -250,69 +249,68 @@ typedef struct {
     size_t fixed_steps, open_steps;
 } Load;
 
-static Value load(Machine *machine, Load *query, Content *content, Term *offset);
+static Value load(World *world, Load *query, Content *content, Term *offset);
 
-static Value load_stored(Machine *machine, Content *content, Term *offset, IrType type)
+static Value load_stored(World *world, Content *content, Term *offset, IrType type)
 {
     Value value = content->value;
     if (type_equal(type, content->type) || (term_is_false(value.bits) && term_is_false(value.object)))
         return value;
     if (type.kind == IR_FLOAT || content->type.kind == IR_FLOAT || type.kind == IR_BOOL)
-        return content_datum(machine, content, offset, type);
-    value.bits = term_is_false(value.object) ? term_wrap(machine->terms, value.bits, type_range(type)) : value.bits;
+        return content_datum(world, content, offset, type);
+    value.bits = term_is_false(value.object) ? term_wrap(world->terms, value.bits, type_range(type)) : value.bits;
     return value;
 }
 
-static Value load_filled(Machine *machine, Content *content, Term *offset, IrType type)
+static Value load_filled(World *world, Content *content, Term *offset, IrType type)
 {
     if (term_is_false(content->term))
-        return value_nothing(machine);
+        return value_nothing(world->terms);
     if (!term_is_constant(content->term) || (type.kind != IR_SIGNED && type.kind != IR_UNSIGNED) || type.size_bytes > 8)
-        return content_datum(machine, content, offset, type);
+        return content_datum(world, content, offset, type);
     const Wide pattern = (content->term->constant & 0xff) * 0x0101010101010101;
-    return value_of(machine, term_wrap(machine->terms, term_constant(machine->terms, pattern), type_range(type)));
+    return value_of(world->terms, term_wrap(world->terms, term_constant(world->terms, pattern), type_range(type)));
 }
 
-static Value load_repeated(Machine *machine, Load *query, Content *content, Term *distance)
+static Value load_repeated(World *world, Load *query, Content *content, Term *distance)
 {
-    Terms *terms = machine->terms;
+    Terms *terms = world->terms;
     Term *stride = term_constant(terms, content->stride);
     Term *slice = term_add(terms, content->offset, term_mul(terms, content->term, stride));
-    const Value value =
-        load(machine, query, content->source, term_add(terms, slice, term_mod(terms, distance, stride)));
-    return value_substitute(machine, value, &(Binding){content->term, term_div(terms, distance, stride)}, 1);
+    const Value value = load(world, query, content->source, term_add(terms, slice, term_mod(terms, distance, stride)));
+    return value_substitute(world->terms, value, &(Binding){content->term, term_div(terms, distance, stride)}, 1);
 }
 
 // The value at `offset`, given that this write covers it.
-static Value load_inside(Machine *machine, Load *query, Content *content, Term *offset)
+static Value load_inside(World *world, Load *query, Content *content, Term *offset)
 {
-    Terms *terms = machine->terms;
+    Terms *terms = world->terms;
     switch (content->kind) {
     case STORE:
         if (content->type.size_bytes == query->type.size_bytes)
-            return load_stored(machine, content, offset, query->type);
+            return load_stored(world, content, offset, query->type);
         break;
     case FILL:
-        return load_filled(machine, content, offset, query->type);
+        return load_filled(world, content, offset, query->type);
     case COPY:
-        return load(machine, query, content->source,
+        return load(world, query, content->source,
                     term_add(terms, term_sub(terms, offset, content->offset), content->term));
     case REPEAT:
-        return load_repeated(machine, query, content, term_sub(terms, offset, content->offset));
+        return load_repeated(world, query, content, term_sub(terms, offset, content->offset));
     case UNSET: {
-        Value value = content_datum(machine, content, offset, query->type);
+        Value value = content_datum(world, content, offset, query->type);
         // Reading outside the variable is another fault.
         Term *size = content->variable->size;
         Term *is_inside = size ? term_within(terms, offset, (Interval){0, size->range.high - 1}) : terms->one;
         if (!term_is_false(is_inside))
-            *value_mark(machine, &value) = (Marks){.unset = is_inside, .variable = content->variable};
+            *value_mark(world->terms, &value) = (Marks){.unset = is_inside, .variable = content->variable};
         return value;
     }
     case UNKNOWN:
     case CHOICE:
         break;
     }
-    return content_datum(machine, content, offset, query->type);
+    return content_datum(world, content, offset, query->type);
 }
 
 // When the load lies wholly inside the write, and when it touches it at all.
@@ -341,35 +339,36 @@ static void locate(Terms *terms, const Content *content, Term *offset, Wide size
         *inside = *touches;
 }
 
-static Value load_uncached(Machine *machine, Load *query, Content *content, Term *offset)
+static Value load_uncached(World *world, Load *query, Content *content, Term *offset)
 {
     Term *inside, *touches;
     for (;; content = content->before) {
         if (++query->fixed_steps > MAX_FIXED_STEPS || query->open_steps > MAX_OPEN_STEPS)
-            return value_unknown(machine, query->type, SYMBOL_UNKNOWN, "a value loaded from memory");
+            return value_unknown(world, query->type, SYMBOL_UNKNOWN, "a value loaded from memory");
         if (content->kind == CHOICE) {
-            const Value then = load(machine, query, content->source, offset);
-            return value_choice(machine, content->term, then, load(machine, query, content->before, offset));
+            const Value then = load(world, query, content->source, offset);
+            return value_choice(world->terms, content->term, then, load(world, query, content->before, offset));
         }
-        locate(machine->terms, content, offset, query->type.size_bytes, &inside, &touches);
+        locate(world->terms, content, offset, query->type.size_bytes, &inside, &touches);
         if (!term_is_false(touches))
             break;
     }
     if (term_is_true(inside))
-        return load_inside(machine, query, content, offset);
+        return load_inside(world, query, content, offset);
     query->open_steps++;
-    Value value = term_is_true(touches) ? content_datum(machine, content, offset, query->type)
-                                        : load(machine, query, content->before, offset);
+    Value value = term_is_true(touches) ? content_datum(world, content, offset, query->type)
+                                        : load(world, query, content->before, offset);
     if (touches != inside && !term_is_true(touches))
-        value = value_choice(machine, touches, content_datum(machine, content, offset, query->type), value);
-    return term_is_false(inside) ? value
-                                 : value_choice(machine, inside, load_inside(machine, query, content, offset), value);
+        value = value_choice(world->terms, touches, content_datum(world, content, offset, query->type), value);
+    return term_is_false(inside)
+               ? value
+               : value_choice(world->terms, inside, load_inside(world, query, content, offset), value);
 }
 
-static Value load(Machine *machine, Load *query, Content *content, Term *offset)
+static Value load(World *world, Load *query, Content *content, Term *offset)
 {
     if (content->loaded_offset != offset || !type_equal(content->loaded_type, query->type)) {
-        const Value value = load_uncached(machine, query, content, offset);
+        const Value value = load_uncached(world, query, content, offset);
         content->loaded = value;
         content->loaded_offset = offset;
         content->loaded_type = query->type;
@@ -377,12 +376,12 @@ static Value load(Machine *machine, Load *query, Content *content, Term *offset)
     return content->loaded;
 }
 
-Value content_load(Machine *machine, Content *content, Term *offset, IrType type)
+Value content_load(World *world, Content *content, Term *offset, IrType type)
 {
     if (is_scalar(content) && type_equal(content->type, type))
         return content->value;
     Load query = {.type = type};
-    const Value value = load(machine, &query, content, offset);
-    machine->steps += term_is_constant(offset) ? query.fixed_steps / 16 + 8 * query.open_steps : 8 * query.fixed_steps;
+    const Value value = load(world, &query, content, offset);
+    world->steps += term_is_constant(offset) ? query.fixed_steps / 16 + 8 * query.open_steps : 8 * query.fixed_steps;
     return value;
 }

@@ -4,24 +4,26 @@
 
 #include "engine/memory/object.h"
 
-Value memory_load(Machine *machine, Value pointer, IrType type);
-void memory_store(Machine *machine, Value pointer, IrType type, Value value);
-void memory_copy(Machine *machine, Value target, Value source, Term *bytes);
-void memory_fill(Machine *machine, Value target, Term *byte, Term *bytes);
+Value memory_load(World *world, Value pointer, IrType type);
+void memory_store(World *world, Value pointer, IrType type, Value value);
+void memory_copy(World *world, Value target, Value source, Term *bytes);
+void memory_fill(World *world, Value target, Term *byte, Term *bytes);
 // `bytes` may be NULL for all that the pointer can reach in its object.
-void memory_forget_at(Machine *machine, Value pointer, Term *bytes);
-void memory_forget(Machine *machine, Object *object, Interval bytes);
+void memory_forget_at(World *world, Value pointer, Term *bytes);
+void memory_forget(World *world, Object *object, Interval bytes);
 // What code that is not followed could do with the pointer: forgets `bytes` there, unless `read_only`, and all that
 // the pointers stored in those bytes reach.
-void memory_forget_reachable(Machine *machine, Value pointer, Term *bytes, bool read_only);
+void memory_forget_reachable(World *world, Value pointer, Term *bytes, bool read_only);
 // Replaces an object's contents, and tells the loops around that `bytes` of it changed.
-void memory_replace(Machine *machine, Object *object, Content *content, Interval bytes);
+void memory_replace(World *world, Object *object, Content *content, Interval bytes);
 
-Term *ghost_get(Machine *machine, Object *ghost);
-void ghost_set(Machine *machine, Object *ghost, Term *value);
+// One scalar of engine state that starts as `value`, and that branches and loops treat like any variable.
+Object *object_ghost(World *world, Term *value);
+Term *ghost_get(World *world, Object *ghost);
+void ghost_set(World *world, Object *ghost, Term *value);
 
 // Extends the entry of `object` to cover `bytes`, or adds one.
-void writes_cover(Machine *machine, Writes *writes, Object *object, Interval bytes);
+void writes_cover(World *world, Writes *writes, Object *object, Interval bytes);
 
 static inline bool intervals_overlap(Interval a, Interval b)
 {

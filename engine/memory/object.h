@@ -3,7 +3,7 @@
 #define CUVET_ENGINE_OBJECT_H
 
 #include "engine/budget.h"
-#include "engine/exec/machine.h"
+#include "engine/memory/world.h"
 
 typedef struct {
     Object *target;
@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct Storage {
     Content *initial; // what it holds while the state has nothing for it
-    bool is_ancient;  // it existed before the entry began, whenever the machine first met it
+    Term *behind;     // the unknown pointer that it lies behind, if it does
+    bool is_ancient;  // it existed before the entry began, whenever the engine first met it
     bool is_ghost;
     enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP } counts_waits; // a ghost of a thread
     bool is_const;
@@ -46,27 +47,28 @@ typedef struct {
 } Targets;
 
 // `size` may be NULL. Its contents are data that nothing is known about.
-Object *object_new(Machine *machine, Space space, Term *size, const IrNode *node);
-// One scalar of engine state that starts as `value`, and that branches and loops treat like any variable.
-Object *object_ghost(Machine *machine, Term *value);
+Object *object_new(World *world, Space space, Term *size, Site made);
 // The memory behind an unknown pointer, alike for the same symbol.
-Object *object_behind(Machine *machine, Term *symbol);
-// The first call runs the variable's initialiser.
-Object *object_of_variable(Machine *machine, Variable *variable);
-// The variable as the running side sees it.
-Object *object_of_global(Machine *machine, const IrNode *global);
-Object *object_of_routine(Machine *machine, Routine *routine);
-Object *object_of_literal(Machine *machine, const IrNode *string);
+Object *object_behind(World *world, Term *symbol);
+Object *object_of_routine(World *world, Routine *routine);
+Object *object_of_literal(World *world, const IrNode *string);
+
+// A new value that varies with the context. `why` is for the user.
+Value value_unknown(World *world, IrType type, SymbolKind kind, const char *why);
+// What a symbol's term stands for: itself, or for a pointer, memory of its own that exists when the term is not zero.
+Value value_of_symbol(World *world, IrType type, Term *symbol);
+// The range for a symbol that value_of_symbol will get.
+Interval value_symbol_range(IrType type);
 
 // No other thread can touch it.
-bool object_is_private(const Machine *machine, const Object *object);
-void pointer_escape(Machine *machine, Value pointer);
-void object_escape(Machine *machine, Object *object);
+bool object_is_private(const World *world, const Object *object);
+void pointer_escape(World *world, Value pointer);
+void object_escape(World *world, Object *object);
 // Notes that `holder` has the pointer `value` somewhere in `bytes`.
-void object_link(Machine *machine, Object *holder, Interval bytes, Value value);
+void object_link(World *world, Object *holder, Interval bytes, Value value);
 
-void pointer_targets(Machine *machine, Value pointer, Targets *out);
+void pointer_targets(World *world, Value pointer, Targets *out);
 // NULL unless there is exactly one.
-Object *pointer_object(const Machine *machine, Value pointer);
+Object *pointer_object(const World *world, Value pointer);
 
 #endif

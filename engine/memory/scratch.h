@@ -1,4 +1,4 @@
-// Memory for states: their paths, shelves and contents. A probe or a kernel's thread makes many states and leaves none
+// Memory for states: their paths, tries and contents. A probe or a kernel's thread makes many states and leaves none
 // behind, so what it has used is taken back and used again.
 #ifndef CUVET_ENGINE_SCRATCH_H
 #define CUVET_ENGINE_SCRATCH_H

@@ -1,7 +1,5 @@
 #include "engine/program/program.h"
 
-#include "engine/api/api.h"
-
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,12 +142,12 @@ static void classify(Program *program, Routine *routine)
     const IrFunction *function = routine->function;
     if (function->is_kernel)
         mark_in_kernel(routine);
-    if (function->is_kernel || (routine->model && !strncmp(function->name, "cuda", 4))) {
+    if (function->is_kernel || routine->library.is_cuda) {
         mark_upwards(routine, offsetof(Routine, uses_cuda));
-        if (function->is_kernel || !api_only_informs(routine->model))
+        if (function->is_kernel || routine->library.gives_work)
             mark_upwards(routine, offsetof(Routine, gives_work));
     }
-    if (routine->model ? routine->model->roles[0] == ARG_BYTES : !function->body && !function->is_system)
+    if (routine->library.model ? routine->library.allocates : !function->body && !function->is_system)
         mark_upwards(routine, offsetof(Routine, has_hidden_effects));
     for (size_t i = 0; i < routine->variables.count; i++) {
         const IrStorage storage = routine->variables.items[i]->global->storage;
@@ -180,7 +178,7 @@ static void group_kernels(Program *program)
     hdestroy_r(&places);
 }
 
-void program_link(Program *program, const IrProgram *source)
+void program_link(Program *program, const IrProgram *source, Modelled (*describe)(const char *name))
 {
     *program = (Program){0};
     size_t function_count = 0, global_count = 0;
@@ -212,8 +210,8 @@ void program_link(Program *program, const IrProgram *source)
     for (size_t i = 0; i < program->routines.count; i++) {
         Routine *routine = program->routines.items[i];
         if (routine->function->is_system)
-            routine->model = api_find(routine->function->name);
-        if (routine->function->body && !routine->model)
+            routine->library = describe(routine->function->name);
+        if (routine->function->body && !routine->library.model)
             resolve(program, routine, routine->function->body, false);
     }
     for (size_t i = 0; i < program->routines.count; i++)

@@ -10,10 +10,16 @@ typedef struct Unit Unit;
 // See engine/exec/slot.h.
 typedef enum { SLOT_UNUSED, SLOT_FIXED, SLOT_IN_MEMORY } SlotUse;
 
+// What the call graph must know of a library function's model.
+typedef struct {
+    const struct ApiModel *model; // NULL when there is none
+    bool is_cuda, gives_work, allocates;
+} Modelled;
+
 typedef struct Routine {
     const IrFunction *function;
     Unit *unit;
-    const struct ApiModel *model;
+    Modelled library;
     LIST(struct Routine *) callees; // every function that its body names
     LIST(struct Routine *) callers;
     LIST(struct Variable *) variables; // that its body names
@@ -51,7 +57,7 @@ typedef struct {
     Map meanings; // of FUNCTION and GLOBAL nodes
 } Program;
 
-void program_link(Program *program, const IrProgram *source);
+void program_link(Program *program, const IrProgram *source, Modelled (*describe)(const char *name));
 void program_release(Program *program);
 // NULL when the module does not list the symbol.
 Routine *program_routine(const Program *program, const IrNode *function);

@@ -1,6 +1,5 @@
 #include "engine/trace/value.h"
 
-#include "engine/memory/object.h"
 #include "engine/term/real.h"
 
 enum { MAX_WRAPS = 4 };
@@ -19,58 +18,41 @@ Interval type_range(IrType type)
                                                    : INTERVAL_ALL;
 }
 
-Value value_of(const Machine *machine, Term *bits)
+Value value_of(Terms *terms, Term *bits)
 {
-    return (Value){bits, machine->terms->zero, &no_marks};
+    return (Value){bits, terms->zero, &no_marks};
 }
 
-Value value_constant(Machine *machine, Wide number)
+Value value_constant(Terms *terms, Wide number)
 {
-    return value_of(machine, term_constant(machine->terms, number));
+    return value_of(terms, term_constant(terms, number));
 }
 
-Value value_nothing(const Machine *machine)
+Value value_nothing(Terms *terms)
 {
-    return value_of(machine, machine->terms->zero);
+    return value_of(terms, terms->zero);
 }
 
-Value value_address(Machine *machine, const Object *object)
+Value value_address(Terms *terms, const Object *object)
 {
-    return (Value){machine->terms->zero, term_constant(machine->terms, object->id), &no_marks};
+    return (Value){terms->zero, term_constant(terms, object->id), &no_marks};
 }
 
-Value value_offset(Machine *machine, Value pointer, Wide bytes)
+Value value_offset(Terms *terms, Value pointer, Wide bytes)
 {
-    pointer.bits = term_plus(machine->terms, pointer.bits, bytes);
+    pointer.bits = term_plus(terms, pointer.bits, bytes);
     return pointer;
 }
 
-Interval value_symbol_range(IrType type)
+Marks *value_mark(Terms *terms, Value *value)
 {
-    return type_range(type.kind == IR_POINTER ? TYPE_BOOL : type);
-}
-
-Value value_of_symbol(Machine *machine, IrType type, Term *symbol)
-{
-    return type.kind == IR_POINTER ? value_address(machine, object_behind(machine, symbol)) : value_of(machine, symbol);
-}
-
-Value value_unknown(Machine *machine, IrType type, SymbolKind kind, const char *why)
-{
-    if (type.kind == IR_VOID)
-        return value_nothing(machine);
-    return value_of_symbol(machine, type, term_fresh(machine->terms, kind, value_symbol_range(type), why));
-}
-
-Marks *value_mark(Machine *machine, Value *value)
-{
-    Marks *marks = arena_copy(&machine->arena, value->marks, sizeof(Marks));
+    Marks *marks = arena_copy(terms->arena, value->marks, sizeof(Marks));
     value->marks = marks;
     return marks;
 }
 
 // Puts the wraps of `later`, as far as they happen `when`, before those of `earlier`.
-static const Wrap *add_wraps(Machine *machine, const Wrap *later, Term *when, const Wrap *earlier)
+static const Wrap *add_wraps(Terms *terms, const Wrap *later, Term *when, const Wrap *earlier)
 {
     size_t count = 0;
     for (const Wrap *wrap = earlier; wrap; wrap = wrap->earlier, count++)
@@ -79,16 +61,16 @@ static const Wrap *add_wraps(Machine *machine, const Wrap *later, Term *when, co
     if (!later || count >= MAX_WRAPS)
         return earlier;
     Wrap copy = *later;
-    copy.happens = term_and(machine->terms, when, copy.happens);
-    copy.earlier = add_wraps(machine, later->earlier, when, earlier);
-    return arena_copy(&machine->arena, &copy, sizeof copy);
+    copy.happens = term_and(terms, when, copy.happens);
+    copy.earlier = add_wraps(terms, later->earlier, when, earlier);
+    return arena_copy(terms->arena, &copy, sizeof copy);
 }
 
-Value value_add_wrap(Machine *machine, Value value, const Wrap *wrap)
+Value value_add_wrap(Terms *terms, Value value, const Wrap *wrap)
 {
-    const Wrap *wraps = add_wraps(machine, wrap, machine->terms->one, value.marks->wrap);
+    const Wrap *wraps = add_wraps(terms, wrap, terms->one, value.marks->wrap);
     if (wraps != value.marks->wrap)
-        value_mark(machine, &value)->wrap = wraps;
+        value_mark(terms, &value)->wrap = wraps;
     return value;
 }
 
@@ -98,9 +80,9 @@ static bool has_better_sizeof(const Marks *a, const Marks *b)
     return b->size_of.node && (!a->size_of.node || b->size_of.node->flags > a->size_of.node->flags);
 }
 
-static Marks *combined(Machine *machine, const Marks *a, const Marks *b)
+static Marks *combined(Terms *terms, const Marks *a, const Marks *b)
 {
-    Marks *marks = arena_copy(&machine->arena, a, sizeof(Marks));
+    Marks *marks = arena_copy(terms->arena, a, sizeof(Marks));
     if (!a->unset) {
         marks->variable = b->variable;
         marks->unset_load = b->unset_load;
@@ -116,64 +98,61 @@ static Marks *combined(Machine *machine, const Marks *a, const Marks *b)
     return marks;
 }
 
-const Marks *marks_join(Machine *machine, const Marks *a, const Marks *b)
+const Marks *marks_join(Terms *terms, const Marks *a, const Marks *b)
 {
     if (a == b || b == &no_marks)
         return a;
     if (a == &no_marks && !b->window && !b->element)
         return b;
-    Marks *marks = combined(machine, a, b);
+    Marks *marks = combined(terms, a, b);
     if (b->unset)
-        marks->unset = a->unset ? term_or(machine->terms, a->unset, b->unset) : b->unset;
-    marks->wrap = a->wrap ? add_wraps(machine, b->wrap, machine->terms->one, a->wrap) : b->wrap;
+        marks->unset = a->unset ? term_or(terms, a->unset, b->unset) : b->unset;
+    marks->wrap = a->wrap ? add_wraps(terms, b->wrap, terms->one, a->wrap) : b->wrap;
     return marks;
 }
 
-static const Marks *marks_choice(Machine *machine, Term *condition, const Marks *a, const Marks *b)
+static const Marks *marks_choice(Terms *terms, Term *condition, const Marks *a, const Marks *b)
 {
     if (a == b)
         return a;
-    Terms *terms = machine->terms;
-    Marks *marks = combined(machine, a, b);
+    Marks *marks = combined(terms, a, b);
     Term *unset = term_choice(terms, condition, a->unset ? a->unset : terms->zero, b->unset ? b->unset : terms->zero);
     marks->unset = term_is_false(unset) ? NULL : unset;
     if (a->wrap != b->wrap)
-        marks->wrap =
-            add_wraps(machine, b->wrap, term_not(terms, condition), add_wraps(machine, a->wrap, condition, NULL));
+        marks->wrap = add_wraps(terms, b->wrap, term_not(terms, condition), add_wraps(terms, a->wrap, condition, NULL));
     if (a->window != b->window || a->window_start != b->window_start)
         marks->window = NULL;
     return marks;
 }
 
-Value value_choice(Machine *machine, Term *condition, Value then, Value otherwise)
+Value value_choice(Terms *terms, Term *condition, Value then, Value otherwise)
 {
     if (term_is_constant(condition))
         return condition->constant ? then : otherwise;
-    return (Value){term_choice(machine->terms, condition, then.bits, otherwise.bits),
-                   term_choice(machine->terms, condition, then.object, otherwise.object),
-                   marks_choice(machine, condition, then.marks, otherwise.marks)};
+    return (Value){term_choice(terms, condition, then.bits, otherwise.bits),
+                   term_choice(terms, condition, then.object, otherwise.object),
+                   marks_choice(terms, condition, then.marks, otherwise.marks)};
 }
 
-static const Wrap *substitute_wraps(Machine *machine, const Wrap *wrap, const Binding *bindings, size_t count)
+static const Wrap *substitute_wraps(Terms *terms, const Wrap *wrap, const Binding *bindings, size_t count)
 {
     if (!wrap)
         return NULL;
-    const Wrap copy = {wrap->site, term_substitute(machine->terms, wrap->happens, bindings, count),
-                       term_substitute(machine->terms, wrap->exact, bindings, count),
-                       term_substitute(machine->terms, wrap->wrapped, bindings, count),
-                       substitute_wraps(machine, wrap->earlier, bindings, count)};
-    return arena_copy(&machine->arena, &copy, sizeof copy);
+    const Wrap copy = {wrap->site, term_substitute(terms, wrap->happens, bindings, count),
+                       term_substitute(terms, wrap->exact, bindings, count),
+                       term_substitute(terms, wrap->wrapped, bindings, count),
+                       substitute_wraps(terms, wrap->earlier, bindings, count)};
+    return arena_copy(terms->arena, &copy, sizeof copy);
 }
 
-Value value_substitute(Machine *machine, Value value, const Binding *bindings, size_t count)
+Value value_substitute(Terms *terms, Value value, const Binding *bindings, size_t count)
 {
-    Terms *terms = machine->terms;
     value.bits = term_substitute(terms, value.bits, bindings, count);
     value.object = term_substitute(terms, value.object, bindings, count);
     if (value.marks->unset || value.marks->wrap || value.marks->window) {
-        Marks *marks = value_mark(machine, &value);
+        Marks *marks = value_mark(terms, &value);
         marks->unset = marks->unset ? term_substitute(terms, marks->unset, bindings, count) : NULL;
-        marks->wrap = substitute_wraps(machine, marks->wrap, bindings, count);
+        marks->wrap = substitute_wraps(terms, marks->wrap, bindings, count);
         marks->window_start = marks->window ? term_substitute(terms, marks->window_start, bindings, count) : NULL;
     }
     return value;

@@ -1,0 +1,12 @@
+// Variables with static storage, made when they are first used.
+#ifndef CUVET_ENGINE_GLOBAL_H
+#define CUVET_ENGINE_GLOBAL_H
+
+#include "engine/exec/machine.h"
+
+// The first call runs the variable's initialiser.
+Object *object_of_variable(Machine *machine, Variable *variable);
+// The variable as the running side sees it.
+Object *object_of_global(Machine *machine, const IrNode *global);
+
+#endif
