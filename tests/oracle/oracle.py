@@ -13,6 +13,7 @@ from random import Random
 from typing import Any
 
 from generate import Program, barrier_program, bounds_program
+from ordinary import check_ordinary
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS_PER_FILE = 50
@@ -161,29 +162,41 @@ def check(kind: str, count: int, options: argparse.Namespace, folder: Path) -> C
         for case in cases:
             if problems := compare(case, totals, options.misses):
                 print("\n".join([*(f"// {problem}" for problem in problems), *case.text, ""]), flush=True)
+    return totals
+
+
+def summarise(kind: str, totals: Counter[str]) -> None:
+    totals["undecided"] += totals.pop("conditional", 0)
     accesses = sum(totals[verdict] for verdict in ("proved", "faulty", "undecided", "uncounted"))
     print(f"{kind}: {totals['programs']} programs, {totals['disagreements']} disagree; {accesses} accesses: "
           f"{totals['proved']} proved, {totals['faulty']} faulty, {totals['undecided']} undecided "
-          f"({(totals['proved'] + totals['faulty']) / accesses:.1%} decided); "
+          f"({(totals['proved'] + totals['faulty']) / max(accesses, 1):.1%} decided); "
           f"{totals['flagged']} of {totals['faulty programs']} faulty programs have a finding", flush=True)
-    return totals
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bounds", type=int, default=2000, help="programs with index arithmetic, guards and loops")
     parser.add_argument("--barriers", type=int, default=1000, help="programs with shared memory and barriers")
+    parser.add_argument("--ordinary", type=int, default=1000, help="programs with library types, callbacks and owners")
+    parser.add_argument("--keep", type=Path, help="write the programs to this folder, and leave them there")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--misses", action="store_true", help="also print the faulty programs without a finding")
     parser.add_argument("--min-decided", type=float, default=0.9, help="share of the bounds programs' accesses")
     parser.add_argument("--cuvet", type=Path, default=HERE.parents[1] / "build/bin/cuvet")
     options = parser.parse_args()
     failed = False
-    with tempfile.TemporaryDirectory(prefix="cuvet-oracle-") as folder:
-        for kind, count in (("bounds", options.bounds), ("barriers", options.barriers)):
-            if count <= 0:
+    with tempfile.TemporaryDirectory(prefix="cuvet-oracle-") as scratch:
+        folder = Path(options.keep or scratch).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        for kind in ("bounds", "barriers", "ordinary"):
+            if (count := getattr(options, kind)) <= 0:
                 continue
-            totals = check(kind, count, options, Path(folder))
+            if kind == "ordinary":
+                totals = check_ordinary(count, options.seed, options.cuvet.resolve(), folder, options.misses)
+            else:
+                totals = check(kind, count, options, folder)
+            summarise(kind, totals)
             decided = totals["proved"] + totals["faulty"]
             failed |= totals["disagreements"] > 0
             failed |= kind == "bounds" and decided < options.min_decided * (decided + totals["undecided"])
