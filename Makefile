@@ -51,10 +51,16 @@ lint:
 	$(call build,-DCUVET_TESTS=ON,build test lint)
 	scripts/lint "$(BUILD)"
 
-# PROJECTS names build folders with a compile database; BENCH_FLAGS takes what `bench/bench.py --help` lists.
+# With DATABASES, plants faults in copies of those projects; BENCH_FLAGS takes what `bench/yardstick.py --help` lists.
+# Without, measures costs, also on the build folders in PROJECTS; BENCH_FLAGS then goes to bench/bench.py.
 bench:
+ifdef DATABASES
+	$(call build,,build test)
+	python3 -B bench/yardstick.py --cuvet "$(BUILD)/bin/cuvet" $(BENCH_FLAGS) $(DATABASES)
+else
 	$(call build,,build test lint)
 	python3 -B bench/bench.py --build "$(BUILD)" $(BENCH_FLAGS) $(PROJECTS)
+endif
 
 clean:
 	rm -rf "$(BUILD)" "$(BUILD)-fuzz" "$(BUILD)-sanitize"

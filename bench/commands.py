@@ -32,6 +32,14 @@ def compile_only(entry: Entry, architecture: str, output: Path) -> list[str]:
 
 
 def parsing_flags(entry: Entry) -> list[str]:
-    """The include paths and macros, which Clang spells as nvcc does."""
-    words = words_of(entry)
-    return [word for before, word in zip(words, words[1:]) if word.startswith(("-I", "-D")) or before in ("-I", "-D")]
+    """The include paths and macros, in the spelling that Clang and nvcc share."""
+    words = iter(words_of(entry))
+    kept = []
+    for word in words:
+        if word in ("-I", "-D", "-U", "-isystem", "-include"):
+            kept += [word, next(words)]
+        elif word.startswith("-isystem"):
+            kept += ["-isystem", word.removeprefix("-isystem").removeprefix("=")]
+        elif word.startswith(("-I", "-D", "-U")):
+            kept.append(word)
+    return kept
