@@ -26,6 +26,13 @@ static const ApiModel *find_row(const char *name)
 
 const ApiModel *api_find(const char *name)
 {
+    // With per-thread default streams, the toolkit's headers rename the calls that use a stream.
+    char plain[128];
+    const char *suffix = strrchr(name, '_');
+    if (suffix && (!strcmp(suffix, "_ptds") || !strcmp(suffix, "_ptsz")) && suffix - name < (ptrdiff_t)sizeof plain) {
+        *(char *)mempcpy(plain, name, (size_t)(suffix - name)) = '\0';
+        return find_row(plain);
+    }
     const ApiModel *row = find_row(name);
     // The C library goes by these names too. std::min and std::max return references, and are inlined instead.
     if (!row && !strncmp(name, "__builtin_", strlen("__builtin_")))
