@@ -36,7 +36,11 @@ uint64_t inputs_stamp_file(DependenceKind kind, const char *path)
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return 0;
     if (kind == INPUT_SYSTEM || kind == INPUT_ABSENT) {
-        const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+        // Package stores give all files one time, so two versions behind a link may differ only in where they lie.
+        char *real = realpath(path, NULL);
+        const uint64_t facts[] = {(uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec,
+                                  (uint64_t)status.st_mtim.tv_nsec, real ? inputs_stamp_bytes(real, strlen(real)) : 0};
+        free(real);
         return inputs_stamp_bytes(facts, sizeof facts);
     }
     Arena scratch = {0};
