@@ -138,9 +138,9 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
             record_problem(analysis, unit, log);
         const char *digest = digest_text(arena, unit->digest);
         if (unit->ir)
-            LIST_PUSH(
-                arena, lowered,
-                (SavedUnit){unit->file, unit->architecture, unit->ir, unit->target, moves.count ? NULL : digest, NULL});
+            LIST_PUSH(arena, lowered,
+                      (SavedUnit){unit->file, unit->architecture, unit->ir, unit->target, moves.count ? NULL : digest,
+                                  NULL, unit->pass.is_assumed});
     }
     for (size_t i = 0; i < lowered.count; i++) {
         if (log->shard_count)

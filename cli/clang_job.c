@@ -33,8 +33,8 @@ static bool takes_next_word(const char *flag)
 // Include paths and the project's own macros take effect after the prelude, so a build needs only a few of those.
 static bool bears_on_prelude(const char *flag)
 {
-    static const char *const after[] = {"-I", "-i*", "-Xclang", "-D_OPENMP=*", "-D__CUDACC_*"};
-    static const char *const system_macros[] = {"-[DU]_*", "-[DU]CUDA_*", "-[DU]CUDART_*"};
+    static const char *const after[] = {"-I", "-i*", "-Xclang", "-D_OPENMP=*", "-D__CUDACC_*", FLAG_RELOCATABLE};
+    static const char *const system_macros[] = {"-[DU]_*", "-[DU]CUDA_*", "-[DU]CUDART_*", "-[DU]NDEBUG*"};
     if (flag[0] == '-' && (flag[1] == 'D' || flag[1] == 'U') && !matches_any(flag, system_macros, COUNT(system_macros)))
         return false;
     return !matches_any(flag, after, COUNT(after));
@@ -51,6 +51,11 @@ static const char *parsed_architecture(Arena *arena, const Toolchain *toolchain,
     return gpu_find(architecture)->capability < gpu_find(oldest)->capability ? oldest : architecture;
 }
 
+static const char *compute_of(const Unit *unit)
+{
+    return unit->pass.compute ? unit->pass.compute : unit->architecture;
+}
+
 static Words start_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)
 {
     Words words = {0};
@@ -59,12 +64,34 @@ static Words start_command(Arena *arena, const Toolchain *toolchain, const Unit 
         "-fno-color-diagnostics", "-fno-spell-checking", "-fno-crash-diagnostics", "-fplugin-arg-cuvet-lenient",
         arena_format(arena, "-fplugin=%s", toolchain->plugin));
     if (strcmp(unit->language, "c") != 0)
-        ADD(arena, words, "-std=c++17", "-fgnu-keywords");
-    if (unit->architecture)
-        ADD(arena, words, "--cuda-device-only", "--no-cuda-version-check", "-Xclang", "-fgpu-rdc",
-            arena_format(arena, "--cuda-path=%s", toolchain->cuda),
-            arena_format(arena, "--cuda-gpu-arch=%s", parsed_architecture(arena, toolchain, unit->architecture)));
+        ADD(arena, words, "-std=gnu++17", "-fgnu-keywords");
+    if (!unit->architecture)
+        return words;
+    // Clang's wrapper includes a header of cuRAND that nvcc does not. Its guard keeps it out; the prelude lifts that.
+    ADD(arena, words, "--no-cuda-version-check", "-Xclang", "-fgpu-rdc", "-DCURAND_MTGP32_KERNEL_H",
+        arena_format(arena, "--cuda-path=%s", toolchain->cuda));
+    if (unit->pass.is_host)
+        ADD(arena, words, "--cuda-host-only", "--cuda-gpu-arch=" NVCC_ARCHITECTURE);
+    else
+        ADD(arena, words, "--cuda-device-only",
+            arena_format(arena, "--cuda-gpu-arch=%s", parsed_architecture(arena, toolchain, compute_of(unit))));
+    if (unit->pass.list)
+        ADD(arena, words, "-U__CUDA_ARCH_LIST__", arena_format(arena, "-D__CUDA_ARCH_LIST__=%s", unit->pass.list));
     return words;
+}
+
+// Those that nvcc defines for a device pass and Clang does not.
+static void add_device_macros(Arena *arena, Words *words, const char *architecture)
+{
+    const int capability = gpu_find(architecture)->capability;
+    const char suffix = architecture[strlen(architecture) - 1];
+    ADD(arena, *words, "-DCUDA_DOUBLE_MATH_FUNCTIONS");
+    if (suffix == 'a' || suffix == 'f')
+        ADD(arena, *words, arena_format(arena, "-D__CUDA_ARCH_FAMILY_SPECIFIC__=%d0", capability));
+    if (suffix == 'a')
+        ADD(arena, *words, arena_format(arena, "-D__CUDA_ARCH_SPECIFIC__=%d0", capability));
+    if (suffix == 'f')
+        ADD(arena, *words, arena_format(arena, "-U__CUDA_ARCH_FEAT_SM%d_ALL", capability));
 }
 
 static void add_system_folders(Arena *arena, Words *words, const Toolchain *toolchain)
@@ -91,7 +118,15 @@ Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit
 Words clang_unit_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)
 {
     Words words = start_command(arena, toolchain, unit);
-    add_words(arena, &words, unit->flags.items, unit->flags.count);
+    if (unit->architecture && !unit->pass.is_host)
+        add_device_macros(arena, &words, compute_of(unit));
+    for (size_t i = 0; i < unit->flags.count; i++) {
+        const char *flag = unit->flags.items[i];
+        if (strcmp(flag, FLAG_RELOCATABLE) != 0 || (i && takes_next_word(unit->flags.items[i - 1])))
+            ADD(arena, words, flag);
+        else if (unit->architecture)
+            ADD(arena, words, "-D__CUDACC_RDC__");
+    }
     add_system_folders(arena, &words, toolchain);
     ADD(arena, words, unit->file);
     return words;

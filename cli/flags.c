@@ -1,13 +1,14 @@
 #include "cli/flags.h"
 
-#include "ir/gpu.h"
 #include "support/file.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NESTING = 8, OLDEST_COMPILED_CAPABILITY = 75 };
+enum { MAX_NESTING = 8 };
+
+#define DEBUG_MACRO "-D__CUDACC_DEBUG__"
 
 typedef enum { BARE, VALUE, JOINED } Form; // `-x`; `-x v` or `-x=v`; `-x v`, `-x=v` or `-xv`
 
@@ -21,13 +22,18 @@ typedef enum {
     STANDARD,
     LANGUAGE,
     ARCHITECTURE,
+    CODE,
     GENCODE,
+    OFFLOAD,
+    RELOCATABLE,
+    DEVICE_DEBUG,
+    DEBUG_OPTIMISATION,
     STREAM,
     HOST_FLAGS,
     OPTIONS_FILE,
     CLANG_FLAG,
     OUTPUT,
-    COMPILE,
+    COMPILE, // and the flag `result`, if there is one
     INTERNAL,
 } Action;
 
@@ -46,8 +52,8 @@ static const Flag known_flags[] = {
      "--compiler-bindir -MF -MT -MQ --dependency-output --dependency-target-name -odir --output-directory -keep-dir "
      "--keep-dir -maxrregcount --maxrregcount -cudart --cudart -cudadevrt --cudadevrt -t --threads -Werror --Werror "
      "-diag-suppress --diag-suppress -diag-warn --diag-warn -diag-error --diag-error -ftz --ftz -prec-div --prec-div "
-     "-prec-sqrt --prec-sqrt -fmad --fmad -rdc --relocatable-device-code -compress-mode --compress-mode "
-     "-split-compile --split-compile -dopt --dopt --optimize --machine --library --library-path -time --time "
+     "-prec-sqrt --prec-sqrt -fmad --fmad -compress-mode --compress-mode "
+     "-split-compile --split-compile --optimize --machine --library --library-path -time --time "
      "-static-global-template-stub --static-global-template-stub -device-entity-has-hidden-visibility "
      "--device-entity-has-hidden-visibility -opt-info --optimization-info --cuda-path --param",
      VALUE, DROP, NULL},
@@ -62,13 +68,20 @@ static const Flag known_flags[] = {
     {"-U --undefine-macro", JOINED, MACRO, "-U"},
     {"-std --std", VALUE, STANDARD, NULL},
     {"-x --x", JOINED, LANGUAGE, NULL},
-    {"-arch --gpu-architecture --cuda-gpu-arch --offload-arch", VALUE, ARCHITECTURE, NULL},
-    {"-gencode --generate-code -code --gpu-code", VALUE, GENCODE, NULL},
+    {"-arch --gpu-architecture", VALUE, ARCHITECTURE, NULL},
+    {"-code --gpu-code", VALUE, CODE, NULL},
+    {"-gencode --generate-code", VALUE, GENCODE, NULL},
+    {"--cuda-gpu-arch --offload-arch", VALUE, OFFLOAD, NULL},
+    {"-rdc --relocatable-device-code", VALUE, RELOCATABLE, FLAG_RELOCATABLE},
+    {"-G --device-debug", BARE, DEVICE_DEBUG, NULL},
+    {"-dopt --dopt", VALUE, DEBUG_OPTIMISATION, NULL},
+    {"-ewp --extensible-whole-program", BARE, DEFINE, "-D__CUDACC_EWP__"},
+    {"-dc --device-c", BARE, COMPILE, FLAG_RELOCATABLE},
     {"-default-stream --default-stream -fgpu-default-stream", VALUE, STREAM, NULL},
     {"-Xcompiler --compiler-options", VALUE, HOST_FLAGS, NULL},
     {"-optf --options-file", VALUE, OPTIONS_FILE, NULL},
     {"-o --output-file", VALUE, OUTPUT, NULL},
-    {"-c --compile -dc --device-c -dw --device-w -S -ptx --ptx -cubin --cubin -fatbin --fatbin", BARE, COMPILE, NULL},
+    {"-c --compile -dw --device-w -S -ptx --ptx -cubin --cubin -fatbin --fatbin", BARE, COMPILE, NULL},
     {"-E --preprocess -cc1 -cc1as", BARE, INTERNAL, NULL},
     {"-extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda", BARE, DEFINE,
      "-D__CUDACC_EXTENDED_LAMBDA__"},
@@ -77,10 +90,10 @@ static const Flag known_flags[] = {
     {"-fopenmp -fopenmp=*", BARE, DEFINE, "-D_OPENMP=201511"},
     {"-f*signed-char -fshort-enums -fshort-wchar -fpack-struct* -f*char8_t -fms-extensions -fno-exceptions -fno-rtti "
      "-fno-operator-names -fconstexpr-depth=* -fconstexpr-steps=* -ftemplate-depth=* -fbracket-depth=* -nostdinc* "
-     "-stdlib=* --gcc-toolchain=* --gcc-install-dir=*",
+     "-fgpu-rdc -stdlib=* --gcc-toolchain=* --gcc-install-dir=*",
      BARE, KEEP, NULL},
-    {"-O* -g* -G -W* -w -l* -L* -M* -m* -v -pipe -pthread -pedantic* -shared -static* -f* -*use_fast_math "
-     "--device-debug --debug --generate-line-info --verbose --keep -keep --expt-* -expt-* -*forward-unknown-* "
+    {"-O* -g* -W* -w -l* -L* -M* -m* -v -pipe -pthread -pedantic* -shared -static* -f* -*use_fast_math "
+     "--debug --generate-line-info --verbose --keep -keep --expt-* -expt-* -*forward-unknown-* "
      "-*allow-unsupported-compiler -*src-in-ptx --source-in-ptx -*restrict -*res*-usage -*extra-device-vectorization "
      "-dlto --dlink-time-opt --Wno-* --cuda-*-only -*no-host-device-* -*display-error-number",
      BARE, DROP, NULL},
@@ -150,39 +163,20 @@ static const Flag *find_flag(const char *word, const char **value)
     return NULL;
 }
 
-// Adds each `prefix`NN of `text`, and says whether there was one.
-static bool add_architectures(Arena *arena, const char *text, const char *prefix, Words *architectures)
-{
-    const size_t before = architectures->count;
-    for (const char *at = text; (at = strstr(at, prefix));) {
-        at += strlen(prefix);
-        if (isdigit((unsigned char)*at))
-            LIST_PUSH(arena, *architectures, arena_format(arena, "sm_%.*s", (int)strspn(at, "0123456789af"), at));
-    }
-    return architectures->count > before;
-}
-
-static void add_architecture_option(Arena *arena, const char *value, Words *architectures)
-{
-    if (strcmp(value, "native") == 0) {
-        LIST_PUSH(arena, *architectures, value);
-    } else if (strcmp(value, "all") == 0 || strcmp(value, "all-major") == 0) {
-        for (size_t i = 0; gpu_row(i); i++) {
-            const int capability = gpu_row(i)->capability;
-            if (capability == OLDEST_COMPILED_CAPABILITY ||
-                (capability > OLDEST_COMPILED_CAPABILITY && (capability % 10 == 0 || strcmp(value, "all") == 0)))
-                LIST_PUSH(arena, *architectures, gpu_row(i)->name);
-        }
-    } else if (!add_architectures(arena, value, "sm_", architectures)) {
-        add_architectures(arena, value, "compute_", architectures);
-    }
-}
-
 static const char *language_of(const char *value)
 {
     if (strcmp(value, "cu") == 0 || strcmp(value, "cuda") == 0)
         return "cuda";
     return strcmp(value, "none") == 0 ? NULL : value;
+}
+
+static void remove_flag(Words *flags, const char *flag)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < flags->count; i++)
+        if (strcmp(flags->items[i], flag) != 0)
+            flags->items[kept++] = flags->items[i];
+    flags->count = kept;
 }
 
 static bool translate(Arena *arena, Words words, Translation *out, int nesting, Error *error);
@@ -219,8 +213,7 @@ static bool apply(Arena *arena, const Flag *flag, const char *value, Translation
         LIST_PUSH(arena, out->flags, flag->action == PATH || (out->directory && file_exists(path)) ? path : value);
         break;
     case MACRO:
-        // An assert is a precondition that the analysis needs, also in a release build.
-        if (*value && strcmp(value, "NDEBUG") != 0 && strncmp(value, "NDEBUG=", strlen("NDEBUG=")) != 0)
+        if (*value)
             LIST_PUSH(arena, out->flags, arena_format(arena, "%s%s", flag->result, value));
         break;
     case DEFINE:
@@ -233,8 +226,29 @@ static bool apply(Arena *arena, const Flag *flag, const char *value, Translation
         out->language = language_of(value);
         break;
     case ARCHITECTURE:
+        out->architectures.arch = value;
+        break;
+    case CODE:
+        out->architectures.code =
+            out->architectures.code ? arena_format(arena, "%s,%s", out->architectures.code, value) : value;
+        break;
     case GENCODE:
-        add_architecture_option(arena, value, &out->architectures);
+        LIST_PUSH(arena, out->architectures.gencodes, value);
+        break;
+    case OFFLOAD:
+        LIST_PUSH(arena, out->architectures.offloads, value);
+        break;
+    case RELOCATABLE:
+        remove_flag(&out->flags, flag->result);
+        if (strcmp(value, "true") == 0)
+            LIST_PUSH(arena, out->flags, flag->result);
+        break;
+    case DEVICE_DEBUG:
+    case DEBUG_OPTIMISATION:
+        *(flag->action == DEVICE_DEBUG ? &out->is_device_debug : &out->optimises_debug) = true;
+        remove_flag(&out->flags, DEBUG_MACRO);
+        if (out->is_device_debug && !out->optimises_debug)
+            LIST_PUSH(arena, out->flags, DEBUG_MACRO);
         break;
     case STREAM:
         if (strcmp(value, "per-thread") == 0)
@@ -255,6 +269,8 @@ static bool apply(Arena *arena, const Flag *flag, const char *value, Translation
         break;
     case COMPILE:
         out->compiles_only = true;
+        if (flag->result)
+            LIST_PUSH(arena, out->flags, flag->result);
         break;
     case INTERNAL:
         out->is_internal = true;
@@ -310,6 +326,25 @@ bool flags_translate(Arena *arena, Words words, Translation *out, Error *error)
     return translate(arena, words, out, 0, error);
 }
 
+static bool translate_variable(Arena *arena, const char *name, Translation *out, Error *error)
+{
+    const char *text = getenv(name);
+    const Translation before = *out;
+    out->is_nvcc = true;
+    out->keeps_unknown = false;
+    Error cause;
+    const bool ok = translate(arena, flags_split(arena, text ? text : ""), out, 0, &cause);
+    out->is_nvcc = before.is_nvcc;
+    out->keeps_unknown = before.keeps_unknown;
+    return ok || error_set(error, "$%s: %s", name, cause.message);
+}
+
+bool flags_translate_as_nvcc(Arena *arena, Words words, Translation *out, Error *error)
+{
+    return translate_variable(arena, "NVCC_PREPEND_FLAGS", out, error) && translate(arena, words, out, 0, error) &&
+           translate_variable(arena, "NVCC_APPEND_FLAGS", out, error);
+}
+
 static bool has_word(Words words, const char *pattern)
 {
     for (size_t i = 0; i < words.count; i++)
@@ -329,6 +364,6 @@ bool flags_translate_command(Arena *arena, Words command, Translation *out, Erro
     }
     // Bear also records nvcc's own call of the host compiler, which these macros give away.
     out->is_internal |= !out->is_nvcc && has_word(command, "-D__NVCC__") && has_word(command, "-D__CUDA_ARCH_LIST__=*");
-    return first == command.count ||
-           translate(arena, (Words){command.items + first, command.count - first, 0}, out, 0, error);
+    const Words words = {first ? command.items + first : command.items, command.count - first, 0};
+    return out->is_nvcc ? flags_translate_as_nvcc(arena, words, out, error) : translate(arena, words, out, 0, error);
 }

@@ -22,14 +22,29 @@ typedef struct {
 // /usr/local/cuda). The plugin and the prelude are found from the running program's own place.
 bool toolchain_find(Arena *arena, const char *clang, const char *cuda, Toolchain *out, Error *error);
 
+// Among a unit's flags: the device code is linked across files.
+#define FLAG_RELOCATABLE "-fgpu-rdc"
+
+// What nvcc builds for when it is not told.
+#define NVCC_ARCHITECTURE "sm_75"
+
+// What decides __CUDA_ARCH__ and its relatives for a CUDA file.
+typedef struct {
+    const char *compute; // the architecture that the source is compiled for, when not the unit's own; else NULL
+    const char *list;    // the value of __CUDA_ARCH_LIST__; may be NULL
+    bool is_assumed;     // nothing gave an architecture. front_lower clears it for a file to which that matters
+    bool is_host;        // the host pass; only inside front_lower
+} CompilerPass;
+
 // One file, parsed one way. A CUDA file that is built for several architectures is one unit for each.
 typedef struct {
     const char *file;         // absolute; links resolved when it exists
     const char *directory;    // where it is compiled
     const char *target;       // the build target, or NULL
     const char *architecture; // "sm_90"; NULL for a plain C or C++ file, which belongs to every architecture's programs
-    const char *language;     // "cuda", "c++" or "c"
-    Words flags;              // in Clang's spelling, without the architecture
+    CompilerPass pass;
+    const char *language; // "cuda", "c++" or "c"
+    Words flags;          // in Clang's spelling, without the architecture
 
     // Set by front_lower, which passes over a unit that front_plan gave a `problem`.
     const char *ir; // text for ir_parse; NULL when the file was not analysed
@@ -37,10 +52,14 @@ typedef struct {
     Digest digest; // of `ir` and the text of the user's files that it came from
     const char
         *problem; // why `ir` is NULL, or else the first error, after which the rest was lowered; NULL when all is well
-    const char *output; // what Clang printed, when there is a problem
+    const char *output;         // what Clang printed, when there is a problem
+    bool asks_for_architecture; // so `ir` is joined from a device pass and a host pass
 } Unit;
 
 typedef LIST(Unit) Units;
+
+// A copy without the results.
+Unit unit_to_lower(const Unit *unit);
 
 typedef struct {
     Words files;         // with `build`: only these of its files, when there are any
@@ -50,7 +69,7 @@ typedef struct {
 } FrontRequest;
 
 // Sorted by file, then architecture, without repeats. A missing file is a unit, which front_lower fails. On false (no
-// database, or a damaged one), `error` says how to make one.
+// database, a damaged one, or one without CUDA), `error` says how to make one.
 bool front_plan(Arena *arena, const FrontRequest *request, Units *out, Error *error);
 
 typedef struct {
@@ -63,7 +82,8 @@ typedef struct {
     void *context;
 } FrontOptions;
 
-// Fills in each unit's results, in `arena`. A failure costs only its own unit.
+// Fills in each unit's results, in `arena`. A failure costs only its own unit. A file with an assumed architecture
+// that asks for __CUDA_ARCH__ gets another unit, for NVCC_ARCHITECTURE, at the end.
 void front_lower(Arena *arena, Units *units, const FrontOptions *options);
 
 #endif

@@ -2,7 +2,7 @@
 #include "cli/clang_job.h"
 #include "cli/front_run.h"
 #include "ir/gpu.h"
-#include "support/file.h"
+#include "report/log.h"
 #include "support/inputs.h"
 
 #include <errno.h>
@@ -41,7 +41,7 @@ static void fail(FrontRun *run, const Task *task, const char *problem)
     finish(run, task);
 }
 
-// Returns whether one of the user's files asks for the architecture.
+// Returns whether the parse asks for the architecture.
 static bool add_user_files(Inputs inputs, Digest *digest)
 {
     bool is_architectural = false;
@@ -59,7 +59,8 @@ static void succeed(FrontRun *run, Task *task)
     Unit *unit = task->unit;
     unit->digest = (Digest){0};
     digest_add(&unit->digest, unit->ir, unit->ir_bytes);
-    task->serves_any_architecture = !add_user_files(task->inputs, &unit->digest) && !unit->problem;
+    unit->asks_for_architecture = add_user_files(task->inputs, &unit->digest);
+    task->serves_any_architecture = !unit->asks_for_architecture && !unit->problem;
     finish(run, task);
 }
 
@@ -148,9 +149,10 @@ static const char *find_obstacle(Arena *arena, Task *task)
     if (!S_ISREG(status.st_mode))
         return "it is not a file";
     task->source_bytes = status.st_size;
-    if (unit->architecture && !gpu_find(unit->architecture))
-        return arena_format(arena, "the architecture '%s' is not known; choose another with --arch",
-                            unit->architecture);
+    const char *const names[] = {unit->architecture, unit->pass.compute};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (names[i] && !gpu_find(names[i]))
+            return arena_format(arena, "the architecture '%s' is not known; choose another with --arch", names[i]);
     return NULL;
 }
 
@@ -166,6 +168,7 @@ static bool settle(FrontRun *run, Task *task)
         const Unit own = *task->unit;
         *task->unit = *task->first->unit;
         task->unit->architecture = own.architecture;
+        task->unit->pass = own.pass;
         task->unit->target = own.target;
         finish(run, task);
         return true;
@@ -215,43 +218,29 @@ static void run_tasks(FrontRun *run, Tasks tasks)
     processes_run(run->arena, processes.items, processes.count, run->options->jobs, on_lowered, run);
 }
 
-static bool differs_only_in_architecture(const Unit *left, const Unit *right)
+bool units_differ_only_in_architecture(const Unit *left, const Unit *right)
 {
-    bool is_same = left->architecture && right->architecture && left->flags.count == right->flags.count;
+    bool is_same = left->architecture && right->architecture && strcmp(left->file, right->file) == 0 &&
+                   text_order(left->pass.list, right->pass.list) == 0 && left->flags.count == right->flags.count;
     for (size_t i = 0; is_same && i < left->flags.count; i++)
         is_same = strcmp(left->flags.items[i], right->flags.items[i]) == 0;
     return is_same;
 }
 
-// Clang also reads these variables.
-static Digest digest_tools(const Toolchain *toolchain)
+void front_run_units(FrontRun *run, Unit *units, size_t count)
 {
-    const uint64_t stamps[] = {inputs_stamp_file(INPUT_SYSTEM, toolchain->clang),
-                               inputs_stamp_file(INPUT_USER, toolchain->plugin)};
-    Digest digest = {0};
-    digest_add(&digest, stamps, sizeof stamps);
-    digest_add_text(&digest, getenv("CPATH"));
-    digest_add_text(&digest, getenv("C_INCLUDE_PATH"));
-    digest_add_text(&digest, getenv("CPLUS_INCLUDE_PATH"));
-    return digest;
-}
-
-void front_lower(Arena *arena, Units *units, const FrontOptions *options)
-{
-    FrontRun run = {arena, options, {.arena = arena}, digest_tools(options->toolchain), .total = units->count};
-    Task *tasks = ARENA_ARRAY(arena, Task, units->count);
+    Task *tasks = ARENA_ARRAY(run->arena, Task, count);
     Tasks firsts = {0}, others = {0};
-    for (size_t i = 0; i < units->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         Task *task = &tasks[i];
-        task->unit = &units->items[i];
-        for (size_t k = i; k > 0 && strcmp(units->items[k - 1].file, task->unit->file) == 0; k--)
-            if (differs_only_in_architecture(&units->items[k - 1], task->unit))
+        task->unit = &units[i];
+        for (size_t k = i; k > 0 && strcmp(units[k - 1].file, task->unit->file) == 0; k--)
+            if (units_differ_only_in_architecture(&units[k - 1], task->unit))
                 task->first = &tasks[k - 1];
         Tasks *round = task->first ? &others : &firsts;
-        LIST_PUSH(arena, *round, task);
+        LIST_PUSH(run->arena, *round, task);
     }
-    run_tasks(&run, firsts);
-    run_tasks(&run, others);
-    if (run.folder)
-        folder_remove(run.folder);
+    run->total += count;
+    run_tasks(run, firsts);
+    run_tasks(run, others);
 }

@@ -10,13 +10,13 @@
 #include <string.h>
 
 #define FILE_ARCHITECTURE "sm_90"
-#define NVCC_ARCHITECTURE "sm_75"
 
 typedef struct {
     Arena *arena;
     const FrontRequest *request;
     Translation extra;  // the request's own flags
     const char *native; // this machine's architecture, once it was asked for
+    bool has_cuda;      // the database has, among the files asked for or not
     Units units;
 } Planner;
 
@@ -73,6 +73,21 @@ static void add_unit(Planner *planner, Unit unit)
     LIST_PUSH(planner->arena, planner->units, unit);
 }
 
+static Architectures given_architectures(Planner *planner, const Translation *command)
+{
+    Architectures given = {0};
+    for (size_t i = 0; i < planner->request->architectures.count; i++)
+        LIST_PUSH(planner->arena, given, (Architecture){planner->request->architectures.items[i], NULL});
+    if (!given.count)
+        given = architectures_of(planner->arena, &planner->extra.architectures);
+    if (!given.count)
+        given = architectures_of(planner->arena, &command->architectures);
+    for (size_t i = 0; i < given.count; i++)
+        if (strcmp(given.items[i].real, "native") == 0)
+            given.items[i].real = native_architecture(planner);
+    return given;
+}
+
 static void add_units(Planner *planner, Unit unit, const Translation *command, const char *default_architecture)
 {
     add_flags(planner->arena, &unit, command->flags);
@@ -81,14 +96,15 @@ static void add_units(Planner *planner, Unit unit, const Translation *command, c
         add_unit(planner, unit);
         return;
     }
-    Words architectures = planner->request->architectures;
-    if (!architectures.count)
-        architectures = planner->extra.architectures.count ? planner->extra.architectures : command->architectures;
-    if (!architectures.count)
-        architectures = (Words){&default_architecture, 1, 1};
+    Architectures architectures = given_architectures(planner, command);
+    if (!architectures.count) {
+        LIST_PUSH(planner->arena, architectures, (Architecture){default_architecture, NULL});
+        unit.pass.is_assumed = strcmp(default_architecture, NVCC_ARCHITECTURE) != 0;
+    }
+    unit.pass.list = architectures_macro(planner->arena, architectures);
     for (size_t i = 0; i < architectures.count; i++) {
-        const char *name = architectures.items[i];
-        unit.architecture = strcmp(name, "native") == 0 ? native_architecture(planner) : name;
+        unit.architecture = architectures.items[i].real;
+        unit.pass.compute = architectures.items[i].compute;
         add_unit(planner, unit);
     }
 }
@@ -114,7 +130,8 @@ static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wante
     Unit unit = {.file = path_resolve(arena, entry->file), .directory = entry->directory};
     // Bear also records the steps that nvcc runs on its own temporary files, and CMake its precompiled headers.
     const char *name = path_name(unit.file);
-    if (!is_asked_for(wanted, unit.file) || strstr(name, "tmpxft_") || strstr(name, "cmake_pch."))
+    const bool is_wanted = is_asked_for(wanted, unit.file);
+    if ((!is_wanted && planner->has_cuda) || strstr(name, "tmpxft_") || strstr(name, "cmake_pch."))
         return;
     Translation command = {.directory = entry->directory};
     Error error;
@@ -123,6 +140,9 @@ static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wante
     unit.language = command.language ? command.language : language_by_suffix(unit.file);
     if (command.is_internal || !unit.language ||
         (strcmp(unit.language, "cuda") != 0 && strcmp(unit.language, "c++") != 0 && strcmp(unit.language, "c") != 0))
+        return;
+    planner->has_cuda |= strcmp(unit.language, "cuda") == 0;
+    if (!is_wanted)
         return;
     // A C++ compiler takes a .c file for C++, but nvcc does not.
     if (!command.language && strcmp(unit.language, "c") == 0 && command.is_cxx_driver)
@@ -156,8 +176,12 @@ static bool plan_build(Planner *planner, Error *error)
     for (size_t i = 0; i < wanted.count; i++)
         if (!has_file(planner->units, wanted.items[i]))
             add_unit(planner, (Unit){.file = wanted.items[i], .problem = "it is not in the compile database"});
-    return planner->units.count ||
-           error_set(error, "the compile database of '%s' has no CUDA, C++ or C file", request->build);
+    return planner->has_cuda ||
+           error_set(error,
+                     "the compile database of '%s' has no CUDA file\nCMake leaves out those that FindCUDA's "
+                     "cuda_add_executable or a custom command compiles. Use enable_language(CUDA), or record a clean "
+                     "build with 'bear -- make'.",
+                     request->build);
 }
 
 static int compare_parses(const void *left_item, const void *right_item)
@@ -166,6 +190,8 @@ static int compare_parses(const void *left_item, const void *right_item)
     int order = strcmp(left->file, right->file);
     if (!order)
         order = text_order(left->architecture, right->architecture);
+    if (!order)
+        order = text_order(left->pass.compute, right->pass.compute);
     if (!order)
         order = text_order(left->language, right->language);
     for (size_t i = 0; !order && (i < left->flags.count || i < right->flags.count); i++)
@@ -180,13 +206,16 @@ static int compare_units(const void *left_item, const void *right_item)
     int order = compare_parses(left, right);
     if (!order)
         order = text_order(left->target, right->target);
+    if (!order)
+        order = text_order(left->pass.list, right->pass.list);
     return order ? order : text_order(left->directory, right->directory);
 }
 
 bool front_plan(Arena *arena, const FrontRequest *request, Units *out, Error *error)
 {
     Planner planner = {arena, request, .extra = {.directory = path_resolve(arena, "."), .keeps_unknown = true}};
-    if (!flags_translate(arena, request->flags, &planner.extra, error))
+    // A database has commands of its own for nvcc's variables to apply to.
+    if (!(request->build ? flags_translate : flags_translate_as_nvcc)(arena, request->flags, &planner.extra, error))
         return false;
     if (request->build && !plan_build(&planner, error))
         return false;

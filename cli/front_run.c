@@ -2,17 +2,47 @@
 
 #include "cli/clang_job.h"
 #include "support/file.h"
+#include "support/inputs.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DEFAULT_LIMIT_SECONDS = 300 };
 
+// Clang also reads these variables.
+static Digest digest_tools(const Toolchain *toolchain)
+{
+    const uint64_t stamps[] = {inputs_stamp_file(INPUT_SYSTEM, toolchain->clang),
+                               inputs_stamp_file(INPUT_USER, toolchain->plugin)};
+    Digest digest = {0};
+    digest_add(&digest, stamps, sizeof stamps);
+    digest_add_text(&digest, getenv("CPATH"));
+    digest_add_text(&digest, getenv("C_INCLUDE_PATH"));
+    digest_add_text(&digest, getenv("CPLUS_INCLUDE_PATH"));
+    return digest;
+}
+
+FrontRun front_run_start(Arena *arena, const FrontOptions *options)
+{
+    return (FrontRun){arena, options, {.arena = arena}, .tools = digest_tools(options->toolchain)};
+}
+
+void front_run_end(FrontRun *run)
+{
+    if (run->folder)
+        folder_remove(run->folder);
+}
+
+// A path counts with what it leads to, since a link on it may be given another target.
 Digest front_run_key(const FrontRun *run, Words command)
 {
     Digest key = run->tools;
-    for (size_t i = 0; i < command.count; i++)
+    for (size_t i = 0; i < command.count; i++) {
         digest_add_text(&key, command.items[i]);
+        if (*command.items[i] == '/')
+            digest_add_text(&key, path_resolve(run->arena, command.items[i]));
+    }
     return key;
 }
 

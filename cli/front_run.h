@@ -28,6 +28,12 @@ typedef struct {
     size_t done, total; // units
 } FrontRun;
 
+FrontRun front_run_start(Arena *arena, const FrontOptions *options);
+void front_run_end(FrontRun *run);
+// Gives each unit the results of its one pass. Those of one file follow one another.
+void front_run_units(FrontRun *run, Unit *units, size_t count);
+bool units_differ_only_in_architecture(const Unit *left, const Unit *right);
+
 Digest front_run_key(const FrontRun *run, Words command);
 // A new name in the run's folder; NULL when that cannot be made, and then `folder_error` says why.
 const char *front_run_file(FrontRun *run, const char *suffix);

@@ -52,6 +52,7 @@ static void key_add_unit(Key *key, const SavedUnit *unit)
     digest_add_text(&key->digest, unit->digest);
     digest_add_text(&key->digest, unit->architecture);
     digest_add_text(&key->digest, unit->target);
+    digest_add(&key->digest, &unit->is_portable, sizeof unit->is_portable);
 }
 
 // The parts share the log's arena, which is handed over for the time of the reading.
@@ -116,17 +117,36 @@ static Job make_job(const Batch *batch, IrProgram program, const char *architect
     return job;
 }
 
+// Whether it is there only to complete the programs of files that were also parsed for nvcc's default.
+static bool is_lent(const SavedUnit *unit, const char *architecture)
+{
+    return unit->is_portable && unit->architecture && strcmp(unit->architecture, architecture) != 0;
+}
+
+static bool is_only_lent(IrProgram program, const char *architecture)
+{
+    bool has_lent = false, has_own = false;
+    for (size_t i = 0; i < program.modules.count; i++) {
+        const SavedUnit *unit = saved_unit_of(program.modules.items[i]);
+        has_lent |= is_lent(unit, architecture);
+        has_own |= text_order(unit->architecture, architecture) == 0;
+    }
+    return has_lent && !has_own;
+}
+
 static void link_architecture(Batch *batch, const char *architecture, Jobs *jobs)
 {
     LIST(IrLinkInput) inputs = {0};
     for (size_t i = 0; i < batch->units.count; i++) {
         const ParsedUnit *unit = batch->units.items[i];
-        if (!unit->saved->architecture || strcmp(unit->saved->architecture, architecture) == 0)
-            LIST_PUSH(&batch->scratch, inputs, (IrLinkInput){&unit->ir.module, unit->saved->target});
+        const SavedUnit *saved = unit->saved;
+        if (!saved->architecture || strcmp(saved->architecture, architecture) == 0 || is_lent(saved, architecture))
+            LIST_PUSH(&batch->scratch, inputs, (IrLinkInput){&unit->ir.module, saved->target});
     }
     IrPrograms programs = ir_link(&batch->scratch, inputs.items, inputs.count);
     for (size_t i = 0; i < programs.count; i++)
-        LIST_PUSH(&batch->scratch, *jobs, make_job(batch, programs.items[i], architecture));
+        if (!is_only_lent(programs.items[i], architecture))
+            LIST_PUSH(&batch->scratch, *jobs, make_job(batch, programs.items[i], architecture));
 }
 
 static Jobs link_units(Batch *batch)

@@ -40,6 +40,7 @@ static Unit redirect(const Analysis *analysis, const Unit *unit, Moves copies)
                        .directory = unit->directory,
                        .target = unit->target,
                        .architecture = unit->architecture,
+                       .pass = unit->pass,
                        .language = unit->language};
     for (size_t i = 0; i < unit->flags.count; i++)
         LIST_PUSH(arena, redirected.flags, unit->flags.items[i]);

@@ -1,5 +1,6 @@
 #include "cli/worker.h"
 
+#include "ir/passes.h"
 #include "report/sarif.h"
 
 #include <pthread.h>
@@ -9,6 +10,7 @@
 
 typedef struct {
     const Work *work;
+    Arena arena;
     Log log;
     Error error;
     bool succeeded;
@@ -18,7 +20,8 @@ static void *analyse(void *context)
 {
     Attempt *attempt = context;
     const Work *work = attempt->work;
-    attempt->succeeded = checks_run(&work->program, &work->options, &attempt->log.results, &attempt->error);
+    const IrProgram program = ir_separate_sides(&attempt->arena, work->program);
+    attempt->succeeded = checks_run(&program, &work->options, &attempt->log.results, &attempt->error);
     return NULL;
 }
 
@@ -49,6 +52,7 @@ int worker_run(void *work)
     const IrProgram *program = &attempt.work->program;
     for (size_t i = 0; i < program->modules.count; i++)
         LIST_PUSH(&log->results.arena, log->files, program->modules.items[i]->file);
+    LIST_PUSH(&log->results.arena, log->architectures, attempt.work->options.architecture);
     size_t placed = 0;
     for (size_t i = 0; i < log->results.findings.count; i++)
         if (log->results.findings.items[i].at.file && log->results.findings.items[i].at.line)

@@ -1,11 +1,14 @@
 // The plugin in a user's compile. Lowering and analysis run in a forked copy of the compiler, so that no crash, hang or
 // change to the AST can reach the compile itself; the copy hands back a log.
+#include "plugin/asserts.h"
 #include "plugin/diagnostics.h"
 #include "plugin/frontend.h"
 #include "plugin/job_memory.h"
-#include "plugin/lower/module.h"
+#include "plugin/jobs.h"
+#include "plugin/passes.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 #include <cinttypes>
@@ -14,6 +17,7 @@
 
 extern "C" {
 #include "checks/run.h"
+#include "ir/passes.h"
 #include "ir/validate.h"
 #include "report/review.h"
 #include "report/sarif.h"
@@ -31,7 +35,7 @@ namespace
 
 // The work of the forked copy, which ends without releasing anything.
 struct Analysis {
-    ASTContext &context;
+    const DeviceJob job;
     const Config &config;
     const char *file;
     const char *sarif_folder; // NULL when no log is wanted
@@ -43,7 +47,7 @@ struct Analysis {
     {
         Arena *arena = &log.results.arena;
         Arena ir_arena{};
-        const IrUnit *unit = ModuleLowering(context, &ir_arena, {checks_have_model, {}, false}).lower();
+        const IrUnit *unit = lower_as_built(job, &ir_arena);
         if (!ir_validate(&unit->module, &error))
             return false;
         for (const IrOmission &omission : ArrayRef(unit->omissions.items, unit->omissions.count))
@@ -54,11 +58,12 @@ struct Analysis {
                              ? arena_string(arena, printed([&](FILE *stream) { ir_print(stream, unit); }).c_str())
                              : nullptr;
         const IrModule *module = &unit->module;
-        const IrProgram program{{&module, 1, 1}};
+        const IrProgram program = ir_separate_sides(&ir_arena, {{&module, 1, 1}});
         for (const char *architecture : ArrayRef(config.architectures.items, config.architectures.count)) {
             const RunOptions options{architecture, config.rules, config.latent, sarif_folder != nullptr};
             if (!checks_run(&program, &options, &log.results, &error))
                 return false;
+            LIST_PUSH(arena, log.architectures, architecture);
             SavedUnit saved{};
             saved.file = file;
             saved.architecture = architecture;
@@ -121,16 +126,20 @@ class Analyser : public ASTConsumer
     Analyser(CompilerInstance &compiler, Arguments arguments)
         : compiler(compiler), diagnostics(compiler.getDiagnostics()), arguments(std::move(arguments))
     {
+        auto watcher = std::make_unique<AssertWatcher>(compiler.getSourceManager());
+        asserts = watcher.get();
+        compiler.getPreprocessor().addPPCallbacks(std::move(watcher));
     }
 
-    void HandleTranslationUnit(ASTContext &context) override
+    void HandleTranslationUnit(ASTContext & /*context*/) override
     {
         Arena arena{};
-        const char *file = SourceMap(context, &arena).path(context.getSourceManager().getMainFileID());
-        if (file) {
-            JobMemory memory(compiler.getLangOpts().CUID + file, job_count());
+        const std::shared_ptr<CompilerInvocation> original = preprocessing_job(compiler.getInvocation());
+        const CompilerInvocation &job = original ? *original : compiler.getInvocation();
+        if (const char *file = source_of(job, &arena)) {
+            JobMemory memory(compiler.getLangOpts().CUID + file, job_count(job));
             if (!diagnostics.hasErrorOccurred())
-                analyse(context, file, &arena, memory);
+                analyse({compiler, original.get(), asserts->has_seen_one}, file, &arena, memory);
             // The driver starts no other job after an error.
             if (diagnostics.hasErrorOccurred())
                 memory.discard();
@@ -139,15 +148,24 @@ class Analyser : public ASTConsumer
     }
 
   private:
-    size_t job_count() const
+    // NULL for standard input.
+    static const char *source_of(const CompilerInvocation &job, Arena *arena)
     {
-        for (const auto &[definition, is_removed] : compiler.getPreprocessorOpts().Macros)
+        const FrontendInputFile &input = job.getFrontendOpts().Inputs.front();
+        SmallString<256> path;
+        return input.isFile() && !llvm::sys::fs::real_path(input.getFile(), path) ? arena_string(arena, path.c_str())
+                                                                                  : nullptr;
+    }
+
+    static size_t job_count(const CompilerInvocation &job)
+    {
+        for (const auto &[definition, is_removed] : job.getPreprocessorOpts().Macros)
             if (StringRef(definition).starts_with("__CUDA_ARCH_LIST__="))
                 return StringRef(definition).count(',') + 1;
         return 1;
     }
 
-    void analyse(ASTContext &context, const char *file, Arena *arena, JobMemory &memory)
+    void analyse(const DeviceJob &job, const char *file, Arena *arena, JobMemory &memory)
     {
         Config config{};
         Error error;
@@ -164,7 +182,7 @@ class Analyser : public ASTConsumer
         if (!config.architectures.count)
             LIST_PUSH(arena, config.architectures, compiler.getTargetOpts().CPU.c_str());
 
-        Analysis analysis{context, config, file, sarif_folder, memory.recall()};
+        Analysis analysis{job, config, file, sarif_folder, memory.recall()};
         Process copy{};
         copy.function = analyse_in_copy;
         copy.context = &analysis;
@@ -217,6 +235,7 @@ class Analyser : public ASTConsumer
     CompilerInstance &compiler;
     DiagnosticsEngine &diagnostics;
     const Arguments arguments;
+    const AssertWatcher *asserts = nullptr; // owned by the preprocessor
 };
 
 } // namespace

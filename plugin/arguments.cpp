@@ -78,4 +78,11 @@ bool load_config(const Arguments &arguments, const char *file, Arena *arena, Con
     });
 }
 
+const char *config_path_for(const Arguments &arguments, const char *file, Arena *arena)
+{
+    Config config{};
+    Error error;
+    return load_config(arguments, file, arena, &config, &error) ? config.path : nullptr;
+}
+
 } // namespace cuvet

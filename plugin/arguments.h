@@ -29,6 +29,8 @@ struct Arguments {
 bool parse_arguments(llvm::ArrayRef<std::string> words, Arguments &out, Error *error);
 // The configuration of the project that holds `file`, with the arguments applied.
 bool load_config(const Arguments &arguments, const char *file, Arena *arena, Config *config, Error *error);
+// The file that load_config reads; NULL when there is none, or it is wrong.
+const char *config_path_for(const Arguments &arguments, const char *file, Arena *arena);
 
 } // namespace cuvet
 

@@ -53,7 +53,10 @@ class Printer
     {
         const OptionalFileEntryRef file =
             at.file && at.line ? manager.getFileManager().getOptionalFileRef(at.file) : std::nullopt;
-        const FileID id = file ? manager.translateFile(*file) : FileID();
+        FileID id = file ? manager.translateFile(*file) : FileID();
+        // Only the host pass may have read it, or the job that preprocessed this one's input.
+        if (file && id.isInvalid())
+            id = manager.createFileID(*file, {}, SrcMgr::C_User);
         if (id.isInvalid())
             return {};
         const SourceLocation begin = manager.translateLineCol(id, at.line, std::max(at.column, 1U));
@@ -68,7 +71,7 @@ class Printer
     }
 
     DiagnosticsEngine &diagnostics;
-    const SourceManager &manager;
+    SourceManager &manager;
     const DiagnosticsEngine::Level level;
     Arena arena{};
     Sources sources{};

@@ -1,8 +1,5 @@
 #include "plugin/input_recorder.h"
 
-#include "plugin/lower/library.h"
-#include "plugin/respell.h"
-
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 
@@ -11,17 +8,18 @@ using namespace clang;
 namespace cuvet
 {
 
-InputRecorder::InputRecorder(CompilerInstance &compiler, bool respells)
-    : compiler(compiler), sources(compiler.getSourceManager()), respells(respells)
+InputRecorder::InputRecorder(CompilerInstance &compiler, bool respells, const Blanks &blanks)
+    : compiler(compiler), sources(compiler.getSourceManager()), respells(respells), blanks(blanks)
 {
     if (const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID()))
         add_file(*main, false);
 }
 
-void InputRecorder::print(FILE *stream) const
+void InputRecorder::print(FILE *stream, bool is_architectural) const
 {
     for (const Input &input : inputs)
-        inputs_put(stream, {input.kind, input.stamp, input.path.c_str()});
+        inputs_put(stream, {is_architectural && &input == inputs.data() ? INPUT_ARCHITECTURAL : input.kind, input.stamp,
+                            input.path.c_str()});
 }
 
 void InputRecorder::InclusionDirective(SourceLocation at, const Token & /*directive*/, StringRef name, bool is_angled,
@@ -55,11 +53,12 @@ void InputRecorder::add_file(FileEntryRef file, bool is_system)
     }
     // The stamp is of the bytes that are parsed, in case the file changes meanwhile.
     const StringRef text = buffer->getBuffer();
-    const bool asks = mentions_any(text, {"__CUDA_ARCH", "NV_IF_", "NV_DISPATCH_TARGET", "PTX_ARCH"});
-    inputs.push_back({asks ? INPUT_ARCHITECTURAL : INPUT_USER, inputs_stamp_bytes(text.data(), text.size()), path});
-    if (!respells)
-        return;
-    const std::string mended = respell_for_clang(text);
+    inputs.push_back({INPUT_USER, inputs_stamp_bytes(text.data(), text.size()), path});
+    std::string mended = respells ? respell_for_clang(text) : text.str();
+    for (const auto &[begin, end] : blanks.lookup(path))
+        for (size_t at = begin; at < end && at < mended.size(); at++)
+            if (!llvm::isSpace(mended[at]))
+                mended[at] = ' ';
     if (mended != text)
         sources.overrideFileContents(file, llvm::MemoryBuffer::getMemBufferCopy(mended, path));
 }

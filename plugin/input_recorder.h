@@ -2,7 +2,7 @@
 #ifndef CUVET_PLUGIN_INPUT_RECORDER_H
 #define CUVET_PLUGIN_INPUT_RECORDER_H
 
-#include "plugin/clang.h"
+#include "plugin/respell.h"
 
 #include <clang/Lex/PPCallbacks.h>
 
@@ -21,9 +21,9 @@ namespace cuvet
 class InputRecorder : public clang::PPCallbacks
 {
   public:
-    // With `respells`, Clang is given each file of the user's as plugin/respell.h mends it.
-    InputRecorder(clang::CompilerInstance &compiler, bool respells);
-    void print(FILE *stream) const;
+    // With `respells`, Clang is given each file of the user's as plugin/respell.h mends it. `blanks` must outlive this.
+    InputRecorder(clang::CompilerInstance &compiler, bool respells, const Blanks &blanks);
+    void print(FILE *stream, bool is_architectural) const;
 
   private:
     struct Input {
@@ -44,6 +44,7 @@ class InputRecorder : public clang::PPCallbacks
     clang::CompilerInstance &compiler;
     clang::SourceManager &sources;
     const bool respells;
+    const Blanks &blanks;
     llvm::DenseSet<const clang::FileEntry *> files;
     llvm::StringSet<> absent;
     std::vector<Input> inputs;

@@ -3,10 +3,12 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/thread.h>
 
 extern "C" {
 #include "checks/run.h"
+#include "support/file.h"
 }
 
 using namespace clang;
@@ -53,14 +55,27 @@ class Action : public PluginASTAction
         return ok;
     }
 
-    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*file*/) override
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
     {
         if (!arguments.ir_path.empty() || !arguments.inputs_path.empty())
             return make_exporter(compiler, arguments);
         const LangOptions &language = compiler.getLangOpts();
-        if (language.CUDA && language.CUDAIsDevice && !language.HIP)
-            return make_analyser(compiler, arguments);
-        return std::make_unique<ASTConsumer>();
+        if (!language.CUDA || language.HIP)
+            return std::make_unique<ASTConsumer>();
+        depend_on_configuration(compiler, file);
+        return language.CUDAIsDevice ? make_analyser(compiler, arguments) : std::make_unique<ASTConsumer>();
+    }
+
+    // Every job of the compile writes the dependency file, and the host's is the last.
+    void depend_on_configuration(CompilerInstance &compiler, StringRef file) const
+    {
+        PPCallbacks *listeners = compiler.getPreprocessor().getPPCallbacks();
+        if (!listeners || compiler.getDependencyOutputOpts().OutputFile.empty())
+            return;
+        Arena arena{};
+        if (const char *path = config_path_for(arguments, path_resolve(&arena, file.str().c_str()), &arena))
+            listeners->HasInclude({}, path, false, compiler.getFileManager().getOptionalFileRef(path), SrcMgr::C_User);
+        arena_release(&arena);
     }
 
     // A plugin that runs after the main action stops Clang from freeing the AST before it optimises.

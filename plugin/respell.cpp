@@ -1,6 +1,6 @@
 #include "plugin/respell.h"
 
-using llvm::StringRef;
+using namespace clang;
 
 namespace cuvet
 {
@@ -82,6 +82,50 @@ std::string respell_for_clang(StringRef text)
     hide_special_registers(text, mended);
     claim_to_be_nvcc(text, mended);
     return mended;
+}
+
+// Moves from inside a pair of brackets to the token after it.
+static void leave_brackets(Lexer &lexer, Token &token)
+{
+    for (int depth = 1; depth && token.isNot(tok::eof); lexer.LexFromRawLexer(token))
+        depth += token.is(tok::l_square) - token.is(tok::r_square);
+}
+
+static bool may_have_effect(const Token &token)
+{
+    return token.isOneOf(tok::l_paren, tok::plusplus, tok::minusminus, tok::equal, tok::plusequal, tok::minusequal,
+                         tok::starequal, tok::slashequal, tok::percentequal, tok::ampequal, tok::pipeequal,
+                         tok::caretequal, tok::lesslessequal, tok::greatergreaterequal, tok::hash, tok::eof);
+}
+
+bool blank_initialiser(const SourceManager &sources, const LangOptions &language, SourceLocation at, Blanks &blanks)
+{
+    const auto [file, offset] = sources.getDecomposedLoc(sources.getFileLoc(at));
+    const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+    if (!entry)
+        return false;
+    const StringRef text = sources.getBufferData(file);
+    Lexer lexer(sources.getLocForStartOfFile(file), language, text.begin(), text.begin() + offset, text.end());
+    Token token;
+    lexer.LexFromRawLexer(token);
+    if (text.take_front(offset).rtrim().ends_with("["))
+        leave_brackets(lexer, token);
+    else
+        lexer.LexFromRawLexer(token);
+    for (; token.is(tok::l_square); leave_brackets(lexer, token))
+        lexer.LexFromRawLexer(token);
+    const unsigned begin = sources.getFileOffset(token.getLocation());
+    if (token.is(tok::equal))
+        lexer.LexFromRawLexer(token);
+    if (!token.isOneOf(tok::l_brace, tok::string_literal))
+        return false;
+    for (int depth = token.is(tok::l_brace); depth; depth += token.is(tok::l_brace) - token.is(tok::r_brace)) {
+        lexer.LexFromRawLexer(token);
+        if (may_have_effect(token))
+            return false;
+    }
+    blanks[entry->getName()].emplace_back(begin, sources.getFileOffset(token.getEndLoc()));
+    return true;
 }
 
 } // namespace cuvet

@@ -7,6 +7,8 @@
 #include <new>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <type_traits>
 #include <utility>
@@ -18,6 +20,12 @@
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
 #define __CUDACC_VER_BUILD__ 0
+#define __CUDA_API_VER_MAJOR__ __CUDACC_VER_MAJOR__
+#define __CUDA_API_VER_MINOR__ __CUDACC_VER_MINOR__
+#define __NVCC_DIAG_PRAGMA_SUPPORT__ 1
+
+// The command defines it, so that cuRAND's names and macros reach only the files that include cuRAND.
+#undef CURAND_MTGP32_KERNEL_H
 
 #define _CG_CLUSTER_INTRINSICS_AVAILABLE
 

@@ -36,6 +36,7 @@ void log_append(Log *log, const Log *other)
     APPEND(results.notices);
     APPEND(rules);
     APPEND(files);
+    APPEND(architectures);
     APPEND(failures);
     APPEND(omissions);
     APPEND(comments);
@@ -124,6 +125,11 @@ static int rule_order(const void *left, const void *right)
     return text_order(((const Rule *)left)->id, ((const Rule *)right)->id);
 }
 
+static int architecture_order(const void *left, const void *right)
+{
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static int unit_order(const void *left_item, const void *right_item)
 {
     const SavedUnit *left = left_item, *right = right_item;
@@ -159,6 +165,7 @@ void log_normalise(Log *log)
     LIST_SORT_UNIQUE(log->results.notices, note_order, note_order);
     LIST_SORT_UNIQUE(log->rules, rule_order, rule_order);
     LIST_SORT_UNIQUE(log->files, text_item_order, text_item_order);
+    LIST_SORT_UNIQUE(log->architectures, architecture_order, architecture_order);
     LIST_SORT_UNIQUE(log->failures, note_order, note_order);
     LIST_SORT_UNIQUE(log->omissions, note_order, note_order);
     LIST_SORT_UNIQUE(log->comments, note_order, note_order);

@@ -18,6 +18,7 @@ typedef struct {
     const char *target; // may be NULL
     const char *digest; // of `ir` and its sources; may be NULL
     const char *root;   // of the log when it was written, as the paths in `ir` spell it; set by reading
+    bool is_portable;   // it was given no architecture and asks for none, so a program of another one may link it
 } SavedUnit;
 
 // What the rules found in one linked program, so that `cuvet merge` need not analyse it again.
@@ -33,14 +34,15 @@ typedef struct {
 // A zeroed Log is empty; set `root` before it is written. Release it with arena_release(&log.results.arena).
 typedef struct {
     Findings results;
-    const char *root;         // resolved; paths under it are written relative to it
-    LIST(Rule) rules;         // that were switched on
-    bool latent;              // latent findings were asked for
-    LIST(const char *) files; // that were analysed
-    LIST(Note) failures;      // files that were not, and why; `at.line` may be 0, and `at.file` NULL
-    LIST(Note) omissions;     // what was left out of files that were analysed
-    LIST(Note) comments;      // suppression comments that are wrong or unused
-    size_t suppressed_count;  // those left out of `results` among them
+    const char *root;                 // resolved; paths under it are written relative to it
+    LIST(Rule) rules;                 // that were switched on
+    bool latent;                      // latent findings were asked for
+    LIST(const char *) files;         // that were analysed
+    LIST(const char *) architectures; // for which they were
+    LIST(Note) failures;              // files that were not, and why; `at.line` may be 0, and `at.file` NULL
+    LIST(Note) omissions;             // what was left out of files that were analysed
+    LIST(Note) comments;              // suppression comments that are wrong or unused
+    size_t suppressed_count;          // those left out of `results` among them
     LIST(SavedUnit) units;
     LIST(SavedProgram) programs;
     int shard, shard_count; // 0 and 0 for a whole run

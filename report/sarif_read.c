@@ -367,7 +367,8 @@ static void read_saved_work(Reader *reader, const json_t *properties)
                           .ir = text_at(reader, item, "ir", REQUIRED),
                           .target = text_at(reader, item, "target", OPTIONAL),
                           .digest = text_at(reader, item, "digest", OPTIONAL),
-                          .root = reader->written_root};
+                          .root = reader->written_root,
+                          .is_portable = flag_at(item, "portable")};
         LIST_PUSH(reader->arena, log->units, unit);
     }
     const char *key;
@@ -412,6 +413,9 @@ static bool read_run(Reader *reader, const json_t *run)
         read_notification(reader, item);
     EACH(item, array_at(reader, properties, "files", REQUIRED))
         LIST_PUSH(reader->arena, log->files, read_file_name(reader, item));
+    EACH(item, array_at(reader, properties, "architectures", OPTIONAL))
+        if (json_is_string(item))
+            LIST_PUSH(reader->arena, log->architectures, arena_string(reader->arena, json_string_value(item)));
     EACH(item, array_at(reader, properties, "accessLists", REQUIRED))
         read_accesses(reader, item);
     log->suppressed_count = (size_t)count_at(reader, properties, "suppressed");

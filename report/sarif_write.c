@@ -351,9 +351,10 @@ static json_t *saved_units(const Writer *writer)
     json_t *list = json_array();
     for (size_t i = 0; i < writer->log->units.count; i++) {
         const SavedUnit *unit = &writer->log->units.items[i];
-        json_array_append_new(list, json_pack("{so ss* so* ss* so}", "file", artifact(writer, unit->file),
+        json_array_append_new(list, json_pack("{so ss* so* ss* so* so}", "file", artifact(writer, unit->file),
                                               "architecture", unit->architecture, "target", text(writer, unit->target),
-                                              "digest", unit->digest, "ir", text(writer, unit->ir)));
+                                              "digest", unit->digest, "portable",
+                                              unit->is_portable ? json_true() : NULL, "ir", text(writer, unit->ir)));
     }
     return unless_empty(list);
 }
@@ -361,16 +362,19 @@ static json_t *saved_units(const Writer *writer)
 static json_t *run_properties(const Writer *writer)
 {
     const Log *log = writer->log;
-    json_t *files = json_array(), *programs = json_object();
+    json_t *files = json_array(), *architectures = json_array(), *programs = json_object();
     for (size_t i = 0; i < log->files.count; i++)
         json_array_append_new(files, artifact(writer, log->files.items[i]));
+    for (size_t i = 0; i < log->architectures.count; i++)
+        json_array_append_new(architectures, text(writer, log->architectures.items[i]));
     for (size_t i = 0; i < log->programs.count; i++)
         json_object_set_new(programs, log->programs.items[i].key, text(writer, log->programs.items[i].sarif));
     AccessTotals totals = log_access_totals(log);
-    return json_pack("{si s{sI sI sI} sI sb so so so* so* so*}", "formatVersion", SARIF_FORMAT_VERSION, "accesses",
+    return json_pack("{si s{sI sI sI} sI sb so so* so so* so* so*}", "formatVersion", SARIF_FORMAT_VERSION, "accesses",
                      "proved", (json_int_t)totals.proved, "faulty", (json_int_t)totals.faulty, "undecided",
                      (json_int_t)totals.undecided, "suppressed", (json_int_t)log->suppressed_count, "latent",
-                     log->latent, "files", files, "accessLists", access_lists(writer), "shard",
+                     log->latent, "files", files, "architectures", unless_empty(architectures), "accessLists",
+                     access_lists(writer), "shard",
                      log->shard_count ? json_pack("[ii]", log->shard, log->shard_count) : NULL, "units",
                      saved_units(writer), "programs", unless_empty(programs));
 }

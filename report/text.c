@@ -235,6 +235,8 @@ void text_print_summary(const TextOutput *output, const Log *log)
 {
     print_finding_totals(output->stream, log);
     print_file_totals(output->stream, log);
+    for (size_t i = 0; i < log->architectures.count; i++)
+        fprintf(output->stream, "%s%s", i ? ", " : "; for ", log->architectures.items[i]);
     if (log->results.notices.count) {
         print_count(output->stream, "; ", log->results.notices.count, "budget");
         fputs(" spent (see --coverage)", output->stream);

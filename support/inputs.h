@@ -10,9 +10,9 @@
 
 typedef enum {
     INPUT_USER = 'u',          // stamped by its bytes
-    INPUT_ARCHITECTURAL = 'g', // the same, and its text asks which GPU it is compiled for
-    INPUT_SYSTEM = 's',        // stamped by its size and time, since there are hundreds and they seldom change
-    INPUT_ABSENT = 'a',        // would have been included if it existed; stamped as a system file
+    INPUT_ARCHITECTURAL = 'g', // the same, for a main file that asks for __CUDA_ARCH__, or has a header that does
+    INPUT_SYSTEM = 's', // stamped by its real path, size and time, since there are hundreds and they seldom change
+    INPUT_ABSENT = 'a', // would have been included if it existed; stamped as a system file
 } DependenceKind;
 
 typedef struct {

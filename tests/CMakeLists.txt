@@ -35,6 +35,7 @@ cuvet_unit_test(support cuvet_support)
 cuvet_unit_test(terms cuvet_engine)
 cuvet_unit_test(verify cuvet_verify)
 
+cuvet_system_test(as_built)
 cuvet_system_test(budgets)
 cuvet_system_test(check)
 cuvet_system_test(front)

@@ -1,4 +1,5 @@
 // Calls and their arguments.
+#include "plugin/lower/assumption.h"
 #include "plugin/lower/lowering.h"
 
 using namespace clang;
@@ -95,6 +96,8 @@ Node FunctionLowering::builtin_call(const Call &call)
     case Builtin::BI__builtin_unpredictable:
         return lower(call.arguments[0]);
     case Builtin::BI__builtin_assume:
+        if (const Expr *asserted = asserted_condition(call.arguments[0]))
+            return changes_nothing(asserted) ? call_intrinsic(ASSUMPTION, value(asserted)) : sequence({});
         if (call.arguments[0]->HasSideEffects(context))
             return sequence({});
         return make(IR_IF, NOTHING, {make(IR_NOT, BOOLEAN, value(call.arguments[0])), make(IR_HALT, NOTHING)});

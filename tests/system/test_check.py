@@ -60,7 +60,7 @@ class Findings(ProjectTest):
     def test_a_correct_program_is_proved(self):
         self.write("a.cu", CLEAN)
         self.assertEqual(self.cuvet("check", "a.cu").stdout,
-                         "cuvet: 0 findings; 1 file analysed; accesses: 1 proved, 0 faulty, 0 undecided\n")
+                         "cuvet: 0 findings; 1 file analysed; for sm_90; accesses: 1 proved, 0 faulty, 0 undecided\n")
 
     def test_text_reads_like_a_compiler(self):
         self.write("a.cu", TAIL)
@@ -69,7 +69,7 @@ class Findings(ProjectTest):
         self.assertEqual(lines[1:3], ["    4 |     data[i] = 1.0f / n;", "      |     ^~~~~~~"])
         self.assertRegex("\n".join(lines[3:]), r"(?s)a\.cu:11:\d+: note: .*a\.cu:12:\d+: note: .*\nfix: ")
         self.assertEqual(lines[-1],
-                         "cuvet: 1 finding (1 error); 1 file analysed; accesses: 0 proved, 1 faulty, 0 undecided")
+                         "cuvet: 1 finding (1 error); 1 file analysed; for sm_90; accesses: 0 proved, 1 faulty, 0 undecided")
         self.cuvet("check", "a.cu", "--exit-zero")
 
     def test_sarif_has_what_code_scanning_needs(self):

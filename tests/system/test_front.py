@@ -56,6 +56,14 @@ class Builds(ProjectTest):
     def test_no_database_says_how_to_make_one(self):
         self.assertIn("CMAKE_EXPORT_COMPILE_COMMANDS", self.cuvet("check", "-p", ".", status=2).stderr)
 
+    def test_a_database_without_cuda_says_how_to_get_a_full_one(self):
+        self.write("main.cpp", "int main() {}\n")
+        self.write("a.cu", "")
+        self.database(("../main.cpp", "g++ -c ../main.cpp"))
+        self.assertRegex(self.cuvet("check", "-p", "build", status=2).stderr, r"no CUDA file\n.*FindCUDA.*bear -- make")
+        self.database(("../main.cpp", "g++ -c ../main.cpp"), ("../a.cu", "nvcc -c ../a.cu"))
+        self.assertIn("; 1 file analysed", self.cuvet("check", "-p", "build", "main.cpp").stdout)
+
     def test_nvccs_dialect(self):
         self.write("launch.h", "#define LAUNCH(k) k << <1, 2 >> >(nullptr)\n")
         self.write("a.cu", """
@@ -147,6 +155,25 @@ class Caching(ProjectTest):
             (self.folder / name).unlink()
             self.write(name, content + b"\n")
             self.assertEqual(self.parsed("--cuda-path", toolkit), ["a.cu", "b.cu", "nvcc_dialect.h"], name)
+
+    def test_a_link_that_is_given_another_target(self):
+        for size in "12":
+            os.utime(self.write(f"v{size}/size.h", f"#define SIZE {size}\n"), (1, 1))
+        (self.folder / "second/size.h").unlink()
+        (self.folder / "single").mkdir()
+        for folder, link, target in (("current", "current", "v{}"), ("single", "single/size.h", "../v{}/size.h")):
+            for size in "12":
+                (self.folder / link).unlink(missing_ok=True)
+                (self.folder / link).symlink_to(target.format(size))
+                self.check("--root", ".", "--save-ir", "ir", flags=["-isystem", folder])
+                self.assertIn(f"(int i32 {size} ", (self.folder / "ir/a.cu.sm_90.ir").read_text())
+
+    def test_only_a_file_that_asks_has_a_host_pass_and_only_one(self):
+        self.write("second/size.h", "#ifdef __CUDA_ARCH__\n#define SIZE 1\n#else\n#define SIZE 2\n#endif\n")
+        self.write("b.cu", "// __CUDA_ARCH__\n")
+        parsed = self.parsed("--arch", "sm_80,sm_90")
+        self.assertEqual((parsed.count("a.cu"), parsed.count("b.cu")), (3, 1))
+        self.assertEqual(self.parsed("--arch", "sm_80,sm_90"), [])
 
     def test_a_missing_header_is_remembered_until_it_appears(self):
         (self.folder / "second/size.h").unlink()

@@ -158,9 +158,9 @@ class Cuda(ProjectTest):
         self.assertEqual([form.words[2:] for form in self.body("f").find("vector-assign")], [["on-device"], []])
         self.assertEqual((self.calls("f"), self.accesses("f")), ([], []))
 
-    def test_assertions_survive_ndebug(self):
+    def test_an_assert_under_ndebug_is_an_assumption(self):
         self.lower("#include <cassert>\n__global__ void k(int n) { assert(n > 0); }", "-DNDEBUG")
-        self.assertEqual(len(self.body("k").find("halt")), 1)
+        self.assertEqual((self.body("k").find("halt"), self.calls("k")), ([], ["__cuvet_assume"]))
 
     def test_what_is_not_understood_is_opaque(self):
         self.lower("""

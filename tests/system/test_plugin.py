@@ -86,6 +86,39 @@ class Plugin(ProjectTest):
         self.write(".cuvet.json", json.dumps({"version": 1, "colour": 1}))
         self.assertRegex(self.compile(*ONE_JOB, status=1), "error: cuvet: .*colour")
 
+    def test_other_parses_change_no_output(self):
+        self.write("a.cu", "#include <cassert>\n#ifndef __CUDA_ARCH__\n#include \"host.h\"\n#endif\n"
+                           "int f(int n) { assert(n > 0); return n; }\n")
+        self.write("host.h", TWO_FAULTS)
+        # Clang would otherwise name some symbols after a hash of its arguments.
+        flags = ("--cuda-gpu-arch=sm_90", "-fuse-cuid=none", "-DNDEBUG", "-MD", "-c", "-o", "a.o")
+        self.assertRegex(self.compile(*flags), r"host\.h:4:5: warning: .*\[launch-config\]")
+        outputs = [(self.folder / name).read_bytes() for name in ("a.o", "a.d")]
+        self.run_program(CLANG, *CLANG_FLAGS, *flags, "a.cu")
+        for name, output in zip(("a.o", "a.d"), outputs):
+            self.assertEqual((self.folder / name).read_bytes(), output, name)
+
+    def test_save_temps_gives_the_same_findings_once(self):
+        self.write("a.cu", TWO_FAULTS.replace("2048>>>();", "2048>>>(); // cuvet-ignore(launch-config): a test"))
+        said = self.compile("--offload-arch=sm_75,sm_86", "--cuda-device-only", "-S", "-save-temps", "-MJ", "a.json",
+                            arguments=["sarif=logs"])
+        self.assertEqual(said.count("warning: "), 1)
+        self.assertRegex(said, r"a\.cu:\d+:5: warning: .*\[dynamic-shared-limit\]")
+        self.assertEqual([place[:2] for place in places(self.only_log())], [("dynamic-shared-limit", "a.cu")])
+        self.assertEqual(list(self.folder.glob("tmp/*")), [])
+        self.assertIn("sm_75", (self.folder / "a.json").read_text())
+
+    def test_the_configuration_is_a_dependency_also_for_ccache(self):
+        self.write("a.cu", TWO_FAULTS)
+        self.environment["CCACHE_DIR"] = str(self.folder / "ccache")
+        self.environment["CCACHE_SLOPPINESS"] = "include_file_ctime,include_file_mtime"
+        command = ("ccache", CLANG, *CLANG_FLAGS, f"-fplugin={PLUGIN}", "--cuda-gpu-arch=sm_90", "-MD", "-c", "a.cu")
+        for switch in ("on", "off", "off"):
+            self.write(".cuvet.json", json.dumps({"version": 1, "rules": {"launch-config": switch}}))
+            self.assertEqual("[launch-config]" in self.run_program(*command).stderr, switch == "on")
+        self.assertIn("direct_cache_hit\t1\n", self.run_program("ccache", "--print-stats").stdout)
+        self.assertIn(".cuvet.json", (self.folder / "a.d").read_text())
+
     def test_a_wrong_argument_is_an_error_that_lists_the_right_ones(self):
         self.write("empty.cpp", "")
         for argument, listed in (("sariff=x", "sarif=DIR"), ("enable=none", "global-bounds"), ("arch=sm_1", "sm_90")):

@@ -3,6 +3,8 @@
 #include "support/file.h"
 #include "tests/unit/unit.h"
 
+#include <stdlib.h>
+
 static const char *joined(Arena *arena, Words words)
 {
     const char *text = "";
@@ -18,7 +20,13 @@ static void assert_translates(const char *command, const char *flags, const char
     Translation translation = {.directory = "/b"};
     assert_true(flags_translate_command(&arena, flags_split(&arena, command), &translation, &error));
     assert_string_equal(joined(&arena, translation.flags), flags);
-    assert_string_equal(joined(&arena, translation.architectures), architectures);
+    const Architectures found = architectures_of(&arena, &translation.architectures);
+    Words names = {0};
+    for (size_t i = 0; i < found.count; i++) {
+        const Architecture *one = &found.items[i];
+        LIST_PUSH(&arena, names, one->compute ? arena_format(&arena, "%s<%s", one->real, one->compute) : one->real);
+    }
+    assert_string_equal(joined(&arena, names), architectures);
     arena_release(&arena);
 }
 
@@ -34,7 +42,7 @@ TEST(nvcc_flags_become_clang_flags)
 {
     assert_translates("ccache /cuda/bin/nvcc -ccbin g++-12 -I\"my inc\",/abs -isystem=/s -DA=1,B -DF(x,y)=x -DNDEBUG "
                       "--std c++20 -O3 --use_fast_math -rdc=true -Xptxas -v -x cu -c a.cpp -o a.o",
-                      "-I|/b/my inc|-I|/abs|-isystem|/s|-DA=1|-DB|-DF(x,y)=x|-std=c++20", "");
+                      "-I|/b/my inc|-I|/abs|-isystem|/s|-DA=1|-DB|-DF(x,y)=x|-DNDEBUG|-std=c++20|-fgpu-rdc", "");
     assert_translates("nvcc -Xcompiler -fPIC,-fopenmp -Xcompiler='-Wall -DHOST' --extended-lambda -Werror all-warnings "
                       "--default-stream per-thread",
                       "-D_OPENMP=201511|-DHOST|-D__CUDACC_EXTENDED_LAMBDA__|-DCUDA_API_PER_THREAD_DEFAULT_STREAM", "");
@@ -48,11 +56,29 @@ TEST(architectures_come_from_every_spelling)
     assert_translates(
         "nvcc -gencode arch=compute_75,code=sm_86 --generate-code=arch=compute_90a,code=[compute_90a,sm_90a] "
         "-gencode=arch=compute_100f,code=compute_100f",
-        "", "sm_86|sm_90a|sm_100f|sm_100f");
+        "", "sm_86<sm_75|sm_90a|sm_100f");
     assert_translates("nvcc -arch=native", "", "native");
     assert_translates("nvcc -arch all-major", "", "sm_75|sm_80|sm_90|sm_100|sm_110|sm_120");
-    assert_translates("nvcc -arch=compute_75 -code=sm_80,sm_86", "", "sm_75|sm_80|sm_86");
+    assert_translates("nvcc -arch=compute_75 -code=sm_80,sm_86", "", "sm_80<sm_75|sm_86<sm_75");
+    assert_translates("nvcc -code sm_90 -arch compute_80", "", "sm_90<sm_80");
+    assert_translates("nvcc -arch=sm_80 -arch=compute_86 -gencode arch=compute_80,code=lto_90", "",
+                      "sm_86|sm_90<sm_80");
     assert_translates("clang++ --cuda-gpu-arch=sm_80 --offload-arch=sm_89,sm_90", "", "sm_80|sm_89|sm_90");
+}
+
+TEST(switches_define_what_nvcc_does)
+{
+    assert_translates("nvcc -dc -G -ewp", "-fgpu-rdc|-D__CUDACC_DEBUG__|-D__CUDACC_EWP__", "");
+    assert_translates("nvcc -rdc true -G -dopt on -rdc=false", "", "");
+}
+
+TEST(nvcc_alone_reads_its_variables)
+{
+    assert_int_equal(setenv("NVCC_PREPEND_FLAGS", "-DA,B -arch=sm_80", 1), 0);
+    assert_int_equal(setenv("NVCC_APPEND_FLAGS", "-UC --unheard-of -arch=sm_89", 1), 0);
+    assert_translates("nvcc -DC -arch=sm_86", "-DA|-DB|-DC|-UC", "sm_89");
+    assert_translates("clang++ -DC", "-DC", "");
+    assert_int_equal(unsetenv("NVCC_PREPEND_FLAGS") | unsetenv("NVCC_APPEND_FLAGS"), 0);
 }
 
 TEST(options_files_are_read_and_may_not_loop)
@@ -100,6 +126,8 @@ int main(void)
         cmocka_unit_test(commands_split_as_in_a_shell),
         cmocka_unit_test(nvcc_flags_become_clang_flags),
         cmocka_unit_test(architectures_come_from_every_spelling),
+        cmocka_unit_test(switches_define_what_nvcc_does),
+        cmocka_unit_test(nvcc_alone_reads_its_variables),
         cmocka_unit_test(options_files_are_read_and_may_not_loop),
         cmocka_unit_test(a_database_has_commands_or_arguments),
     };

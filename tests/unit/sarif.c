@@ -58,7 +58,7 @@ static int set_up(void **state __attribute__((unused)))
     LIST_PUSH(arena, sample.failures, (Note){{.file = "/top/broken.cu"}, "failure"});
     LIST_PUSH(arena, sample.omissions, (Note){AT(1, 4, 5), "omission"});
     LIST_PUSH(arena, sample.comments, (Note){AT(2, 1, 3), "comment"});
-    LIST_PUSH(arena, sample.units, (SavedUnit){SOURCE, "sm_80", "(module)", "app", "0123", NULL});
+    LIST_PUSH(arena, sample.units, (SavedUnit){SOURCE, "sm_80", "(module)", "app", "0123", NULL, true});
     LIST_PUSH(arena, sample.programs, (SavedProgram){"key", "{}"});
     fingerprint_findings(&sample, &sources);
     return 0;
