@@ -2,7 +2,7 @@
 #ifndef CUVET_CLI_COMMAND_H
 #define CUVET_CLI_COMMAND_H
 
-#include "cli/front.h"
+#include "cli/build/front.h"
 
 enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
 

@@ -2,7 +2,7 @@
 #ifndef CUVET_CLI_IR_FILES_H
 #define CUVET_CLI_IR_FILES_H
 
-#include "cli/front.h"
+#include "cli/build/front.h"
 #include "cli/programs.h"
 
 bool ir_file_is_named(const char *path);

@@ -2,7 +2,7 @@
 #ifndef CUVET_CLI_PROGRAMS_H
 #define CUVET_CLI_PROGRAMS_H
 
-#include "cli/cache.h"
+#include "cli/build/cache.h"
 #include "cli/relocate.h"
 #include "report/config.h"
 

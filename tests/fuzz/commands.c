@@ -1,5 +1,5 @@
-#include "cli/database.h"
-#include "cli/flags.h"
+#include "cli/build/database.h"
+#include "cli/build/flags.h"
 #include "tests/fuzz/fuzz.h"
 
 static void translate(Arena *arena, Words command)

@@ -1,5 +1,5 @@
-#include "cli/flags.h"
-#include "cli/database.h"
+#include "cli/build/flags.h"
+#include "cli/build/database.h"
 #include "support/file.h"
 #include "tests/unit/unit.h"
 

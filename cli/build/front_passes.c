@@ -1,0 +1,107 @@
+// Decides which passes each file needs beyond those that were planned, and joins their IR.
+#include "cli/build/front_run.h"
+#include "ir/passes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Without it, the branches for older devices would be seen by no one, though a plain `nvcc FILE` builds them.
+static void add_default_architecture(FrontRun *run, Units *units)
+{
+    const size_t planned = units->count;
+    for (size_t i = 0; i < planned; i++) {
+        Unit *unit = &units->items[i];
+        if (!unit->asks_for_architecture || !unit->pass.is_assumed)
+            continue;
+        unit->pass.is_assumed = false;
+        Unit added = unit_to_lower(unit);
+        added.architecture = NVCC_ARCHITECTURE;
+        LIST_PUSH(run->arena, *units, added);
+    }
+    if (units->count > planned)
+        front_run_units(run, units->items + planned, units->count - planned);
+}
+
+// NULL when either is damaged.
+static const char *join_texts(Arena *arena, const Unit *device, const Unit *host, size_t *size_bytes)
+{
+    Arena scratch = {0};
+    Error error;
+    const IrUnit *device_ir = ir_parse(&scratch, device->ir, device->ir_bytes, &error);
+    const IrUnit *host_ir = ir_parse(&scratch, host->ir, host->ir_bytes, &error);
+    char *bytes = NULL;
+    FILE *stream = device_ir && host_ir ? open_memstream(&bytes, size_bytes) : NULL;
+    if (stream)
+        ir_print(stream, ir_join_passes(&scratch, device_ir, host_ir));
+    const char *text = stream && fclose(stream) == 0 ? arena_string(arena, bytes) : NULL;
+    free(bytes);
+    arena_release(&scratch);
+    return text;
+}
+
+static void join(FrontRun *run, Unit *device, const Unit *host)
+{
+    if (host->problem && !device->problem) {
+        device->problem = arena_format(run->arena, "in the host pass: %s", host->problem);
+        device->output = host->output;
+    }
+    if (!host->ir)
+        return;
+    digest_add(&device->digest, &host->digest, sizeof host->digest);
+    Digest key = device->digest;
+    digest_add_text(&key, "both passes");
+    size_t size_bytes;
+    const char *text = cache_get(run->options->cache, run->arena, key, &size_bytes);
+    if (!text && (text = join_texts(run->arena, device, host, &size_bytes)))
+        cache_put(run->options->cache, key, text, size_bytes);
+    if (text) {
+        device->ir = text;
+        device->ir_bytes = size_bytes;
+    } else if (!device->problem) {
+        device->problem = "the IR of its host and device passes cannot be joined";
+    }
+}
+
+// One host pass serves all of a file's architectures.
+static void add_host_passes(FrontRun *run, Units *units)
+{
+    Units hosts = {0};
+    size_t *host_of = ARENA_ARRAY(run->arena, size_t, units->count);
+    for (size_t i = 0; i < units->count; i++) {
+        const Unit *unit = &units->items[i];
+        if (!unit->asks_for_architecture)
+            continue;
+        while (host_of[i] < hosts.count && !units_differ_only_in_architecture(&hosts.items[host_of[i]], unit))
+            host_of[i]++;
+        if (host_of[i] == hosts.count) {
+            LIST_PUSH(run->arena, hosts, unit_to_lower(unit));
+            hosts.items[host_of[i]].pass.is_host = true;
+        }
+    }
+    if (!hosts.count)
+        return;
+    front_run_units(run, hosts.items, hosts.count);
+    for (size_t i = 0; i < units->count; i++)
+        if (units->items[i].asks_for_architecture)
+            join(run, &units->items[i], &hosts.items[host_of[i]]);
+}
+
+Unit unit_to_lower(const Unit *unit)
+{
+    return (Unit){.file = unit->file,
+                  .directory = unit->directory,
+                  .target = unit->target,
+                  .architecture = unit->architecture,
+                  .pass = unit->pass,
+                  .language = unit->language,
+                  .flags = {unit->flags.items, unit->flags.count, unit->flags.count}};
+}
+
+void front_lower(Arena *arena, Units *units, const FrontOptions *options)
+{
+    FrontRun run = front_run_start(arena, options);
+    front_run_units(&run, units->items, units->count);
+    add_default_architecture(&run, units);
+    add_host_passes(&run, units);
+    front_run_end(&run);
+}
