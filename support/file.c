@@ -73,7 +73,8 @@ static int write_in_place(const char *path, const void *data, size_t size_bytes)
     return descriptor < 0 ? errno : write_and_close(descriptor, data, size_bytes);
 }
 
-static int write_and_rename(const char *path, const struct stat *old, const void *data, size_t size_bytes)
+static int write_and_rename(const char *path, const struct stat *old, bool needs_owner, const void *data,
+                            size_t size_bytes)
 {
     Arena scratch = {0};
     const char *target = path_resolve(&scratch, path), *temporary = NULL;
@@ -85,9 +86,12 @@ static int write_and_rename(const char *path, const struct stat *old, const void
         failure = descriptor < 0 ? errno : 0;
     }
     if (descriptor >= 0) {
+        const bool has_owner = !old || fchown(descriptor, old->st_uid, old->st_gid) == 0;
         if (old)
             fchmod(descriptor, old->st_mode & ALLPERMS);
         failure = write_and_close(descriptor, data, size_bytes);
+        if (!failure && needs_owner && !has_owner)
+            failure = EPERM;
         if (!failure && rename(temporary, target) != 0)
             failure = errno;
         if (failure)
@@ -97,7 +101,22 @@ static int write_and_rename(const char *path, const struct stat *old, const void
     return failure;
 }
 
-bool file_write(const char *path, const void *data, size_t size_bytes, Error *error)
+// Room for the new bytes is taken first, so that a full disk leaves the old ones.
+static int overwrite(const char *path, const void *data, size_t size_bytes)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int failure = size_bytes ? posix_fallocate(descriptor, 0, (off_t)size_bytes) : 0;
+    if (!failure && ftruncate(descriptor, (off_t)size_bytes) != 0)
+        failure = errno;
+    if (!failure)
+        return write_and_close(descriptor, data, size_bytes);
+    close(descriptor);
+    return failure;
+}
+
+static bool replace(const char *path, bool keeps_identity, const void *data, size_t size_bytes, Error *error)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -105,14 +124,34 @@ bool file_write(const char *path, const void *data, size_t size_bytes, Error *er
     if (exists && !S_ISREG(old.st_mode)) {
         failure = write_in_place(path, data, size_bytes);
     } else {
-        // An interrupt waits for the rename, so that it leaves no temporary file behind.
+        // An interrupt waits for the end, so that it leaves no temporary or half-written file behind.
         sigset_t all, before;
         sigfillset(&all);
         sigprocmask(SIG_BLOCK, &all, &before);
-        failure = write_and_rename(path, exists ? &old : NULL, data, size_bytes);
+        bool is_linked = keeps_identity && exists && old.st_nlink > 1;
+        failure = is_linked ? 0 : write_and_rename(path, exists ? &old : NULL, keeps_identity, data, size_bytes);
+        if (is_linked || (keeps_identity && (failure == EPERM || failure == EACCES)))
+            failure = overwrite(path, data, size_bytes);
         sigprocmask(SIG_SETMASK, &before, NULL);
     }
     return !failure || error_set(error, "cannot write '%s': %s", path, strerror(failure));
+}
+
+bool file_write(const char *path, const void *data, size_t size_bytes, Error *error)
+{
+    return replace(path, false, data, size_bytes, error);
+}
+
+bool file_rewrite(const char *path, const void *data, size_t size_bytes, Error *error)
+{
+    return file_is_read_only(path) ? error_set(error, "cannot write '%s': it is read-only", path)
+                                   : replace(path, true, data, size_bytes, error);
+}
+
+bool file_is_read_only(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || access(path, W_OK) != 0);
 }
 
 bool file_exists(const char *path)
@@ -193,4 +232,21 @@ const char *path_inside(const char *folder, const char *path)
 {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
     return strncmp(folder, path, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+bool path_leaves_by_link(Arena *arena, const char *path, const char *home)
+{
+    for (size_t length = strlen(path); length; length--) {
+        if (path[length] && path[length] != '/')
+            continue;
+        const char *part = arena_format(arena, "%.*s", (int)length, path);
+        struct stat status;
+        if (lstat(part, &status) != 0 || !S_ISLNK(status.st_mode))
+            continue;
+        const char *target = path_resolve(arena, part);
+        if (strcmp(target, home) != 0 && !path_inside(home, target) &&
+            !path_inside(path_resolve(arena, path_folder(arena, part)), target))
+            return true;
+    }
+    return false;
 }

@@ -10,6 +10,11 @@ char *file_read(Arena *arena, const char *path, size_t *size_bytes, Error *error
 // Replaces the file in one step, so that a reader, a kill or a full disk finds the old bytes or the new. A link is
 // followed and permissions are kept. A device or a pipe is written in place.
 bool file_write(const char *path, const void *data, size_t size_bytes, Error *error);
+// Changes the bytes of a user's file and nothing else about it. That takes one step too, unless the file has other hard
+// links or an owner that a new file cannot be given; then it is written in place. A read-only file is an error.
+bool file_rewrite(const char *path, const void *data, size_t size_bytes, Error *error);
+// Also for root, which could write it all the same.
+bool file_is_read_only(const char *path);
 bool file_exists(const char *path);
 
 // Makes the folder and its parents; one that exists is fine.
@@ -29,5 +34,8 @@ const char *path_name(const char *path);
 char *path_join(Arena *arena, const char *folder, const char *path);
 // The part of `path` below `folder`, pointing into `path`; NULL when it is not inside. Both are resolved already.
 const char *path_inside(const char *folder, const char *path);
+// Whether the way to the file follows a link whose target is neither in the link's own folder nor in `home`, which is
+// resolved already.
+bool path_leaves_by_link(Arena *arena, const char *path, const char *home);
 
 #endif

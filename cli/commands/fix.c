@@ -1,3 +1,4 @@
+#include "cli/database.h"
 #include "cli/trial.h"
 #include "report/baseline.h"
 #include "report/text.h"
@@ -11,6 +12,7 @@ typedef struct {
     const char *baseline_path;
     bool write;
     const char *folder; // for patched copies
+    Words linked_in;    // the files elsewhere that a link makes look like the project's
     Patch patch;        // the fixes that are kept
     Outcome current;    // with that patch
     size_t fixed, left;
@@ -49,15 +51,45 @@ static const char *objection(Arena *arena, const Outcome *before, const Outcome 
     return NULL;
 }
 
-static bool stays_in_project(const Analysis *analysis, const Finding *finding)
+// Without a repository or a configuration the root is made to hold the files, wherever links lead, so it proves
+// nothing.
+static bool find_linked_files(Repair *repair, Error *error)
 {
-    for (size_t i = 0; i < finding->fix.count; i++) {
-        const char *file = finding->fix.items[i].at.file;
-        if (config_excludes(&analysis->config, file) ||
-            !(path_inside(analysis->config.root, file) || log_has_file(&analysis->log, file)))
-            return false;
+    Analysis *analysis = &repair->analysis;
+    Arena *arena = analysis->arena;
+    const FrontRequest *request = &analysis->settings->request;
+    const char *root = analysis->config.root, *here = path_resolve(arena, ".");
+    const bool is_marked = file_exists(path_join(arena, root, ".git")) ||
+                           (analysis->config.path && path_inside(root, analysis->config.path));
+    const char *home = analysis->settings->root || (is_marked && path_inside(root, here)) ? root : here;
+    Database database = {0};
+    if (request->build && !database_read(arena, request->build, &database, error))
+        return false;
+    for (size_t i = 0; i < database.count + request->files.count; i++) {
+        const char *name = i < database.count ? database.items[i].file : request->files.items[i - database.count];
+        const char *file = path_resolve(arena, name);
+        if (!path_inside(home, file) && path_leaves_by_link(arena, name, home))
+            LIST_PUSH(arena, repair->linked_in, file);
     }
     return true;
+}
+
+// Why a file that the fix would change must stay as it is, or NULL.
+static const char *protection(const Repair *repair, const Finding *finding)
+{
+    const Analysis *analysis = &repair->analysis;
+    for (size_t i = 0; i < finding->fix.count; i++) {
+        const char *file = path_resolve(analysis->arena, finding->fix.items[i].at.file);
+        if (config_excludes(&analysis->config, file) ||
+            !(path_inside(analysis->config.root, file) || log_has_file(&analysis->log, file)))
+            return "the repair lies in a file outside the project";
+        for (size_t k = 0; k < repair->linked_in.count; k++)
+            if (strcmp(repair->linked_in.items[k], file) == 0)
+                return "the repair lies in a file that a link leads to, outside the project";
+        if (repair->write && file_is_read_only(file))
+            return "the repair lies in a read-only file";
+    }
+    return NULL;
 }
 
 // Sets `refusal` when the fix is not kept.
@@ -66,10 +98,11 @@ static bool try_fix(Repair *repair, const Finding *finding, const char **refusal
     Analysis *analysis = &repair->analysis;
     Patch patch;
     Outcome outcome;
+    const char *obstacle = protection(repair, finding);
     if (!finding->fix.count)
         *refusal = "the repair is not clear";
-    else if (!stays_in_project(analysis, finding))
-        *refusal = "the repair lies in a file outside the project";
+    else if (obstacle)
+        *refusal = obstacle;
     else if (!patch_extend(&analysis->sources, repair->patch, finding, &patch))
         *refusal = "it overlaps another fix; run 'cuvet fix' again afterwards";
     else if (!trial_run(analysis, patch, repair->folder, &outcome, error))
@@ -167,7 +200,7 @@ static bool deliver(Repair *repair, Error *error)
         const SourceFile *file = sources_file(&analysis->sources, copies.items[i].from);
         size_t size_bytes;
         const char *bytes = patch_file_bytes(analysis->arena, repair->patch, file, &size_bytes);
-        if (!file_write(file->path, bytes, size_bytes, error))
+        if (!file_rewrite(file->path, bytes, size_bytes, error))
             return false;
     }
     return true;
@@ -179,6 +212,8 @@ static bool repair_project(Repair *repair, Log *baseline, Error *error)
     if (analysis->saved.count)
         return error_set(error, "a fix is tried by compiling it, so name the source files in place of their IR");
     if (repair->baseline_path && !baseline_read(repair->baseline_path, analysis->config.root, baseline, error))
+        return false;
+    if (!find_linked_files(repair, error))
         return false;
     analysis_run(analysis);
     if (repair->baseline_path)
