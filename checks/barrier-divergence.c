@@ -1,15 +1,17 @@
 #include "checks/check.h"
+#include "checks/fixes/fixes.h"
 
 enum { MAX_CONTINUATIONS = 12 };
 
-static bool depends_on_thread(const Event *barrier)
+static TermList thread_conditions(Terms *terms, const Event *barrier)
 {
+    TermList conditions = {0};
     for (size_t i = 0; i < term_conjunct_count(barrier->thread_path); i++) {
         Term *condition = term_conjunct(barrier->thread_path, i);
         if (condition->depends & SYMBOL_THREAD && !term_has_conjunct(barrier->launch->in_grid, condition))
-            return true;
+            LIST_PUSH(terms->arena, conditions, condition);
     }
-    return false;
+    return conditions;
 }
 
 // When a thread gets to `event` after the barrier: further down, or in the next round of their loop. False when that
@@ -30,29 +32,6 @@ static Term *goes_on_to(Terms *terms, const Event *barrier, const Event *event)
                     term_replace(terms, event->thread_path, iteration, next));
 }
 
-// A barrier that ends the body of an `if` belongs just after it.
-static void propose_move(Pass *pass, const Event *barrier)
-{
-    const IrNode *body = barrier->site.call->function->body, *statement = statement_at(body, barrier->site.at),
-                 *parent = statement_parent(body, statement);
-    const Statements block = statements_in(pass, parent);
-    const IrNode *branch = parent;
-    while (branch && branch->op == IR_SEQUENCE && branch->count == 1)
-        branch = branch->operands[0];
-    const char *text = edit_source(pass, node_range(statement));
-    if (!text || !branch || branch->op != IR_IF || branch->count != 2 || block.count < 2 ||
-        block.items[block.count - 1] != statement)
-        return;
-    const Range before = block.items[block.count - 2]->at, at = statement->at;
-    const bool has_own_line = before.end_line + 1 == at.line;
-    const char *gap = edit_source(pass, (Range){at.file, before.end_line, before.end_column, at.line, 1, false});
-    const bool is_plain = has_own_line && gap && (gap[0] == '\n' || gap[0] == '\r');
-    edit_replace(
-        pass, is_plain ? (Range){at.file, before.end_line, before.end_column, at.end_line, at.end_column, false} : at,
-        "%s", "");
-    edit_insert_after(pass, parent, "%s", text);
-}
-
 static void report(Pass *pass, const Event *barrier, const Event *later, const Witness *witness)
 {
     static const char *const names[] = {"otherThreadX", "otherThreadY", "otherThreadZ"};
@@ -62,9 +41,10 @@ static void report(Pass *pass, const Event *barrier, const Event *later, const W
         other[axis] = other_thread(pass, launch, NULL, launch->thread[axis]);
     const char *who = describe_index(pass, witness, other);
     const bool waits = later->kind == EVENT_BARRIER && later != barrier;
-    pass_report(pass, barrier, witness, barrier->site.at, subject_at(ABOUT_ORDER, launch->kernel->at, 0),
+    pass_report(pass, barrier, witness, barrier->site.at, subject_at(ABOUT_ORDER, barrier->site.at, 0),
                 "%s waits at this barrier, but thread %s %s", describe_thread(pass, witness, barrier), who,
                 waits ? "waits at another one" : "skips it and goes on");
+    pass_also_about(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0));
     explain_way(pass, barrier);
     pass_note(pass, barrier->site.at, "thread %s waits here", describe_index(pass, witness, launch->thread));
     pass_note(pass, later->site.at, "thread %s gets here without it", who);
@@ -74,7 +54,7 @@ static void report(Pass *pass, const Event *barrier, const Event *later, const W
     pass_advise(pass, "put the barrier where every thread of the block reaches it equally often, and keep only the "
                       "work under the condition");
     if (pass_is_new(pass))
-        propose_move(pass, barrier);
+        fix_by_moving_barrier(pass, barrier);
 }
 
 // A thread that has exited blocks no barrier, so only one that goes on is a fault.
@@ -88,12 +68,18 @@ static bool check_barrier(Pass *pass, const Event *barrier)
         return false;
     TermList tried = {0};
     const size_t position = (size_t)(barrier - launch->events);
-    for (size_t i = 1; i <= launch->event_count && tried.count < MAX_CONTINUATIONS; i++) {
+    for (size_t i = 1; i <= launch->event_count; i++) {
         const Event *later = &launch->events[(position + i) % launch->event_count];
         Term *goes_on = goes_on_to(terms, barrier, later);
         Term *fault = term_and(terms, skips, other_thread(pass, launch, NULL, goes_on));
         if (term_is_false(fault) || term_list_has(&tried, fault))
             continue;
+        if (tried.count == MAX_CONTINUATIONS) {
+            if (pass_excludes(pass, barrier, fault))
+                continue;
+            pass_give_up(pass, barrier, "the budget for following the threads that skip a barrier was spent");
+            return false;
+        }
         LIST_PUSH(terms->arena, tried, fault);
         const Witness *witness = pass_witness(pass, barrier, fault, ASK_ANY_DATA);
         if (witness) {
@@ -104,17 +90,32 @@ static bool check_barrier(Pass *pass, const Event *barrier)
     return false;
 }
 
+// Barriers under one condition, or on its two sides, are one mistake.
+static bool shares_condition(Terms *terms, const Event *barrier, const TermList *blamed)
+{
+    for (size_t i = 0; i < term_conjunct_count(barrier->thread_path); i++) {
+        Term *condition = term_conjunct(barrier->thread_path, i);
+        if (term_list_has(blamed, condition) || term_list_has(blamed, term_not(terms, condition)))
+            return true;
+    }
+    return false;
+}
+
 static void after_launch(Pass *pass, const Event *event)
 {
+    Terms *terms = pass_terms(pass);
     const Launch *launch = event->launch;
     const Term *checked = NULL;
+    TermList blamed = {0};
     for (size_t i = 0; i < launch->event_count; i++) {
         const Event *barrier = &launch->events[i];
-        if (barrier->kind != EVENT_BARRIER || barrier->thread_path == checked || !depends_on_thread(barrier))
+        if (barrier->kind != EVENT_BARRIER || barrier->thread_path == checked ||
+            !thread_conditions(terms, barrier).count || shares_condition(terms, barrier, &blamed))
             continue;
         checked = barrier->thread_path;
-        if (check_barrier(pass, barrier))
-            return;
+        const TermList conditions = check_barrier(pass, barrier) ? thread_conditions(terms, barrier) : (TermList){0};
+        for (size_t j = 0; j < conditions.count; j++)
+            LIST_PUSH(terms->arena, blamed, conditions.items[j]);
     }
 }
 

@@ -4,6 +4,7 @@
 #define CUVET_CHECKS_CHECK_H
 
 #include "engine/judge/query.h"
+#include "engine/judge/threads.h"
 #include "engine/trace/event.h"
 #include "ir/gpu.h"
 #include "report/finding.h"
@@ -28,6 +29,9 @@ typedef struct {
 // ---- Asking ----
 
 Terms *pass_terms(const Pass *pass);
+// For the judge's searches.
+Solver *pass_solver(const Pass *pass);
+Twins *pass_twins(Pass *pass);
 const Gpu *pass_gpu(const Pass *pass);
 const Trace *pass_trace(const Pass *pass);
 bool pass_wants_latent(const Pass *pass);
@@ -39,15 +43,11 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigne
 const Witness *pass_unless_excluded(Pass *pass, const Event *event);
 // Whether cheap reasoning shows that `condition` never holds at the event.
 bool pass_excludes(Pass *pass, const Event *event, Term *condition);
-// The same, for anywhere.
-bool pass_is_impossible(Pass *pass, Term *condition);
-// Grows with the work of all questions so far, alike on every machine.
-size_t pass_effort(const Pass *pass);
 // Saturates at the limits of int64_t.
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
-// Whether this rule has already asked about a launch of the kernel with the same shape and numbers, or about several
-// that differ from it only in values that are not constant.
-bool pass_has_seen(Pass *pass, const Launch *launch);
+// Whether this rule has already judged a launch that does the very same with shared memory. After many launches of one
+// kernel that are not alike it is true too, and that cut is reported.
+bool pass_has_seen(Pass *pass, const Event *launch);
 // Says that a rule gave up at the event because it would cost too much.
 void pass_give_up(Pass *pass, const Event *event, const char *what);
 
@@ -59,37 +59,33 @@ bool object_is_pageable(const Object *object);
 // `event` is NULL.
 Term *other_thread(Pass *pass, const Launch *launch, const Event *event, Term *term);
 Term *launch_block_threads(Pass *pass, const Launch *launch);
-// The thread's position in its block.
-Term *thread_rank(Pass *pass, const Launch *launch);
-
-// Runs through every combination of values of some symbols, with others fixed; the rest stay open.
-typedef struct {
-    Bindings fixed;
-    Term *symbols[12];
-    int64_t values[12];
-    size_t count;
-    bool has_started;
-} Sweep;
-
-void sweep_fix(Pass *pass, Sweep *sweep, Term *symbol, int64_t value);
-// False when the sweep is full. A constant adds nothing.
-bool sweep_add(Sweep *sweep, Term *symbol);
-// Saturates.
-int64_t sweep_size(const Sweep *sweep);
-// Moves to the next combination, under which term_evaluate then works. After the last it returns false and starts over.
-bool sweep_next(Pass *pass, Sweep *sweep);
+// Whether a later free in the launch may be of this allocation, through a pointer that came from another thread.
+bool allocation_is_handed_over(const Event *allocation);
 
 // ---- Reporting ----
 
 // What a finding is about. A second finding about the same thing is a consequence of the first.
-typedef enum { ABOUT_EXTENT, ABOUT_LIFETIME, ABOUT_SPACE, ABOUT_VALUE, ABOUT_ORDER, ABOUT_CODE } Aspect;
+typedef enum {
+    ABOUT_EXTENT, // an access or a launch goes too far
+    ABOUT_SIZE,   // an object was made too small, which explains every access past its end
+    ABOUT_LIFETIME,
+    ABOUT_SPACE,
+    ABOUT_VALUE,
+    ABOUT_ORDER,
+    ABOUT_PHASE, // what lies between two barriers
+    ABOUT_CODE,
+} Aspect;
 typedef uint64_t Subject;
 
 Subject subject_of(Aspect aspect, const Object *object);
 Subject subject_at(Aspect aspect, Range at, int64_t part);
+// The object, as the code at one place uses it.
+Subject subject_in(Aspect aspect, const Object *object, Range at);
 bool pass_has_reported(const Pass *pass, Subject subject);
 // Whether an earlier rule has reported at the event.
 bool pass_is_faulty(const Pass *pass, const Event *event);
+// Whether the access has been found to leave its object, here or in an earlier launch.
+bool pass_has_escape(const Pass *pass, const Event *event);
 
 // Starts a finding, which the functions below add to. When it is only a consequence of an earlier one, it becomes a
 // related place of that, and they do nothing, but that its edits join those of a finding of the same rule.
@@ -97,7 +93,11 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
                  ...) __attribute__((format(printf, 6, 7)));
 // Whether the latest report started a finding.
 bool pass_is_new(const Pass *pass);
+// Whether it did, or is a consequence whose edits join those of its finding.
+bool pass_takes_edits(const Pass *pass);
 void pass_also_about(Pass *pass, Subject subject);
+// Moves the new finding. Its identity stays that of the place where it was reported, its `access` anchor.
+void pass_show_at(Pass *pass, Range at);
 void pass_advise(Pass *pass, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // The next step of the story. Steps, anchors and edits that have no place in the user's code are left out.
 void pass_note(Pass *pass, Range at, const char *format, ...) __attribute__((format(printf, 3, 4)));
@@ -122,6 +122,8 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness);
 // ---- Words ----
 
 const char *pass_format(Pass *pass, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The exact bytes of the range; NULL when it is in a macro's body or cannot be read.
+const char *pass_source(Pass *pass, Range at);
 // The text of a node as the user wrote it, on one line; else `otherwise`.
 const char *pass_spelling(Pass *pass, const IrNode *node, const char *otherwise);
 Range node_range(const IrNode *node);
@@ -134,30 +136,9 @@ const char *describe_index(Pass *pass, const Witness *witness, Term *const *axes
 // "tile[256]".
 const char *describe_element(Pass *pass, const Region *region, int64_t offset_bytes);
 const char *describe_verb(const Event *event);
-// The unit that messages count the region's object in.
-int64_t region_element_bytes(const Region *region);
-
-// ---- Editing ----
-
-// Each does nothing when the place is in a macro's body.
-void edit_replace(Pass *pass, Range at, const char *format, ...) __attribute__((format(printf, 3, 4)));
-void edit_insert_before(Pass *pass, const IrNode *statement, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-// The exact bytes of the range; NULL when it is in a macro's body or cannot be read.
-const char *edit_source(Pass *pass, Range at);
-// The text in parentheses, unless it is a single word.
-const char *edit_operand(Pass *pass, const char *text);
-// The innermost statement under `root` that holds the place, and the one around a statement. Either may be NULL.
-const IrNode *statement_at(const IrNode *root, Range at);
-const IrNode *statement_parent(const IrNode *root, const IrNode *statement);
-// The outermost statements inside a body or statement.
-typedef LIST(const IrNode *) Statements;
-Statements statements_in(Pass *pass, const IrNode *node);
-// The one local variable that the statement sets, or NULL.
-const IrSlot *statement_variable(const IrFunction *function, const IrNode *statement);
 // The last subscript in the address of a region, or NULL.
 const IrNode *region_subscript(const Region *region);
+// The unit that messages count the region's object in.
+int64_t region_element_bytes(const Region *region);
 
 #endif

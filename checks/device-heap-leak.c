@@ -1,23 +1,5 @@
 #include "checks/check.h"
-
-#include <string.h>
-
-static void propose_free(Pass *pass, const Event *event)
-{
-    const IrFunction *function = event->site.call->function;
-    const IrNode *statement = statement_at(function->body, event->site.at),
-                 *parent = statement_parent(function->body, statement);
-    const IrSlot *pointer = statement_variable(function, statement);
-    const Statements block = statements_in(pass, parent ? parent : function->body);
-    const char *text = edit_source(pass, event->site.at);
-    if (!pointer || !text || !block.count || pointer->at.line != statement->at.line)
-        return;
-    const IrNode *last = block.items[block.count - 1];
-    if (strcmp(event->api, "operator new") != 0)
-        edit_insert_after(pass, last, "free(%s);", pointer->name);
-    else
-        edit_insert_after(pass, last, "delete%s %s;", strchr(text, '[') ? "[]" : "", pointer->name);
-}
+#include "checks/fixes/fixes.h"
 
 static void check_allocation(Pass *pass, const Event *event)
 {
@@ -44,15 +26,16 @@ static void check_allocation(Pass *pass, const Event *event)
         pass_note(pass, object->released.at, "the thread does not reach this free");
     pass_fact(pass, "allocationBytes", bytes);
     pass_advise(pass, "free it on every way out of the kernel: the device heap is not reset between launches");
-    if (term_is_false(freed))
-        propose_free(pass, event);
+    if (term_is_false(freed) && pass_is_new(pass))
+        fix_with_release(pass, event);
 }
 
 static void after_launch(Pass *pass, const Event *event)
 {
     const Launch *launch = event->launch;
     for (size_t i = 0; i < launch->event_count && launch->is_complete; i++)
-        if (launch->events[i].kind == EVENT_ALLOCATION && !launch->events[i].region.object->has_escaped)
+        if (launch->events[i].kind == EVENT_ALLOCATION && !launch->events[i].region.object->has_escaped &&
+            !allocation_is_handed_over(&launch->events[i]))
             check_allocation(pass, &launch->events[i]);
 }
 

@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/fixes/fixes.h"
 
 enum {
     SAMPLED_BLOCKS = 16,
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     const Event *event;
     bool is_released;
+    bool is_handed_over; // taken to be freed by the end of its block, whichever thread does it
 } Use;
 
 typedef LIST(Use) Uses;
@@ -35,7 +37,8 @@ static Uses heap_uses(Pass *pass, const Launch *launch)
             continue;
         for (size_t j = 0; j < uses.count; j++)
             uses.items[j].is_released |= uses.items[j].event->region.object == event->region.object;
-        LIST_PUSH(pass_terms(pass)->arena, uses, (Use){event, false});
+        const bool is_handed_over = event->kind == EVENT_ALLOCATION && allocation_is_handed_over(event);
+        LIST_PUSH(pass_terms(pass)->arena, uses, (Use){event, is_handed_over, is_handed_over});
     }
     return uses;
 }
@@ -43,7 +46,7 @@ static Uses heap_uses(Pass *pass, const Launch *launch)
 // Adds one thread, whose indices are assigned, `weight` times; only `resident` of such threads run at once.
 static void add_thread(Terms *terms, const Uses *uses, double weight, double resident, Demand *demand)
 {
-    double least = 0, most = 0, least_peak = 0, most_peak = 0;
+    double least = 0, most = 0, least_peak = 0, most_peak = 0, least_handed = 0, most_handed = 0;
     for (size_t i = 0; i < uses->count; i++) {
         const Event *event = uses->items[i].event;
         const Interval happens = term_evaluate(terms, event->thread_path),
@@ -60,6 +63,10 @@ static void add_thread(Terms *terms, const Uses *uses, double weight, double res
             repeats *= (double)(event->iterations[j]->range.high + 1);
         least += (double)happens.low * low * repeats;
         most += (double)happens.high * high * repeats;
+        if (uses->items[i].is_handed_over) {
+            least_handed += (double)happens.low * low;
+            most_handed += (double)happens.high * high;
+        }
         least_peak = least > least_peak ? least : least_peak;
         most_peak = most > most_peak ? most : most_peak;
         demand->allocations += weight * (double)happens.high * repeats;
@@ -68,6 +75,8 @@ static void add_thread(Terms *terms, const Uses *uses, double weight, double res
             demand->largest_bytes = high * repeats;
         }
     }
+    least = least > least_handed ? least - least_handed : 0;
+    most = most > most_handed ? most - most_handed : 0;
     demand->least_kept += weight * least;
     demand->most_kept += weight * most;
     demand->least += weight * (least + resident * (least_peak - least));
@@ -98,7 +107,7 @@ static Sweep sweep_threads(Pass *pass, const Launch *launch, const Uses *uses, c
                      SYMBOL_INPUT | SYMBOL_DEVICE, &given);
     }
     for (size_t i = 0; i < given.count; i++)
-        sweep_fix(pass, &sweep, given.items[i], witness_int(pass, witness, given.items[i]));
+        sweep_fix(pass_terms(pass), &sweep, given.items[i], witness_int(pass, witness, given.items[i]));
     for (size_t axis = 0; axis < 3; axis++)
         sweep_add(&sweep, launch->thread[axis]);
     return sweep;
@@ -132,9 +141,9 @@ static bool estimate(Pass *pass, const Launch *launch, const Witness *witness, D
         Sweep sweep = sweep_threads(pass, launch, &uses, witness);
         Wide block = sample ? 1 + (Wide)(((double)sample - 0.5) * share) : 0;
         for (size_t axis = 0; axis < 3; block /= grid[axis++])
-            sweep_fix(pass, &sweep, launch->block_index[axis], (int64_t)(block % grid[axis]));
+            sweep_fix(pass_terms(pass), &sweep, launch->block_index[axis], (int64_t)(block % grid[axis]));
         for (int64_t draw = 0; draw < draws; draw++)
-            while (sweep_next(pass, &sweep)) {
+            while (sweep_next(pass_terms(pass), &sweep)) {
                 draw_iterations(pass_terms(pass), &uses, &random);
                 add_thread(pass_terms(pass), &uses, (sample ? share : 1) / (double)draws,
                            blocks < capacity ? 1 : capacity / blocks, demand);
@@ -151,14 +160,22 @@ static bool frees_others_memory(const Launch *launch)
     return !launch->is_complete;
 }
 
-static void add_earlier_launches(Pass *pass, const Launch *launch, const Witness *witness, Demand *demand)
+static void add_earlier_launches(Pass *pass, const Event *event, const Witness *witness, Demand *demand)
 {
     enum { MAX_EARLIER = 32 };
-    const Launch *earlier = launch->previous;
-    for (size_t i = 0; i < MAX_EARLIER && earlier && earlier->path == launch->path && !frees_others_memory(earlier);
-         i++, earlier = earlier->previous) {
+    const Launch *launch = event->launch;
+    size_t count = 0;
+    for (const Launch *earlier = launch->previous;
+         earlier && earlier->path == launch->path && !frees_others_memory(earlier); earlier = earlier->previous) {
         Demand held = {0};
-        if (heap_uses(pass, earlier).count && estimate(pass, earlier, witness, &held)) {
+        if (!heap_uses(pass, earlier).count)
+            continue;
+        if (count++ == MAX_EARLIER) {
+            pass_give_up(pass, event,
+                         "the budget for adding up what earlier launches keep of the device heap was spent");
+            return;
+        }
+        if (estimate(pass, earlier, witness, &held)) {
             demand->least += held.least_kept;
             demand->most += held.most_kept;
         }
@@ -184,17 +201,6 @@ static void add_host_loops(Pass *pass, const Event *event, Demand *demand)
 static int64_t whole_bytes(double bytes)
 {
     return bytes < 0x1p62 ? (int64_t)(bytes + 0.5) : INT64_MAX / 2;
-}
-
-static void propose_limit(Pass *pass, const Launch *launch, int64_t mebibytes)
-{
-    const IrNode *call = launch->heap_limit.node;
-    const Statements program = statements_in(pass, pass_trace(pass)->entry->body);
-    if (call && call->count == 3)
-        edit_replace(pass, call->operands[2]->at, "(size_t)%" PRId64 " << 20", mebibytes);
-    else if (!launch->late_heap_limit.node && program.count)
-        edit_insert_before(pass, program.items[0],
-                           "cudaDeviceSetLimit(cudaLimitMallocHeapSize, (size_t)%" PRId64 " << 20);", mebibytes);
 }
 
 static void report(Pass *pass, const Event *event, const Witness *witness, const Demand *demand, int64_t limit)
@@ -238,7 +244,7 @@ static void report(Pass *pass, const Event *event, const Witness *witness, const
     pass_advise(pass, "before the first launch, call cudaDeviceSetLimit(cudaLimitMallocHeapSize, %s)",
                 is_known ? pass_format(pass, "(size_t)%" PRId64 " << 20", mebibytes) : "BYTES");
     if (is_known && pass_is_new(pass))
-        propose_limit(pass, launch, mebibytes);
+        fix_heap_limit(pass, launch, mebibytes);
 }
 
 static void after_launch(Pass *pass, const Event *event)
@@ -262,7 +268,7 @@ static void after_launch(Pass *pass, const Event *event)
         return;
     const bool is_estimated = estimate(pass, launch, witness, &demand);
     add_host_loops(pass, event, &demand);
-    add_earlier_launches(pass, launch, witness, &demand);
+    add_earlier_launches(pass, event, witness, &demand);
     const bool is_small = is_estimated && 2 * demand.most <= (double)limit;
     if (demand.least <= (double)limit && !launch->late_heap_limit.node && (is_set || is_small))
         return;

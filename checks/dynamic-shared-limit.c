@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/fixes/fixes.h"
 
 // On sm_1x, kernel arguments are passed in shared memory, after this many bytes of launch dimensions.
 enum { TESLA_RESERVED_BYTES = 16, FIRST_WITHOUT_SHARED_ARGUMENTS = 20 };
@@ -13,16 +14,6 @@ static int64_t static_bytes(const Gpu *gpu, const Launch *launch)
     for (size_t i = 0; gpu->capability < FIRST_WITHOUT_SHARED_ARGUMENTS && i < launch->arguments.count; i++)
         bytes += launch->arguments.items[i].parameter->size_bytes;
     return bytes + (gpu->capability < FIRST_WITHOUT_SHARED_ARGUMENTS ? TESLA_RESERVED_BYTES : 0);
-}
-
-static void propose_opt_in(Pass *pass, const Event *event)
-{
-    const Launch *launch = event->launch;
-    const char *kernel = edit_source(pass, node_range(launch->kernel_node)),
-               *size = edit_source(pass, node_range(launch->shared_node));
-    if (kernel && size)
-        edit_insert_before(pass, statement_at(event->site.call->function->body, event->site.at),
-                           "cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s);", kernel, size);
 }
 
 static void on_launch(Pass *pass, const Event *event)
@@ -76,7 +67,7 @@ static void on_launch(Pass *pass, const Event *event)
             "before the launch, call cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %" PRId64
             ")",
             launch->kernel->display, asked);
-        propose_opt_in(pass, event);
+        fix_with_opt_in(pass, event);
     } else {
         pass_advise(pass, "ask for what one block needs, not the whole problem; work in smaller tiles, or keep the "
                           "data in global memory");

@@ -1,14 +1,7 @@
 #include "checks/check.h"
+#include "checks/fixes/fixes.h"
 
 enum { EDGE_BYTES = 256, SOME_SIZE = 7, MOST_ELEMENTS = 1 << 30 };
-
-static bool has_barrier(const Launch *launch)
-{
-    for (size_t i = 0; i < launch->event_count; i++)
-        if (launch->events[i].kind == EVENT_BARRIER || launch->events[i].kind == EVENT_EXCHANGE)
-            return true;
-    return false;
-}
 
 // The kernel's one parameter that holds the number of elements, or NULL.
 static const Argument *count_parameter(Pass *pass, const Launch *launch, Term *size, int64_t element_bytes)
@@ -27,7 +20,7 @@ static const Argument *count_parameter(Pass *pass, const Launch *launch, Term *s
 }
 
 // One element for each thread, and a grid that was rounded up.
-static bool propose_guard(Pass *pass, const Event *event)
+static bool advise_guard(Pass *pass, const Event *event)
 {
     Terms *terms = pass_terms(pass);
     const Launch *launch = event->launch;
@@ -40,23 +33,20 @@ static bool propose_guard(Pass *pass, const Event *event)
     if (!index || !count || event->site.call->function != launch->kernel)
         return false;
     pass_advise(pass, "guard the access with 'if (%s < %s)'", index, count->parameter->name);
-    const IrNode *statement = statement_at(launch->kernel->body, event->site.at);
-    if (pass_is_new(pass) && !has_barrier(launch) && !statement_parent(launch->kernel->body, statement))
-        edit_insert_before(pass, statement, "if (%s >= %s) return;", index, count->parameter->name);
+    fix_with_guard(pass, event, count);
     return true;
 }
 
 // A count of elements where bytes were meant.
-static bool propose_bytes(Pass *pass, const Event *event)
+static bool advise_bytes(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
-    const char *size = edit_source(pass, node_range(object->size_node));
-    if (!size || !object->element || object->element_bytes < 2 || object->size_argument.marks->size_of.node ||
-        !count_parameter(pass, event->launch, object->size, 1))
+    if (!object->size_node || !object->element || object->element_bytes < 2 ||
+        object->size_argument.marks->size_of.node || !count_parameter(pass, event->launch, object->size, 1))
         return false;
     pass_advise(pass, "the allocation counts elements, not bytes: multiply it by sizeof(%s)", object->element->text);
-    if (pass_is_new(pass))
-        edit_replace(pass, object->size_node->at, "%s * sizeof(%s)", edit_operand(pass, size), object->element->text);
+    pass_also_about(pass, subject_of(ABOUT_SIZE, object));
+    fix_count_of_bytes(pass, object);
     return true;
 }
 
@@ -168,7 +158,7 @@ static void on_access(Pass *pass, const Event *event)
     report_escape(pass, event, witness);
     if (witness_int(pass, witness, event->region.offset) < 0)
         pass_advise(pass, "keep the index from going below 0");
-    else if (!propose_bytes(pass, event) && !propose_guard(pass, event))
+    else if (!advise_bytes(pass, event) && !advise_guard(pass, event))
         pass_advise(pass, "guard the access, or allocate what the kernel's indices reach");
 }
 

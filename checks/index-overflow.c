@@ -1,6 +1,5 @@
 #include "checks/check.h"
-
-#include <string.h>
+#include "checks/fixes/fixes.h"
 
 static const char *operator_name(const IrNode *node)
 {
@@ -9,28 +8,6 @@ static const char *operator_name(const IrNode *node)
            : node->op == IR_MUL ? "*"
            : node->op == IR_SHL ? "<<"
                                 : "cast";
-}
-
-// The declaration that the arithmetic initialises must be as wide as the arithmetic.
-static void widen_variable(Pass *pass, const Wrap *wrap)
-{
-    static const char *const types[] = {"unsigned int ", "unsigned ", "std::int32_t ", "std::uint32_t ",
-                                        "uint32_t ",     "int32_t ",  "int "};
-    const IrFunction *function = wrap->site.call->function;
-    const IrNode *statement = statement_at(function->body, wrap->site.at);
-    const IrSlot *variable = statement_variable(function, statement);
-    if (!variable || variable->type.size_bytes != 4 || variable->at.line != statement->at.line ||
-        variable->at.column <= statement->at.column)
-        return;
-    Range before = {statement->at.file, statement->at.line,  statement->at.column,
-                    variable->at.line,  variable->at.column, statement->at.in_macro};
-    const char *text = edit_source(pass, before);
-    for (size_t i = 0; text && i < COUNT(types); i++)
-        if (strlen(text) >= strlen(types[i]) && !strcmp(text + strlen(text) - strlen(types[i]), types[i])) {
-            before.column = before.end_column - (uint32_t)strlen(types[i]);
-            edit_replace(pass, before, "long long ");
-            return;
-        }
 }
 
 static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witness *witness, const char *use)
@@ -44,10 +21,11 @@ static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witne
                 what ? pass_format(pass, "'%s'", what) : "a value", exact,
                 in_kernel ? pass_format(pass, " in %s", describe_thread(pass, witness, event)) : "", wrapped,
                 8 * node->type.size_bytes, use);
-    if (event->region.object) {
-        pass_also_about(pass, subject_of(ABOUT_EXTENT, event->region.object));
-        if (event->kind != EVENT_ALLOCATION)
-            explain_object(pass, event->region.object);
+    if (event->kind == EVENT_ALLOCATION) {
+        pass_also_about(pass, subject_of(ABOUT_SIZE, event->region.object));
+    } else if (event->region.object) {
+        pass_also_about(pass, subject_at(ABOUT_EXTENT, event->site.at, 0));
+        explain_object(pass, event->region.object);
     }
     explain_way(pass, event);
     if (event->kind != EVENT_LAUNCH)
@@ -59,14 +37,10 @@ static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witne
     pass_fact(pass, "exact", exact);
     pass_fact(pass, "wrapped", wrapped);
     pass_fact_text(pass, "operator", operator_name(node));
-    const char *left = node->op == IR_CONVERT ? NULL : edit_source(pass, node->operands[0]->at);
     pass_advise(pass, node->op == IR_CONVERT
                           ? "keep the value in a 64-bit type"
                           : "widen an operand to 64 bits before the arithmetic, and keep the result in 64 bits");
-    if (left && pass_is_new(pass) && node->operands[0]->op != IR_OLD) {
-        edit_replace(pass, node->operands[0]->at, "(long long)%s", edit_operand(pass, left));
-        widen_variable(pass, wrap);
-    }
+    fix_by_widening(pass, wrap);
 }
 
 // Unsigned arithmetic and conversions wrap on purpose too. They count where the true value would have made sense.

@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/fixes/fixes.h"
 
 #include <string.h>
 
@@ -59,30 +60,19 @@ static bool is_evident(const Size *size, Mistake mistake)
     return mistake != SOUND && differs && (size->element_bytes > 1 || size->size_of->flags & IR_OF_EXPRESSION);
 }
 
-static void propose(Pass *pass, const Size *size, Mistake mistake, const Object *whole)
+static void advise(Pass *pass, const Size *size, Mistake mistake, const Object *whole)
 {
-    const char *type = size->element ? size->element->text : NULL, *text = edit_source(pass, size->size_of->at);
-    const char *operand =
-        text ? pass_format(pass, "%s", text + strlen("sizeof") + strspn(text + strlen("sizeof"), " ")) : NULL;
+    const char *type = size->element ? size->element->text : NULL;
     const char *element = type ? pass_format(pass, "sizeof(%s)", type) : "the size of an element";
     pass_advise(pass, mistake == OF_COUNT || size->is_alone ? "multiply the number of elements by %s" : "use %s",
                 element);
     if (mistake == OF_COUNT && size->marks->measures_a_size)
         pass_advise(pass, "drop the sizeof: its operand is already a number of bytes");
-    if (!type || !operand || strncmp(text, "sizeof", strlen("sizeof")) != 0)
-        return;
-    if (mistake == OF_COUNT && size->marks->measures_a_size)
-        edit_replace(pass, size->size_of->at, "%s", operand);
-    else if (mistake == OF_COUNT)
-        edit_replace(pass, size->size_of->at, "%s * %s", element, operand);
-    else if (!size->is_alone)
-        edit_replace(pass, size->size_of->at, "%s", element);
-    else if (mistake == OF_CONTAINER && size->size_of->flags & IR_OF_EXPRESSION)
-        edit_replace(pass, size->size_of->at, "%s * %s.size()", element, operand);
-    else if (mistake == OF_POINTER && whole && term_is_constant(whole->size) &&
-             whole->size->constant % size->element_bytes == 0)
-        edit_replace(pass, size->size_of->at, "%" PRId64 " * %s", (int64_t)whole->size->constant / size->element_bytes,
-                     element);
+    const SizeofRepair repair = mistake == OF_COUNT       ? (size->marks->measures_a_size ? SIZEOF_DROP : SIZEOF_COUNT)
+                                : !size->is_alone         ? SIZEOF_ELEMENT
+                                : mistake == OF_CONTAINER ? SIZEOF_CONTAINER
+                                                          : SIZEOF_WHOLE;
+    fix_sizeof(pass, size->marks->size_of, size->element, repair, mistake == OF_POINTER ? whole : NULL);
 }
 
 static void report(Pass *pass, const Event *event, const Witness *witness, const Size *size, Mistake mistake,
@@ -120,13 +110,13 @@ static void report_allocation(Pass *pass, const Event *event, const Witness *wit
     report(pass, event, witness, size, mistake,
            pass_format(pass, "%s gets %" PRId64 " bytes",
                        object->name ? pass_format(pass, "'%s'", object->name) : "the buffer", asked));
-    pass_also_about(pass, subject_of(ABOUT_EXTENT, object));
+    pass_also_about(pass, subject_of(ABOUT_SIZE, object));
     pass_anchor(pass, "call", node_range(object->made.node));
     pass_anchor(pass, "size", node_range(object->size_node));
     pass_fact_text(pass, "operation", "allocation");
     pass_fact(pass, "neededBytes", needed);
     explain_object(pass, object);
-    propose(pass, size, mistake, NULL);
+    advise(pass, size, mistake, NULL);
     if (event->kind == EVENT_ALLOCATION)
         return;
     explain_way(pass, event);
@@ -255,16 +245,15 @@ static void on_transfer(Pass *pass, const Event *event)
         pass_picture(pass, PICTURE_BUFFER, region_name(pass, meant), needed);
         pass_span(pass, event->api, 0, asked);
     }
-    for (size_t i = 0; asked > needed && i < COUNT(left); i++)
-        if (left[i])
-            pass_also_about(pass, subject_of(ABOUT_EXTENT, i ? source->object : target->object));
+    if (asked > needed)
+        pass_also_about(pass, subject_at(ABOUT_EXTENT, event->site.at, 0));
     explain_way(pass, event);
     explain_anchors(pass, event);
     pass_note(pass, event->site.at, "%s %s %" PRId64 " bytes here", event->api, verb, asked);
     pass_fact_text(pass, "operation", source->node ? "copy" : "fill");
     pass_fact(pass, "neededBytes", needed);
     const bool is_unambiguous = meant && term_is_false(meant->offset) && (!left[0] || !left[1] || left[0] == left[1]);
-    propose(pass, &size, mistake, is_unambiguous ? meant->object : NULL);
+    advise(pass, &size, mistake, is_unambiguous ? meant->object : NULL);
 }
 
 const Check check_sizeof_misuse = {

@@ -66,6 +66,18 @@ static const char *stable_name(Arena *arena, const char *function)
     return function ? arena_format(arena, "%.*s", (int)strcspn(function, "<("), function) : "";
 }
 
+Range fingerprint_place(const Finding *finding)
+{
+    Range access = finding->at;
+    bool has_other = false;
+    for (size_t i = 0; i < finding->anchors.count; i++) {
+        const Anchor *anchor = &finding->anchors.items[i];
+        has_other |= strcmp(anchor->role, "other-access") == 0;
+        access = strcmp(anchor->role, "access") == 0 ? anchor->at : access;
+    }
+    return has_other ? access : finding->at;
+}
+
 void fingerprint_findings(Log *log, Sources *sources)
 {
     Arena *arena = &log->results.arena;
@@ -75,15 +87,17 @@ void fingerprint_findings(Log *log, Sources *sources)
         Review *review = &finding->review;
         if (review->fault_print)
             continue;
-        const char *text = sources_text(sources, finding->at);
-        const char *line = sources_line(sources, finding->at.file, finding->at.line);
+        const Range place = fingerprint_place(finding);
+        const char *text = sources_text(sources, place);
+        const char *line = sources_line(sources, place.file, place.line);
         review->fault_print = fingerprint_text(arena, arena_format(arena, "%s|%s|%s", finding->rule,
                                                                    stable_name(arena, finding->function),
                                                                    text ? text : finding->message));
         if (!line)
             continue;
         review->line_print = fingerprint_text(arena, line + source_mark_bytes(line));
-        review->context_print =
-            context_print(arena, &contexts, sources_file(sources, finding->at.file), finding->at.line);
+        if (sources_line(sources, finding->at.file, finding->at.line))
+            review->context_print =
+                context_print(arena, &contexts, sources_file(sources, finding->at.file), finding->at.line);
     }
 }

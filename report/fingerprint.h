@@ -9,6 +9,9 @@
 #include "report/log.h"
 #include "report/source.h"
 
+// The place whose text identifies the finding. Of a race's two accesses it is the one that comes first in the program,
+// whichever is shown.
+Range fingerprint_place(const Finding *finding);
 // Fills in the findings that have none yet.
 void fingerprint_findings(Log *log, Sources *sources);
 // A short hash of the text, without its white space.

@@ -35,14 +35,19 @@ static void place_notes(Note *notes, size_t count, Range at)
             notes[i].at = at;
 }
 
+static bool covers(const Suppression *suppression, Range at)
+{
+    return at.line <= suppression->line && suppression->line <= at.end_line &&
+           text_order(at.file, suppression->at.file) == 0;
+}
+
 static bool suppress(Finding *findings, size_t count, const Suppression *suppression)
 {
     bool used = false;
     for (size_t i = 0; i < count; i++) {
         Finding *finding = &findings[i];
-        if (finding->at.line <= suppression->line && suppression->line <= finding->at.end_line &&
-            text_order(finding->rule, suppression->rule) == 0 &&
-            text_order(finding->at.file, suppression->at.file) == 0) {
+        if (text_order(finding->rule, suppression->rule) == 0 &&
+            (covers(suppression, finding->at) || covers(suppression, fingerprint_place(finding)))) {
             finding->review.suppression = suppression->reason;
             used = true;
         }

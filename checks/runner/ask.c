@@ -108,52 +108,9 @@ bool pass_excludes(Pass *pass, const Event *event, Term *condition)
     return solver_refutes(pass->solver, event->path, condition);
 }
 
-bool pass_is_impossible(Pass *pass, Term *condition)
-{
-    return solver_refutes_by_ranges(pass->solver, condition);
-}
-
-size_t pass_effort(const Pass *pass)
-{
-    return solver_effort(pass->solver);
-}
-
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term)
 {
     return (int64_t)wide_max(wide_min(witness_value(pass_terms(pass), witness, term), INT64_MAX), INT64_MIN);
-}
-
-// Returns whether the term is a constant.
-static bool add_to_key(uint64_t *key, const Term *term)
-{
-    *key = (*key ^ (term_is_constant(term) ? (uint64_t)term->constant : UINT64_MAX - term->depends)) *
-               0x9e3779b97f4a7c15U +
-           1;
-    return term_is_constant(term);
-}
-
-bool pass_has_seen(Pass *pass, const Launch *launch)
-{
-    uint64_t key = (uintptr_t)launch->kernel * 31 + (uintptr_t)pass->check + launch->event_count;
-    bool is_fixed = add_to_key(&key, launch->shared_bytes.bits);
-    for (size_t axis = 0; axis < 3; axis++) {
-        is_fixed &= add_to_key(&key, launch->grid[axis].bits);
-        is_fixed &= add_to_key(&key, launch->block[axis].bits);
-    }
-    for (size_t i = 0; i < launch->arguments.count; i++) {
-        const Argument *argument = &launch->arguments.items[i];
-        if (argument->parameter->by_address)
-            is_fixed = false;
-        else if (argument->parameter->type.kind != IR_POINTER && argument->parameter->type.kind != IR_FLOAT)
-            is_fixed &= add_to_key(&key, argument->value.bits);
-    }
-    size_t times = 0;
-    for (size_t i = 0; i < pass->seen_launches.count; i++)
-        times += pass->seen_launches.items[i] == key;
-    if (times >= (is_fixed ? 1 : MAX_OPEN_TRIES))
-        return true;
-    LIST_PUSH(&pass->arena, pass->seen_launches, key);
-    return false;
 }
 
 static Term *leaves(Terms *terms, const Region *region, Term *start, Term *size)

@@ -10,9 +10,14 @@ Range node_range(const IrNode *node)
     return node ? node->at : (Range){0};
 }
 
+const char *pass_source(Pass *pass, Range at)
+{
+    return at.file && !at.in_macro ? sources_text(&pass->sources, at) : NULL;
+}
+
 const char *pass_spelling(Pass *pass, const IrNode *node, const char *otherwise)
 {
-    const char *text = edit_source(pass, node_range(node));
+    const char *text = pass_source(pass, node_range(node));
     return text && *text && strlen(text) <= MAX_SPELLING && !strpbrk(text, "\r\n") ? text : otherwise;
 }
 

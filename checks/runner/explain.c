@@ -98,13 +98,13 @@ static void picture_blocks(Pass *pass, const Event *event, int64_t start)
         for (size_t i = 0; i < pass->witness->values.count; i++)
             LIST_PUSH(terms->arena, sweep.fixed, pass->witness->values.items[i]);
         for (size_t i = 0; i < 3; i++) {
-            sweep_fix(pass, &sweep, launch->block_index[i],
+            sweep_fix(pass_terms(pass), &sweep, launch->block_index[i],
                       i == axis ? block : witness_int(pass, pass->witness, launch->block_index[i]));
             if (sweep_size(&sweep) * (launch->thread[i]->range.high + 1) <= pass->gpu->max_block_threads)
                 sweep_add(&sweep, launch->thread[i]);
         }
         Interval touched = {INT64_MAX, INT64_MIN};
-        while (sweep_next(pass, &sweep))
+        while (sweep_next(pass_terms(pass), &sweep))
             if (term_evaluate(terms, event->path).high && interval_is_point(term_evaluate(terms, event->region.offset)))
                 touched = interval_hull(touched, term_evaluate(terms, event->region.offset));
         if (touched.low <= touched.high)
@@ -128,7 +128,7 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     const char *name = window && window->text ? pass_format(pass, "%s.%s", region_name(pass, region), window->text)
                                               : region_name(pass, region);
     const char *who = describe_thread(pass, witness, event);
-    const Subject subject = subject_of(ABOUT_EXTENT, object);
+    const Subject subject = escape_subject(pass, event, witness);
     // Of an access that spans several elements, the first that is outside is the one to name.
     const int64_t outside = offset >= start && offset - start < size ? size : offset - start;
     if (event->kind == EVENT_TRANSFER)

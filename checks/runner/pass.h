@@ -14,9 +14,17 @@ typedef struct {
 
 // A fault that ends the threads that commit it.
 typedef struct {
+    const Event *event;
     Term *happens;
     size_t finding;
 } Fault;
+
+typedef struct {
+    const Check *check;
+    const IrFunction *kernel;
+    uint64_t likeness;
+    bool is_reached;
+} SeenLaunch;
 
 struct Pass {
     const RunOptions *options;
@@ -26,14 +34,14 @@ struct Pass {
     Sources sources;
     LIST(Claim) claims;
     Map tries_by_place;
-    LIST(uint64_t) seen_launches;
+    LIST(SeenLaunch) seen_launches;
     LIST(AccessResult) accesses;
     Map unproved; // the nodes in users' code that no further proof can help
 
     // For one trace.
     const Trace *trace;
     Solver *solver;
-    Map twins;  // a thread or iteration symbol to the other thread's
+    Twins twins;
     Map faulty; // the events that have been reported at
     Map tries_by_object;
     LIST(Fault) faults;
@@ -58,6 +66,10 @@ struct Pass {
 const char *pass_keep(Pass *pass, const char *text);
 Range pass_keep_range(Pass *pass, Range at);
 void pass_notice(Pass *pass, Range at, const char *what);
+// What a report of the access or copy as leaving its object is about.
+Subject escape_subject(Pass *pass, const Event *event, const Witness *witness);
+// The finding of this launch whose mistake also causes the latest witness's fault, or NULL.
+Finding *consequence_of(Pass *pass, const Event *event, bool is_escape);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
 

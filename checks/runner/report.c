@@ -37,7 +37,7 @@ void pass_give_up(Pass *pass, const Event *event, const char *what)
 
 Subject subject_at(Aspect aspect, Range at, int64_t part)
 {
-    uint64_t key = (uint64_t)part * 8 + aspect;
+    uint64_t key = (uint64_t)part * (ABOUT_CODE + 1) + aspect;
     for (const char *letter = at.file; letter && *letter; letter++)
         key = key * 31 + (unsigned char)*letter;
     return (key * 0x9e3779b97f4a7c15U + at.line) * 0x9e3779b97f4a7c15U + at.column;
@@ -48,6 +48,11 @@ Subject subject_of(Aspect aspect, const Object *object)
 {
     const bool is_allocated = !object->is_variable && object->made.call;
     return subject_at(aspect, object->made.at, is_allocated ? (int64_t)object->made.call->key : 0);
+}
+
+Subject subject_in(Aspect aspect, const Object *object, Range at)
+{
+    return subject_at(aspect, at, (int64_t)subject_of(aspect, object));
 }
 
 static Finding *claimant(const Pass *pass, Subject subject, Grade grade)
@@ -72,42 +77,6 @@ void pass_also_about(Pass *pass, Subject subject)
         LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, (size_t)(finding - pass->out->findings.items)});
 }
 
-static Term *with_values(Pass *pass, Term *term, unsigned kinds)
-{
-    Terms *terms = pass_terms(pass);
-    const TermList symbols = term_symbols(terms, term, kinds);
-    Bindings values = {0};
-    for (size_t i = 0; i < symbols.count; i++)
-        LIST_PUSH(
-            terms->arena, values,
-            (Binding){symbols.items[i], term_constant(terms, witness_value(terms, pass->witness, symbols.items[i]))});
-    return term_substitute(terms, term, values.items, values.count);
-}
-
-// Whether the access also fails in a thread that the earlier fault spares, for the same inputs.
-static bool fails_without(Pass *pass, const Event *event, Term *earlier)
-{
-    Terms *terms = pass_terms(pass);
-    Term *fails = term_and(terms, event->thread_path, pass->fault);
-    Term *alone = term_and(terms, fails, term_not(terms, earlier));
-    Bindings model = {0};
-    return !(alone->depends & ~(SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_INPUT)) &&
-           solver_find(pass->solver, with_values(pass, alone, SYMBOL_INPUT), &model) == ANSWER_YES;
-}
-
-// What a thread does after it has gone wrong is no fault of its own.
-static Finding *earlier_fault_of_thread(Pass *pass, const Event *event)
-{
-    for (size_t i = 0; event->on_device && i < pass->faults.count; i++) {
-        const Fault *earlier = &pass->faults.items[i];
-        Bindings model = {0};
-        Term *happens = with_values(pass, earlier->happens, SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_INPUT);
-        if (solver_find(pass->solver, happens, &model) == ANSWER_YES && !fails_without(pass, event, earlier->happens))
-            return &pass->out->findings.items[earlier->finding];
-    }
-    return NULL;
-}
-
 static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subject, Grade grade)
 {
     Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, (int64_t)pass->check_index), grade);
@@ -115,7 +84,7 @@ static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subj
         root = claimant(pass, subject, grade);
     return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->on_allocation
                ? root
-               : earlier_fault_of_thread(pass, event);
+               : consequence_of(pass, event, subject == subject_at(ABOUT_EXTENT, at, 0));
 }
 
 static void relate(Pass *pass, Finding *root, Range at, const char *message)
@@ -190,7 +159,13 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
     map_put(pass_terms(pass)->arena, &pass->faulty, event, pass);
     if (event->kind == EVENT_ACCESS && event->on_device)
         LIST_PUSH(&pass->arena, pass->faults,
-                  (Fault){term_and(pass_terms(pass), event->thread_path, pass->fault), index});
+                  (Fault){event, term_and(pass_terms(pass), event->thread_path, pass->fault), index});
+}
+
+void pass_show_at(Pass *pass, Range at)
+{
+    if (pass->finding && at.file)
+        pass->finding->at = pass_keep_range(pass, at);
 }
 
 void pass_advise(Pass *pass, const char *format, ...)
@@ -259,7 +234,17 @@ bool pass_is_new(const Pass *pass)
     return pass->finding;
 }
 
+bool pass_takes_edits(const Pass *pass)
+{
+    return pass->edited;
+}
+
 bool pass_is_faulty(const Pass *pass, const Event *event)
 {
     return map_get(&pass->faulty, event);
+}
+
+bool pass_has_escape(const Pass *pass, const Event *event)
+{
+    return pass_is_faulty(pass, event) || pass_has_reported(pass, subject_at(ABOUT_EXTENT, event->site.at, 0));
 }

@@ -96,7 +96,8 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     Pass *pass = context;
     pass->trace = trace;
     pass->solver = solver;
-    pass->twins = pass->faulty = pass->tries_by_object = (Map){0};
+    pass->twins = (Twins){.terms = solver->terms};
+    pass->faulty = pass->tries_by_object = (Map){0};
     for (size_t i = 0; i < trace->count; i++) {
         const Event *event = &trace->events[i];
         pass->faults.count = 0;

@@ -6,7 +6,7 @@ namespace cg = cooperative_groups;
 __global__ void acrossHalves(int *out)
 {
     __shared__ int s[64];
-    s[threadIdx.x] = out[threadIdx.x]; // also: shared-race
+    s[threadIdx.x] = out[threadIdx.x];
     __syncwarp(threadIdx.x % 32 < 16 ? 0x0000ffffu : 0xffff0000u);
     out[threadIdx.x] = s[threadIdx.x ^ 16]; // expect: shared-race
 }
@@ -23,7 +23,7 @@ __global__ void acrossTiles(int *out)
 {
     __shared__ int s[64];
     auto tile = cg::tiled_partition<8>(cg::this_thread_block());
-    s[threadIdx.x] = out[threadIdx.x]; // also: shared-race
+    s[threadIdx.x] = out[threadIdx.x];
     tile.sync();
     out[threadIdx.x] = s[threadIdx.x ^ 8]; // expect: shared-race
 }
@@ -43,7 +43,7 @@ __global__ void withinTiles(int *out, int rounds)
 __global__ void afterShuffle(int *out)
 {
     __shared__ int s[64];
-    s[threadIdx.x] = out[threadIdx.x]; // also: shared-race
+    s[threadIdx.x] = out[threadIdx.x];
     int first = __shfl_sync(~0u, out[threadIdx.x], 0);
     out[threadIdx.x] = first + s[threadIdx.x ^ 1]; // expect: shared-race
 }
@@ -51,7 +51,7 @@ __global__ void afterShuffle(int *out)
 __global__ void afterVote(int *out)
 {
     __shared__ int s[64];
-    s[threadIdx.x] = out[threadIdx.x]; // also: shared-race
+    s[threadIdx.x] = out[threadIdx.x];
     unsigned set = __ballot_sync(~0u, out[threadIdx.x] > 0);
     out[threadIdx.x] = set + s[threadIdx.x ^ 1]; // expect: shared-race
 }

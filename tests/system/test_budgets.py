@@ -64,6 +64,19 @@ class Budgets(ProjectTest):
         self.assertEqual(self.sarif_run("a.sarif")["properties"]["accesses"],
                          {"proved": 0, "faulty": 1, "undecided": 1})
 
+    def test_a_search_for_unwritten_memory_that_is_cut_says_so(self):
+        self.analyse("__shared__ int s[8192]; s[threadIdx.x] = 0; __syncthreads();\n"
+                     "for (int i = 0; i < 8192; i++) data[threadIdx.x] += s[i];")
+        self.assertIn("1 budget spent", self.summary)
+
+    def test_launches_are_skipped_silently_only_when_they_are_alike(self):
+        kernel = ("__global__ void k(int *a, int shift) { __shared__ int s[128]; s[threadIdx.x + shift] = a[0];\n"
+                  "__syncthreads(); a[threadIdx.x] = s[63 + shift - threadIdx.x]; }\n")
+        for shifts, is_cut in (([1] * 40, False), (range(40), True)):
+            launches = "".join(f"k<<<1, 64>>>(a, {shift});" for shift in shifts)
+            self.write("a.cu", f"{kernel}int main() {{ int *a; cudaMalloc(&a, 256); {launches} }}")
+            self.assertEqual("budget" in self.cuvet("check", "a.cu").stdout, is_cut)
+
     def test_30000_statements(self):
         body = "".join(f"data[(threadIdx.x + {i}) % 64] += n;\n" for i in range(30000))
         rules, accesses = self.analyse(body + OVERRUN)

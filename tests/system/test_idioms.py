@@ -3,10 +3,9 @@
 from collections import defaultdict
 
 from harness import ROOT, ProjectTest, places
-from test_testcases import marks
+from test_testcases import problems
 
 FILES = sorted((ROOT / "tests" / "idioms").glob("*.cu"))
-NEARBY_LINES = 10
 
 
 class Idioms(ProjectTest):
@@ -17,12 +16,7 @@ class Idioms(ProjectTest):
             found[ROOT / uri].add((rule, line))
         for file in FILES:
             with self.subTest(file=file.name):
-                expect, also = marks(file, "expect"), marks(file, "also")
-                self.assertEqual(found[file] - expect - also, set())
-                stand_ins = found[file] & also
-                self.assertEqual([(rule, line) for rule, line in expect - found[file]
-                                  if not any(rule == other and abs(line - at) <= NEARBY_LINES
-                                             for other, at in stand_ins)], [])
+                self.assertEqual(problems(file, found[file]), [])
 
     def test_a_fault_that_the_programs_own_check_implies_names_an_ordinary_input(self):
         self.write("a.cu", """#include <cstdlib>

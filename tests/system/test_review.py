@@ -72,6 +72,21 @@ class Suppression(ProjectTest):
         self.assertEqual(self.sarif_run("out.sarif")["results"][0]["suppressions"],
                          [{"kind": "inSource", "justification": "padded"}])
 
+    def test_it_hides_no_other_fault_on_the_buffer(self):
+        peek = "__global__ void peek(float *a) { a[0] = a[1000]; } // cuvet-ignore(global-bounds): padded\n"
+        self.write("a.cu", peek + TAIL.replace("    fill<<<", "    peek<<<1, 1>>>(data);\n    fill<<<"))
+        self.assertIn("1 suppressed", self.cuvet("check", "a.cu", "--sarif", "a.sarif", status=1).stdout)
+        self.assertEqual(places(self.sarif_run("a.sarif")), [("global-bounds", "a.cu", 5)])
+
+    def test_a_race_is_suppressed_at_either_access(self):
+        lines = ["__global__ void k(int *a) { __shared__ int s[64];", "s[threadIdx.x] = a[threadIdx.x];",
+                 "a[threadIdx.x] = s[63 - threadIdx.x];", "}",
+                 "int main() { int *a; cudaMalloc(&a, 256); k<<<1, 64>>>(a); }"]
+        for place in (1, 2):
+            self.write("a.cu", "".join(line + " // cuvet-ignore(shared-race): known" * (number == place) + "\n"
+                                       for number, line in enumerate(lines)))
+            self.assertIn("0 findings, 1 suppressed", self.cuvet("check", "a.cu").stdout)
+
     def test_wrong_and_unused_comments_are_reported(self):
         self.write("a.cu", "// cuvet-ignore(global-bonds): typo\n// cuvet-ignore(global-bounds): stale\n" + CLEAN)
         self.assertRegex(self.cuvet("check", "a.cu").stdout,

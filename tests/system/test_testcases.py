@@ -20,12 +20,13 @@ def marks(file, kind):
 
 
 def problems(file, findings):
-    """An expected rule may be reported on its own line, or on one that names it under `also`."""
+    """An expected rule may be reported on its own line, or on one that names it under `also`. Such a line stands in
+    only for the nearest one that expects the rule."""
     expect, also = marks(file, "expect"), marks(file, "also")
-    name = file.relative_to(TESTCASES)
-    missed = [f"{name}:{line}: missed {rule}" for rule, line in sorted(expect)
-              if (rule, line) not in findings and not any(other == rule for other, _ in findings & also)]
-    return missed + [f"{name}:{line}: surplus {rule}" for rule, line in sorted(findings - expect - also)]
+    stood_in = {min((mark for mark in sorted(expect) if mark[0] == rule), key=lambda mark: abs(mark[1] - line),
+                    default=None) for rule, line in findings & also}
+    missed = [f"{file.name}:{line}: missed {rule}" for rule, line in sorted(expect - findings - stood_in)]
+    return missed + [f"{file.name}:{line}: surplus {rule}" for rule, line in sorted(findings - expect - also)]
 
 
 class Testcases(ProjectTest):
@@ -37,6 +38,12 @@ class Testcases(ProjectTest):
             if rule != OFF_BY_DEFAULT or (ROOT / uri).parent.name == OFF_BY_DEFAULT:
                 found[ROOT / uri].add((rule, line))
         self.assertEqual([problem for file in FILES for problem in problems(file, found[file])], [])
+
+    def test_an_also_mark_excuses_no_other_miss(self):
+        file = self.write("a.cu", "// also: a-b\n// expect: a-b\n\n\n// expect: a-b\n")
+        self.assertEqual(problems(file, {("a-b", 1)}), ["a.cu:5: missed a-b"])
+        self.assertEqual(problems(file, {("a-b", 1), ("a-b", 2)}), ["a.cu:5: missed a-b"])
+        self.assertEqual(problems(file, {("a-b", 1), ("a-b", 5)}), [])
 
     def plugin_problems(self, file):
         logs = self.folder / file.parent.name / file.name

@@ -1,12 +1,9 @@
-// Finds places in the user's source, and proposes changes to them.
+// Adds changes of the user's source to a finding.
+#include "checks/fixes/edit.h"
+
 #include "checks/runner/pass.h"
 
 #include <string.h>
-
-const char *edit_source(Pass *pass, Range at)
-{
-    return at.file && !at.in_macro ? sources_text(&pass->sources, at) : NULL;
-}
 
 const char *edit_operand(Pass *pass, const char *text)
 {
@@ -70,76 +67,19 @@ void edit_insert_after(Pass *pass, const IrNode *statement, const char *format, 
              ends_line ? pass_format(pass, "\n%s%s", indent, text) : pass_format(pass, " %s", text));
 }
 
-static bool precedes(uint32_t line, uint32_t column, uint32_t other_line, uint32_t other_column)
+const char *edit_text_after(Pass *pass, Range at)
 {
-    return line < other_line || (line == other_line && column <= other_column);
-}
-
-static bool is_statement(const IrNode *node)
-{
-    return node->op == IR_SEQUENCE && node->flags & IR_STATEMENT && node->at.file;
-}
-
-static bool holds(Range outer, Range inner)
-{
-    return inner.file && precedes(outer.line, outer.column, inner.line, inner.column) &&
-           precedes(inner.end_line, inner.end_column, outer.end_line, outer.end_column) &&
-           !strcmp(outer.file, inner.file);
-}
-
-static const IrNode *innermost(const IrNode *node, Range at, const IrNode *left_out)
-{
-    if (!node || node == left_out)
+    const SourceFile *file = sources_file(&pass->sources, at.file);
+    size_t from, to;
+    if (!file || !source_span(file, at, &from, &to))
         return NULL;
-    const bool is_around = is_statement(node) && holds(node->at, at);
-    // The statements in a macro's body all have the range of its use.
-    for (size_t i = 0; i < node->count && !(is_around && node->at.in_macro); i++) {
-        const IrNode *inner = innermost(node->operands[i], at, left_out);
-        if (inner)
-            return inner;
-    }
-    return is_around ? node : NULL;
-}
-
-const IrNode *statement_at(const IrNode *root, Range at)
-{
-    return innermost(root, at, NULL);
-}
-
-const IrNode *statement_parent(const IrNode *root, const IrNode *statement)
-{
-    return statement ? innermost(root, statement->at, statement) : NULL;
-}
-
-static void list_statements(Pass *pass, const IrNode *node, Statements *out)
-{
-    for (size_t i = 0; i < node->count; i++)
-        if (is_statement(node->operands[i]))
-            LIST_PUSH(pass_terms(pass)->arena, *out, node->operands[i]);
+    for (const char *text = file->bytes + to;;) {
+        text += strspn(text, " \t\r\n");
+        if (!strncmp(text, "//", 2))
+            text += strcspn(text, "\r\n");
+        else if (!strncmp(text, "/*", 2) && strstr(text + 2, "*/"))
+            text = strstr(text + 2, "*/") + 2;
         else
-            list_statements(pass, node->operands[i], out);
-}
-
-Statements statements_in(Pass *pass, const IrNode *node)
-{
-    Statements statements = {0};
-    if (node)
-        list_statements(pass, node, &statements);
-    return statements;
-}
-
-const IrSlot *statement_variable(const IrFunction *function, const IrNode *statement)
-{
-    if (!statement)
-        return NULL;
-    if (statement->op == IR_STORE)
-        return statement->operands[0]->op == IR_LOCAL ? &function->slots[statement->operands[0]->number] : NULL;
-    const IrSlot *found = NULL;
-    for (size_t i = 0; statement->op == IR_SEQUENCE && i < statement->count; i++) {
-        const IrSlot *slot = statement_variable(function, statement->operands[i]);
-        if (slot && found)
-            return NULL;
-        found = slot ? slot : found;
+            return text;
     }
-    return found && found->name ? found : NULL;
 }

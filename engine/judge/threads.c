@@ -1,50 +1,46 @@
-// The other threads of a block: one of them as symbols, or all of them by value.
-#include "checks/runner/pass.h"
+#include "engine/judge/threads.h"
 
 enum { WORK_PER_COMBINATION = 8 };
 
-static void bind_twin(Pass *pass, Bindings *bindings, Term *symbol)
+static void bind_twin(Twins *twins, Bindings *bindings, Term *symbol)
 {
-    Terms *terms = pass_terms(pass);
+    Terms *terms = twins->terms;
     if (term_is_constant(symbol))
         return;
-    Term *twin = map_get(&pass->twins, symbol);
+    Term *twin = map_get(&twins->by_symbol, symbol);
     if (!twin) {
         twin = term_variable(terms, symbol->symbol->kind, symbol->range, NULL);
-        map_put(terms->arena, &pass->twins, symbol, twin);
+        map_put(terms->arena, &twins->by_symbol, symbol, twin);
     }
     LIST_PUSH(terms->arena, *bindings, (Binding){symbol, twin});
 }
 
-Term *other_thread(Pass *pass, const Launch *launch, const Event *event, Term *term)
+Term *twin_of(Twins *twins, const Launch *launch, const Event *event, Term *term)
 {
     Binding few[8];
     Bindings bindings = {few, 0, COUNT(few)};
     for (size_t axis = 0; axis < 3; axis++)
-        bind_twin(pass, &bindings, launch->thread[axis]);
+        bind_twin(twins, &bindings, launch->thread[axis]);
     for (size_t i = launch->outer_iterations; event && i < event->iteration_count; i++)
-        bind_twin(pass, &bindings, event->iterations[i]);
-    return term_substitute(pass_terms(pass), term, bindings.items, bindings.count);
+        bind_twin(twins, &bindings, event->iterations[i]);
+    return term_substitute(twins->terms, term, bindings.items, bindings.count);
 }
 
-Term *launch_block_threads(Pass *pass, const Launch *launch)
+Term *block_threads(Terms *terms, const Launch *launch)
 {
-    Terms *terms = pass_terms(pass);
     return term_mul(terms, term_mul(terms, launch->block[0].bits, launch->block[1].bits), launch->block[2].bits);
 }
 
-Term *thread_rank(Pass *pass, const Launch *launch)
+Term *thread_rank(Terms *terms, const Launch *launch)
 {
-    Terms *terms = pass_terms(pass);
     Term *rank = launch->thread[2];
     for (size_t axis = 2; axis--;)
         rank = term_add(terms, term_mul(terms, rank, launch->block[axis].bits), launch->thread[axis]);
     return rank;
 }
 
-void sweep_fix(Pass *pass, Sweep *sweep, Term *symbol, int64_t value)
+void sweep_fix(Terms *terms, Sweep *sweep, Term *symbol, int64_t value)
 {
-    Terms *terms = pass_terms(pass);
     LIST_PUSH(terms->arena, sweep->fixed, (Binding){symbol, term_constant(terms, value)});
 }
 
@@ -65,7 +61,7 @@ int64_t sweep_size(const Sweep *sweep)
     return (int64_t)wide_min(size, INT32_MAX);
 }
 
-bool sweep_next(Pass *pass, Sweep *sweep)
+bool sweep_next(Terms *terms, Sweep *sweep)
 {
     size_t carry = 0;
     while (sweep->has_started && carry < sweep->count && sweep->values[carry] == sweep->symbols[carry]->range.high)
@@ -77,9 +73,9 @@ bool sweep_next(Pass *pass, Sweep *sweep)
     for (size_t i = 0; i < (sweep->has_started ? carry : sweep->count); i++)
         sweep->values[i] = (int64_t)sweep->symbols[i]->range.low;
     sweep->has_started = true;
-    pass_terms(pass)->work += WORK_PER_COMBINATION;
-    terms_assign(pass_terms(pass), sweep->fixed.items, sweep->fixed.count);
+    terms->work += WORK_PER_COMBINATION;
+    terms_assign(terms, sweep->fixed.items, sweep->fixed.count);
     for (size_t i = 0; i < sweep->count; i++)
-        term_assign(pass_terms(pass), sweep->symbols[i], sweep->values[i]);
+        term_assign(terms, sweep->symbols[i], sweep->values[i]);
     return true;
 }
