@@ -5,8 +5,10 @@
 
 #include <string.h>
 
+// A function, or a table of functions.
 typedef struct {
     const IrFunction *function;
+    const IrGlobal *table;
     const char *copy_symbol; // once device code is known to name it
 } Listed;
 
@@ -14,7 +16,7 @@ typedef struct Separator Separator;
 
 typedef struct {
     Separator *separator;
-    IrIndex functions; // of Listed
+    IrIndex functions, tables; // of Listed
     IrModule *result;
 } Module;
 
@@ -54,6 +56,21 @@ static const IrFunction *device_version(const Module *module, const IrFunction *
     return twin ? twin->function : function;
 }
 
+static bool names_function(const IrNode *node)
+{
+    for (uint32_t i = 0; i < node->count; i++)
+        if (names_function(node->operands[i]))
+            return true;
+    return node->op == IR_FUNCTION;
+}
+
+// Each side has its own copy of such a constant, a virtual table among them, and it leads to that side's bodies.
+static bool is_table(const IrGlobal *global)
+{
+    return global->is_const && global->storage == IR_IN_HOST && global->initialiser &&
+           names_function(global->initialiser->body);
+}
+
 static void index_module(Separator *separator, Module *module, const IrModule *source)
 {
     Arena *scratch = &separator->scratch;
@@ -66,6 +83,13 @@ static void index_module(Separator *separator, Module *module, const IrModule *s
         LIST_PUSH(scratch, module->functions, (IrEntry){listed->function->symbol, listed});
     }
     ir_index_sort(&module->functions);
+    for (size_t i = 0; i < source->globals.count; i++) {
+        const Listed listed = {.table = source->globals.items[i]};
+        if (is_table(listed.table))
+            LIST_PUSH(scratch, module->tables,
+                      (IrEntry){listed.table->symbol, arena_copy(scratch, &listed, sizeof listed)});
+    }
+    ir_index_sort(&module->tables);
     for (size_t i = 0; i < source->functions.count; i++) {
         const IrFunction *function = source->functions.items[i];
         if (!function->is_internal && (function->body || device_version(module, function) != function))
@@ -82,11 +106,23 @@ static void want_copy(Module *module, Listed *listed)
     LIST_PUSH(&separator->scratch, separator->wanted, (Wanted){module, listed});
 }
 
+static const char *name_table_copy(Module *module, const char *symbol)
+{
+    Listed *listed = ir_index_find(&module->tables, symbol);
+    if (listed && !listed->copy_symbol) {
+        listed->copy_symbol = arena_format(module->separator->arena, "%s.device-copy", symbol);
+        LIST_PUSH(&module->separator->scratch, module->separator->wanted, (Wanted){module, listed});
+    }
+    return listed ? listed->copy_symbol : symbol;
+}
+
 static const char *name_copy(void *context, const IrNode *node)
 {
     Module *module = context;
     const Separator *separator = module->separator;
-    Listed *listed = node->op == IR_FUNCTION ? ir_index_find(&module->functions, node->text) : NULL;
+    if (node->op == IR_GLOBAL)
+        return name_table_copy(module, node->text);
+    Listed *listed = ir_index_find(&module->functions, node->text);
     if (!listed || ir_is_device_function(listed->function))
         return node->text;
     const IrFunction *function = listed->function;
@@ -121,6 +157,22 @@ static void separate_module(Module *module, const IrModule *source)
     }
 }
 
+static void add_copy(Module *module, const Listed *listed)
+{
+    Arena *arena = module->separator->arena;
+    if (listed->table) {
+        IrGlobal *copy = arena_copy(arena, listed->table, sizeof *copy);
+        copy->symbol = listed->copy_symbol;
+        copy->initialiser = ir_rename_in(arena, copy->initialiser, name_copy, module);
+        LIST_PUSH(arena, module->result->globals, copy);
+        return;
+    }
+    IrFunction *copy = ir_rename_in(arena, device_version(module, listed->function), name_copy, module);
+    copy->symbol = listed->copy_symbol;
+    copy->on_device = true;
+    LIST_PUSH(arena, module->result->functions, copy);
+}
+
 IrProgram ir_separate_sides(Arena *arena, IrProgram program)
 {
     if (!has_twin(program))
@@ -135,14 +187,8 @@ IrProgram ir_separate_sides(Arena *arena, IrProgram program)
         separate_module(&separator.modules[i], program.modules.items[i]);
         LIST_PUSH(arena, separated.modules, separator.modules[i].result);
     }
-    for (size_t i = 0; i < separator.wanted.count; i++) {
-        const Wanted wanted = separator.wanted.items[i];
-        IrFunction *copy =
-            ir_rename_in(arena, device_version(wanted.module, wanted.listed->function), name_copy, wanted.module);
-        copy->symbol = wanted.listed->copy_symbol;
-        copy->on_device = true;
-        LIST_PUSH(arena, wanted.module->result->functions, copy);
-    }
+    for (size_t i = 0; i < separator.wanted.count; i++)
+        add_copy(separator.wanted.items[i].module, separator.wanted.items[i].listed);
     arena_release(&separator.scratch);
     return separated;
 }

@@ -24,6 +24,12 @@ constexpr int sizes[] = {8 * ITEMS, 8 * ITEMS};
 __global__ void k(int *a) { a[sizes[threadIdx.x]] = 1; }
 int main() { int *d, i = 1; cudaMalloc(&d, sizes[i] * sizeof(int)); k<<<1, 1>>>(d); }
 """
+TABLE_OF_FUNCTIONS = ITEMS + """
+__host__ __device__ inline int items() { return ITEMS; }
+constexpr int (*ways[])() = {items, items};
+__global__ void k(int *a) { int i = 1; a[8 * ways[i]()] = 1; }
+int main() { int *d, i = 1; cudaMalloc(&d, 8 * ways[i]() * sizeof(int)); k<<<1, 1>>>(d); }
+"""
 HOST_ONLY_LAUNCH = ITEMS + """
 __host__ __device__ inline int items() { return ITEMS; }
 template <int N> __global__ void k(int *a) { a[N * items()] = 1; }
@@ -110,7 +116,7 @@ class AsBuilt(ProjectTest):
 class Passes(AsBuilt):
     def test_each_side_has_its_own_values(self):
         self.write("library/items.h", ITEMS)
-        for source in (SIZED_BY_THE_HOST, CONSTANT_TABLE, HOST_ONLY_LAUNCH, LAMBDA, FROM_A_LIBRARY):
+        for source in (SIZED_BY_THE_HOST, CONSTANT_TABLE, TABLE_OF_FUNCTIONS, HOST_ONLY_LAUNCH, LAMBDA, FROM_A_LIBRARY):
             self.write("a.cu", source)
             with self.subTest(source):
                 for said in (self.check("a.cu", "--arch", "sm_90", "--", "-isystem", "library"),
