@@ -52,8 +52,11 @@ static void join(FrontRun *run, Unit *device, const Unit *host)
     digest_add_text(&key, "both passes");
     size_t size_bytes;
     const char *text = cache_get(run->options->cache, run->arena, key, &size_bytes);
-    if (!text && (text = join_texts(run->arena, device, host, &size_bytes)))
-        cache_put(run->options->cache, key, text, size_bytes);
+    if (!text) {
+        text = join_texts(run->arena, device, host, &size_bytes);
+        if (text)
+            cache_put(run->options->cache, key, text, size_bytes);
+    }
     if (text) {
         device->ir = text;
         device->ir_bytes = size_bytes;

@@ -39,7 +39,7 @@ struct Reading {
 class Reader : public clang::ASTConsumer
 {
   public:
-    Reader(clang::CompilerInstance &compiler, ReaderOptions options);
+    Reader(clang::CompilerInstance &compiler, ReaderOptions given);
 
     void Initialize(clang::ASTContext &context) override;
     bool shouldSkipFunctionBody(clang::Decl *declaration) override;
