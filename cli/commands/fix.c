@@ -1,4 +1,4 @@
-#include "cli/database.h"
+#include "cli/build/database.h"
 #include "cli/trial.h"
 #include "report/baseline.h"
 #include "report/text.h"
