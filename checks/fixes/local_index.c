@@ -42,7 +42,7 @@ void fix_with_local_index(Pass *pass, const Event *access)
         return;
     const IrNode *outer = inner->operands[0]->op == IR_INDEX ? inner->operands[0] : NULL;
     const IrOp base = (outer ? outer : inner)->operands[0]->op;
-    if (base != IR_GLOBAL && base != IR_WINDOW)
+    if (base != IR_GLOBAL && base != IR_WINDOW && base != IR_FIELD)
         return;
     Term *local = term_sub(terms, region->offset, array_start(terms, region)), *first = local, *stride = terms->zero;
     for (size_t axis = 0; axis < 3; axis++)

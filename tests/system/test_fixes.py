@@ -41,8 +41,8 @@ BARRIERS = {
               ["", "__syncthreads();"]),
     "counting": ("barrier-divergence", SWAP + "int c = 0;\nif (t < 9) {\ns[t] = 1;\nc = __syncthreads_count(a[t]);\n}\n"
                  "b[t] = c;", []),
-    "under two conditions": ("barrier-divergence", SWAP + "if (t < 99) {\nif (t < 9) {\ns[t] = 1;\n__syncthreads();\n}\n"
-                             "}\nb[t] = 1;", []),
+    "under two conditions": ("barrier-divergence", SWAP + "if (t < 99) {\nif (t < 9) {\ns[t] = 1;\n__syncthreads();\n"
+                             "}\n}\nb[t] = 1;", []),
     "added": ("shared-race", SWAP + "s[t] = a[t];\nif (t < 9)\nb[t] = s[255 - t];", ["__syncthreads();"]),
     "added under a uniform condition": ("shared-race", SWAP + "if (n > 5) {\ns[t] = a[t];\nb[t] = s[255 - t];\n}",
                                         ["__syncthreads();"]),
