@@ -64,7 +64,7 @@ static void add_event(Hasher *hasher, const Event *event)
         add_term(hasher, event->thread_path);
     if (!event->phase)
         return;
-    if (add_identity(hasher, object)) {
+    if (add_identity(hasher, object) && object) {
         add_term(hasher, object->size);
         add_number(hasher, object->has_escaped);
     }
