@@ -81,7 +81,7 @@ static bool check_barrier(Pass *pass, const Event *barrier)
             return false;
         }
         LIST_PUSH(terms->arena, tried, fault);
-        const Witness *witness = pass_witness(pass, barrier, fault, ASK_ANY_DATA);
+        const Witness *witness = pass_witness(pass, barrier, fault, FAULT_DIVERGENCE);
         if (witness) {
             report(pass, barrier, later, witness);
             return true;

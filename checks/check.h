@@ -3,7 +3,7 @@
 #ifndef CUVET_CHECKS_CHECK_H
 #define CUVET_CHECKS_CHECK_H
 
-#include "engine/judge/query.h"
+#include "engine/judge/judge.h"
 #include "engine/judge/threads.h"
 #include "engine/trace/event.h"
 #include "ir/gpu.h"
@@ -36,8 +36,7 @@ const Gpu *pass_gpu(const Pass *pass);
 const Trace *pass_trace(const Pass *pass);
 bool pass_wants_latent(const Pass *pass);
 // A witness that `fault` holds at the event; NULL when that is impossible, undecided, or latent and not asked for.
-// `flags` are AskFlags.
-const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags);
+const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind);
 // For a fault of every thread that gets to the event: a possible witness that knows of no such thread, or NULL when
 // none gets there.
 const Witness *pass_unless_excluded(Pass *pass, const Event *event);
@@ -106,8 +105,6 @@ void pass_fact(Pass *pass, const char *name, int64_t number);
 void pass_fact_text(Pass *pass, const char *name, const char *text);
 void pass_picture(Pass *pass, PictureKind kind, const char *label, int64_t size_bytes);
 void pass_span(Pass *pass, const char *label, int64_t from, int64_t to);
-// The finding is at most "possible", whatever its witness.
-void pass_soften(Pass *pass);
 // The finding may not happen on another architecture.
 void pass_bind_to_architecture(Pass *pass);
 

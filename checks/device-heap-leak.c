@@ -11,7 +11,7 @@ static void check_allocation(Pass *pass, const Event *event)
         if (later->kind == EVENT_RELEASE && later->region.object == object)
             freed = term_or(terms, freed, later->thread_path);
     Term *lost = term_all(terms, (Term *[]){object->exists, launch->ends, term_not(terms, freed)}, 3);
-    const Witness *witness = pass_witness(pass, event, lost, ASK_ANY_DATA);
+    const Witness *witness = pass_witness(pass, event, lost, FAULT_HEAP);
     if (!witness)
         return;
     const int64_t bytes = witness_int(pass, witness, object->size);

@@ -221,8 +221,6 @@ static void report(Pass *pass, const Event *event, const Witness *witness, const
                 is_late  ? ", as the limit is set too late"
                 : is_set ? ""
                          : ", as no limit is set");
-    if (!is_over && !is_late)
-        pass_soften(pass);
     if (is_late)
         pass_note(pass, launch->late_heap_limit.at, "this call fails, because a kernel has already used the heap");
     else if (is_set)
@@ -261,7 +259,7 @@ static void after_launch(Pass *pass, const Event *event)
     const Witness *witness = NULL;
     for (size_t i = 0; i < uses.count && !witness; i++) {
         first = uses.items[i].event;
-        witness = first->kind == EVENT_ALLOCATION ? pass_witness(pass, first, terms->one, ASK_ANY_DATA) : NULL;
+        witness = first->kind == EVENT_ALLOCATION ? pass_witness(pass, first, terms->one, FAULT_HEAP) : NULL;
     }
     Demand demand = {0};
     if (!witness || witness->outcome == OUTCOME_LATENT)
@@ -272,9 +270,15 @@ static void after_launch(Pass *pass, const Event *event)
     const bool is_small = is_estimated && 2 * demand.most <= (double)limit;
     if (demand.least <= (double)limit && !launch->late_heap_limit.node && (is_set || is_small))
         return;
-    const Witness *at_largest =
-        demand.largest && demand.largest != first ? pass_witness(pass, demand.largest, terms->one, ASK_ANY_DATA) : NULL;
-    report(pass, at_largest ? demand.largest : first, at_largest ? at_largest : witness, &demand, limit);
+    const FaultKind kind = demand.least > (double)limit || launch->late_heap_limit.node ? FAULT_HEAP : FAULT_HEAP_RISK;
+    const Event *at = demand.largest ? demand.largest : first;
+    witness = pass_witness(pass, at, terms->one, kind);
+    if (!witness) {
+        at = first;
+        witness = pass_witness(pass, at, terms->one, kind);
+    }
+    if (witness)
+        report(pass, at, witness, &demand, limit);
 }
 
 const Check check_device_heap_limit = {

@@ -30,7 +30,7 @@ static void on_launch(Pass *pass, const Event *event)
     Term *is_granted = term_and(terms, term_le(terms, terms->zero, granted), term_le(terms, granted, most));
     Term *allowed = term_choice(terms, is_granted, granted, term_constant(terms, gpu->shared_bytes - fixed));
     const Witness *witness = pass_witness(
-        pass, event, term_or(terms, term_lt(terms, most, dynamic), term_lt(terms, allowed, dynamic)), ASK_LIMIT);
+        pass, event, term_or(terms, term_lt(terms, most, dynamic), term_lt(terms, allowed, dynamic)), FAULT_LIMIT);
     if (!witness)
         return;
     const int64_t asked = witness_int(pass, witness, dynamic),

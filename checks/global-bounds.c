@@ -117,7 +117,7 @@ static void check_surplus(Pass *pass, const Event *event)
         Term *position = term_add(terms, term_mul(terms, block, share), thread);
         Term *is_surplus =
             term_and(terms, term_le(terms, count, position), term_within(terms, count, (Interval){1, MOST_ELEMENTS}));
-        const Witness *found = pass_witness(pass, event, is_surplus, ASK_LATENT);
+        const Witness *found = pass_witness(pass, event, is_surplus, FAULT_SURPLUS_THREAD);
         if (!found)
             continue;
         pass_report(pass, event, found, event->site.at, subject_at(ABOUT_EXTENT, launch->kernel->at, 0),
@@ -143,7 +143,7 @@ static void on_access(Pass *pass, const Event *event)
         return;
     if (!object->size && pass_wants_latent(pass))
         check_surplus(pass, event);
-    const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), ASK_PLAIN);
+    const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), FAULT_BUFFER_BOUNDS);
     // Data often marks the edges of a domain, so a witness may choose it only for an access far beyond any edge.
     if (!witness && object->size && event->path->depends & SYMBOL_DATA) {
         Terms *terms = pass_terms(pass);
@@ -151,7 +151,7 @@ static void on_access(Pass *pass, const Event *event)
         witness = pass_witness(
             pass, event,
             term_and(terms, is_far, term_le(terms, term_plus(terms, object->size, EDGE_BYTES), event->region.offset)),
-            ASK_DATA_PATH);
+            FAULT_FAR_BOUNDS);
     }
     if (!witness)
         return;

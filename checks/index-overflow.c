@@ -62,7 +62,7 @@ static bool check_wraps(Pass *pass, const Event *event, const Wrap *wrap, bool i
             return false;
         fault = term_and(terms, fault, term_lt(terms, wrap->exact, object->size));
     }
-    const Witness *witness = node->at.file ? pass_witness(pass, event, fault, ASK_LIMIT) : NULL;
+    const Witness *witness = node->at.file ? pass_witness(pass, event, fault, FAULT_LIMIT) : NULL;
     if (witness)
         report(pass, event, wrap, witness, use);
     return witness;

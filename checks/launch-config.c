@@ -22,8 +22,9 @@ static void on_launch(Pass *pass, const Event *event)
         {"gridDim.z", launch->grid[2].bits, gpu->max_grid[2], gpu->name},
     };
     for (size_t i = 0; i < COUNT(sizes) && launch->site.node && !pass_is_faulty(pass, event); i++) {
-        const Witness *witness = pass_witness(
-            pass, event, term_not(terms, term_within(terms, sizes[i].value, (Interval){1, sizes[i].most})), ASK_LIMIT);
+        const Witness *witness =
+            pass_witness(pass, event, term_not(terms, term_within(terms, sizes[i].value, (Interval){1, sizes[i].most})),
+                         FAULT_LIMIT);
         if (!witness)
             continue;
         const int64_t value = witness_int(pass, witness, sizes[i].value);

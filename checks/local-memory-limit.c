@@ -40,7 +40,7 @@ static void after_launch(Pass *pass, const Event *event)
                 largest = arrays.items[j]->size->range.low > largest->size->range.low ? arrays.items[j] : largest;
             }
         const Witness *witness =
-            frame_bytes > gpu->local_bytes ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH) : NULL;
+            frame_bytes > gpu->local_bytes ? pass_witness(pass, event, pass_terms(pass)->one, FAULT_IN_CODE) : NULL;
         if (!witness)
             continue;
         pass_report(pass, event, witness, largest->made.at, subject_of(ABOUT_SPACE, largest),

@@ -11,7 +11,7 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
     const Object *object = region->object;
     const Witness *witness = pass_witness(
         pass, event, term_truth(pass_terms(pass), event->kind == EVENT_RELEASE ? object->exists : region->bytes),
-        ASK_ANY_DATA);
+        FAULT_SPACE);
     if (!witness)
         return;
     const char *what = object->is_shadow             ? "the host's stand-in for a device variable"

@@ -6,7 +6,7 @@ static void on_access(Pass *pass, const Event *event)
     const Region *region = &event->region;
     if (!region->object || region->object->space != SPACE_SHARED || !(region->offset->depends & SYMBOL_BLOCK))
         return;
-    const Witness *witness = pass_witness(pass, event, region_escapes(pass, region), ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, region_escapes(pass, region), FAULT_ARRAY_BOUNDS);
     if (!witness)
         return;
     report_escape(pass, event, witness);

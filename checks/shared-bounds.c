@@ -6,7 +6,7 @@ static void on_access(Pass *pass, const Event *event)
     const Object *object = event->region.object;
     if (!object || object->space != SPACE_SHARED)
         return;
-    const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), FAULT_ARRAY_BOUNDS);
     if (!witness)
         return;
     report_escape(pass, event, witness);

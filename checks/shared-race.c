@@ -113,7 +113,7 @@ static void after_launch(Pass *pass, const Event *event)
     for (Conflict conflict; conflicts_next(search, &conflict);) {
         const Witness *witness = follows_from_divergence(pass, &conflict)
                                      ? NULL
-                                     : pass_witness(pass, conflict.asked, conflict.fault, conflict.flags);
+                                     : pass_witness(pass, conflict.asked, conflict.fault, conflict.kind);
         if (witness)
             report(pass, &conflict, witness);
         if (witness && witness->outcome != OUTCOME_LATENT)

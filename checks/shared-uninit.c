@@ -10,7 +10,7 @@ static bool on_unwritten(void *context, const Event *read, Term *where)
 {
     Pass *pass = context;
     const Object *object = read->region.object;
-    const Witness *witness = pass_witness(pass, read, where, ASK_PLAIN);
+    const Witness *witness = pass_witness(pass, read, where, FAULT_UNWRITTEN);
     if (!witness)
         return false;
     const int64_t offset = (int64_t)wide_max(witness_int(pass, witness, read->region.offset), 0),

@@ -152,7 +152,7 @@ static bool check_overrun(Pass *pass, const Event *event)
             term_and(terms, fault,
                      term_lt(terms, term_times(terms, object->size, size.size_of->number + size.element_bytes), end));
     }
-    const Witness *witness = pass_witness(pass, event, fault, ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, fault, FAULT_IN_CODE);
     if (witness)
         report_allocation(pass, event, witness, &size, mistake);
     return witness;
@@ -169,7 +169,7 @@ static bool is_overrun_later(Pass *pass, const Event *allocation)
     for (const Event *event = allocation + 1; event < trace->events + trace->count; event++)
         if (event->region.object == allocation->region.object &&
             (event->kind == EVENT_TRANSFER || (event->kind == EVENT_ACCESS && event->on_device)) &&
-            pass_witness(pass, event, region_escapes(pass, &event->region), ASK_DATA_PATH))
+            pass_witness(pass, event, region_escapes(pass, &event->region), FAULT_IN_CODE))
             return true;
     return false;
 }
@@ -185,7 +185,7 @@ static void on_allocation(Pass *pass, const Event *event)
                                 (size.size_of->flags & IR_OF_RVALUE || size.marks->measures_a_value);
     // The overrun makes the better story, when there is one.
     const Witness *witness = (is_for_nothing || is_evident(&size, mistake)) && !is_overrun_later(pass, event)
-                                 ? pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH)
+                                 ? pass_witness(pass, event, pass_terms(pass)->one, FAULT_IN_CODE)
                                  : NULL;
     if (witness)
         report_allocation(pass, event, witness, &size, mistake);
@@ -229,7 +229,7 @@ static void on_transfer(Pass *pass, const Event *event)
     const bool is_field = mistake == TOO_SMALL && (size.is_alone || target->bytes != size.bytes);
     if (mistake == SOUND || is_one_value || is_field || !(meant || is_evident(&size, mistake)))
         return;
-    const Witness *witness = pass_witness(pass, event, terms->one, ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, terms->one, FAULT_IN_CODE);
     if (!witness)
         return;
     const int64_t asked = witness_int(pass, witness, size.bytes),

@@ -7,12 +7,11 @@ static void on_launch(Pass *pass, const Event *event)
     if (launch->is_checked || !launch->site.node || !pass_trace(pass)->from_main ||
         (launch->site.node->op == IR_LAUNCH && launch->site.node->type.kind != IR_VOID))
         return;
-    const Witness *witness = pass_witness(pass, event, pass_terms(pass)->one, ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, pass_terms(pass)->one, FAULT_OMISSION);
     if (!witness)
         return;
     pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_ORDER, event->site.at, 0),
                 "nothing checks whether the launch of '%s' failed", launch->kernel->name);
-    pass_soften(pass);
     explain_way(pass, event);
     pass_advise(pass, "test the result of cudaGetLastError() after the launch");
 }

@@ -20,8 +20,7 @@ static void on_use(Pass *pass, const Event *event)
     const Term *host_path = event->on_device ? event->launch->path : event->path;
     const bool has_contract = marks->variable->space == SPACE_HOST && marks->unset->depends & ~SYMBOLS_KNOWN &&
                               host_path->depends & SYMBOL_DATA;
-    const Witness *witness =
-        has_contract ? NULL : pass_witness(pass, event, marks->unset, ASK_ANY_DATA | ASK_NO_SAMPLES);
+    const Witness *witness = has_contract ? NULL : pass_witness(pass, event, marks->unset, FAULT_UNSET);
     const char *who = event->api ? event->api : witness ? describe_thread(pass, witness, event) : "a thread";
     // A variable that no way here sets is wrong whichever thread comes.
     if (!witness && event->on_device && term_is_true(marks->unset))

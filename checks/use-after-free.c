@@ -7,7 +7,7 @@ static void on_use(Pass *pass, const Event *event)
     // The host's own memory matters only where CUDA uses it.
     if (!object || (object->space == SPACE_HOST && !event->on_device && event->side == SIDE_HOST))
         return;
-    const Witness *witness = pass_witness(pass, event, region->freed, ASK_NO_SAMPLES | ASK_DATA_PATH);
+    const Witness *witness = pass_witness(pass, event, region->freed, FAULT_LIFETIME);
     if (!witness)
         return;
     const char *name = object->name ? object->name : region_name(pass, region);

@@ -21,9 +21,11 @@ enum {
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_RANGE_TRIES = 500,
-    BUDGET_SMT_FAILURES = 4,       // of one entry; after them Z3 only glances, and products of inputs are only sampled
-    BUDGET_SMT_QUERY_WORK = 60000, // Z3's resource count
-    BUDGET_SMT_GLANCE_WORK = 8000,
+    BUDGET_SITE_EFFORT = 10000000,   // for the findings at one launch site, or at one place on the host
+    BUDGET_LATENT_EFFORT = 30000000, // more, for the latent findings of one trace
+    BUDGET_CALLER_ROUNDS = 8,        // callers that one question tries
+    BUDGET_SMT_PROOF_WORK = 60000,   // Z3's resource count
+    BUDGET_SMT_FINDING_WORK = 20000,
 };
 
 #endif

@@ -1,8 +1,6 @@
 // The questions that rules ask.
 #include "checks/runner/pass.h"
 
-enum { MAX_OPEN_TRIES = 3, MAX_OBJECT_TRIES = 100, MAX_REPEATS = 8 };
-
 Terms *pass_terms(const Pass *pass)
 {
     return pass->solver->terms;
@@ -23,73 +21,52 @@ bool pass_wants_latent(const Pass *pass)
     return pass->options->latent;
 }
 
-// Whether an access fails for every caller is a costly question, and its answer rarely differs from one launch or
-// unrolled round to the next, nor among the many accesses to one buffer.
-typedef struct {
-    uint8_t in_vain, repeats;
-} Tries;
-
-static Tries *tries_at(Pass *pass, Map *map, const void *key)
+// The copies of one access, in an unrolled loop or a helper, are one place to a caller: one that gets to the first has
+// got there.
+static Term *earlier_path(Pass *pass, const Event *event)
 {
-    Arena *arena = map == &pass->tries_by_place ? &pass->arena : pass_terms(pass)->arena;
-    Tries *tries = map_get(map, key);
-    if (!tries) {
-        tries = ARENA_ARRAY(arena, Tries, checks_rule_count());
-        map_put(arena, map, key, tries);
-    }
-    return &tries[pass->check_index];
+    const Event *first = event->on_device ? map_get(&pass->first_at_place, event->site.node) : NULL;
+    return first && first->path != event->path ? first->path : NULL;
 }
 
-static Witness ask(Pass *pass, const Event *event, Term *fault, unsigned flags, bool is_repeat)
+static TermList shape_of(Terms *terms, const Launch *launch)
 {
+    TermList shape = {0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        LIST_PUSH(terms->arena, shape, launch->grid[axis].bits);
+        LIST_PUSH(terms->arena, shape, launch->block[axis].bits);
+    }
+    return shape;
+}
+
+const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind)
+{
+    if (term_is_false(fault))
+        return NULL;
     Terms *terms = pass_terms(pass);
     const Region *region = &event->region;
     const bool is_hosts_copy = event->kind == EVENT_TRANSFER && !event->on_device;
     Term *given = is_hosts_copy ? term_truth(terms, region->bytes) : terms->one;
-    if (flags & ASK_WHOLE_WARP && launch_block_threads(pass, event->launch)->depends & SYMBOL_OPEN)
-        given = term_le(terms, term_constant(terms, GPU_WARP_THREADS), launch_block_threads(pass, event->launch));
-    const Query query = {.path = term_and(terms, event->path, given),
-                         .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
-                         .fault = fault,
-                         .size = region->object ? region->object->size : NULL,
-                         .amount = is_hosts_copy ? region->bytes : NULL,
-                         .flags = flags,
-                         .wants_latent = pass->options->latent,
-                         .is_repeat = is_repeat,
-                         .argument_count = pass->trace->argument_count};
-    return query_ask(pass->solver, &query);
-}
-
-static Witness ask_within_tries(Pass *pass, const Event *event, Term *fault, unsigned flags, bool is_repeat)
-{
-    const Object *object = event->region.object;
-    Tries *here = tries_at(pass, &pass->tries_by_place, event->site.node);
-    Tries *of_object = object && object->size ? tries_at(pass, &pass->tries_by_object, object) : &(Tries){0};
-    const bool is_open = fault->depends & SYMBOL_OPEN;
-    const bool is_tired = here->in_vain == MAX_OPEN_TRIES || of_object->in_vain == MAX_OBJECT_TRIES;
-    if ((is_tired && is_open) || here->repeats == MAX_REPEATS)
-        return (Witness){.outcome = OUTCOME_UNDECIDED};
-    const Witness witness = ask(pass, event, fault, flags | (is_tired ? ASK_NO_SAMPLES : 0), is_repeat);
-    if (witness.outcome == OUTCOME_UNDECIDED && (is_open || witness.was_sampled)) {
-        here->in_vain++;
-        of_object->in_vain++;
-    }
-    here->repeats += is_repeat && witness.outcome > OUTCOME_LATENT;
-    return witness;
-}
-
-const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, unsigned flags)
-{
-    if (term_is_false(fault))
-        return NULL;
-    const bool is_repeat = pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index));
-    const bool is_counted =
-        (event->kind == EVENT_ACCESS || event->kind == EVENT_TRANSFER) && !pass->check->after_launch;
-    const Witness witness = (is_counted ? ask_within_tries : ask)(pass, event, fault, flags, is_repeat);
+    Query query = {.kind = kind,
+                   .fault = fault,
+                   .path = term_and(terms, event->path, given),
+                   .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
+                   .earlier_path = pass->check->after_launch ? NULL : earlier_path(pass, event),
+                   .size = region->object ? region->object->size : NULL,
+                   .amount = is_hosts_copy ? region->bytes : NULL,
+                   .argument_count = pass->trace->argument_count,
+                   .wants_latent = pass->options->latent,
+                   .is_repeat =
+                       pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index))};
+    if (event->on_device && event->launch->site.node)
+        query.block_threads = launch_block_threads(pass, event->launch);
+    else if (event->on_device)
+        query.unseen_shape = shape_of(terms, event->launch);
+    const Witness witness = judge_ask(pass->solver, &query);
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     pass->fault = fault;
-    return arena_copy(pass_terms(pass)->arena, &witness, sizeof witness);
+    return arena_copy(terms->arena, &witness, sizeof witness);
 }
 
 const Witness *pass_unless_excluded(Pass *pass, const Event *event)

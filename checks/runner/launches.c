@@ -42,7 +42,7 @@ bool pass_has_seen(Pass *pass, const Event *launch)
         return true;
     }
     // A launch that no witness gets to says nothing of its like that one does.
-    const Witness *way = pass_witness(pass, launch, pass_terms(pass)->one, ASK_DATA_PATH);
+    const Witness *way = pass_witness(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
     seen.is_reached = way && way->outcome != OUTCOME_LATENT;
     LIST_PUSH(&pass->arena, pass->seen_launches, seen);
     return false;

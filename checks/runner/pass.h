@@ -33,7 +33,6 @@ struct Pass {
     Arena arena; // for the whole run
     Sources sources;
     LIST(Claim) claims;
-    Map tries_by_place;
     LIST(SeenLaunch) seen_launches;
     LIST(AccessResult) accesses;
     Map unproved; // the nodes in users' code that no further proof can help
@@ -42,8 +41,9 @@ struct Pass {
     const Trace *trace;
     Solver *solver;
     Twins twins;
-    Map faulty; // the events that have been reported at
-    Map tries_by_object;
+    Map faulty;         // the events that have been reported at
+    Map site_efforts;   // what the findings at each launch site or place on the host have cost
+    Map first_at_place; // the first event of the current launch at each node
     LIST(Fault) faults;
 
     // For one callback.

@@ -217,12 +217,6 @@ void pass_span(Pass *pass, const char *label, int64_t from, int64_t to)
         LIST_PUSH(&pass->out->arena, pass->finding->picture.spans, (Span){pass_keep(pass, label), from, to});
 }
 
-void pass_soften(Pass *pass)
-{
-    if (pass->finding && pass->finding->grade == GRADE_CERTAIN)
-        pass->finding->grade = GRADE_POSSIBLE;
-}
-
 void pass_bind_to_architecture(Pass *pass)
 {
     if (pass->finding)

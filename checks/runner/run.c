@@ -1,6 +1,7 @@
 // Hands each trace of the engine to the rules.
 #include "checks/list.h"
 #include "checks/runner/pass.h"
+#include "engine/budget.h"
 #include "engine/engine.h"
 
 #include <string.h>
@@ -91,27 +92,62 @@ static void dispatch(Pass *pass, const Event *event, bool is_after)
     }
 }
 
+static void judge_launch(Pass *pass, const Event *event)
+{
+    const Launch *launch = event->launch;
+    Solver *solver = pass->solver;
+    pass->first_at_place = (Map){0};
+    for (const Event *inner = launch->events; inner < launch->events + launch->event_count; inner++) {
+        if (inner->site.node && !map_get(&pass->first_at_place, inner->site.node))
+            map_put(solver->terms->arena, &pass->first_at_place, inner->site.node, (void *)inner);
+        dispatch(pass, inner, false);
+    }
+    solver->exhausted |= solver_effort(solver) > solver->effort_limit;
+    if (!solver->exhausted)
+        dispatch(pass, event, true);
+}
+
+// Each site has a budget of its own, so that a costly one hides no other. Returns whether the trace's was spent.
+static bool judge_event(Pass *pass, const Event *event, size_t trace_limit)
+{
+    Solver *solver = pass->solver;
+    const void *site = event->site.node ? (const void *)event->site.node : event;
+    size_t *spent = map_get(&pass->site_efforts, site);
+    if (!spent) {
+        spent = ARENA_NEW(solver->terms->arena, size_t);
+        map_put(solver->terms->arena, &pass->site_efforts, site, spent);
+    }
+    const size_t start = solver_effort(solver), for_trace = start < trace_limit ? trace_limit - start : 0,
+                 for_site = *spent < BUDGET_SITE_EFFORT ? BUDGET_SITE_EFFORT - *spent : 0;
+    solver_allow(solver, for_site < for_trace ? for_site : for_trace);
+    pass->faults.count = 0;
+    dispatch(pass, event, false);
+    if (event->kind == EVENT_LAUNCH)
+        judge_launch(pass, event);
+    *spent += solver_effort(solver) - start;
+    if (solver->exhausted && for_site < for_trace && (event->site.at.file || event->launch))
+        pass_give_up(pass, event, "the solver's budget for one launch or call was spent");
+    return solver->exhausted && for_site >= for_trace;
+}
+
 static void on_trace(void *context, const Trace *trace, Solver *solver)
 {
     Pass *pass = context;
     pass->trace = trace;
     pass->solver = solver;
     pass->twins = (Twins){.terms = solver->terms};
-    pass->faulty = pass->tries_by_object = (Map){0};
+    pass->faulty = pass->site_efforts = (Map){0};
+    const size_t limit = solver_effort(solver) + BUDGET_ENTRY_EFFORT;
+    bool exhausted = solver->exhausted;
     for (size_t i = 0; i < trace->count; i++) {
         const Event *event = &trace->events[i];
-        pass->faults.count = 0;
-        dispatch(pass, event, false);
-        if (event->kind != EVENT_LAUNCH)
-            continue;
-        const Launch *launch = event->launch;
-        for (size_t j = 0; j < launch->event_count; j++)
-            dispatch(pass, &launch->events[j], false);
-        solver->exhausted |= solver_effort(solver) > solver->effort_limit;
-        if (!solver->exhausted)
-            dispatch(pass, event, true);
-        i += launch->event_count;
+        exhausted |= judge_event(pass, event, limit);
+        i += event->kind == EVENT_LAUNCH ? event->launch->event_count : 0;
     }
+    solver->exhausted = exhausted;
+    if (solver->latent_exhausted)
+        pass_notice(pass, trace->entry->at,
+                    "the solver's budget for the latent faults of one entry function was spent");
     // Proofs come last, so that counting them cannot change a finding.
     if (pass->options->count_accesses)
         coverage_judge(pass);

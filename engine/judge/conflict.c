@@ -1,5 +1,6 @@
 #include "engine/judge/conflict.h"
 
+#include "engine/judge/eliminate.h"
 #include "engine/judge/rounds.h"
 
 enum { MAX_PAIRS = 20000, MAX_EFFORT = 2000000, MAX_ACCESSES = 2000, FIRST_WITHOUT_LOCKSTEP = 70 };
@@ -104,21 +105,21 @@ static bool seeks_boundary(Terms *terms, Term *path)
 
 // Indices from data may be a permutation, and conditions on data may single out one thread. A witness chooses data
 // only where no such contract could help: the element that it picks is the first.
-static unsigned allow_data(Terms *terms, const View *a, const View *b, Term **fault)
+static FaultKind classify(Terms *terms, const View *a, const View *b, Term **fault)
 {
     TermList data = {0};
     term_collect(terms, term_sub(terms, a->offset, term_times(terms, b->offset, -1)), TERM_SYMBOL, SYMBOL_DATA, &data);
     const bool updates = a->event->reads && a->event->writes && b->event->reads && b->event->writes;
     if (a->offset->depends & b->offset->depends & SYMBOL_DATA && !updates)
-        return ASK_PLAIN;
+        return FAULT_SCATTER_RACE;
     for (size_t i = 0; i < data.count; i++)
         *fault = term_and(terms, *fault, term_not(terms, data.items[i]));
     const bool only_writes = !a->event->reads && !b->event->reads;
     if (data.count || only_writes || (a->event == b->event && seeks_boundary(terms, b->path))) {
-        *fault = term_and(terms, *fault, query_whatever(terms, b->path, SYMBOL_DATA));
-        return ASK_DATA_FAULT;
+        *fault = term_and(terms, *fault, eliminate_for_all(terms, b->path, SYMBOL_DATA));
+        return FAULT_ELECTED_RACE;
     }
-    return ASK_DATA_PATH | ASK_DATA_FAULT;
+    return FAULT_RACE;
 }
 
 static Conflict *add_question(Conflicts *search, Conflict conflict, const View *a, const View *b)
@@ -127,10 +128,10 @@ static Conflict *add_question(Conflicts *search, Conflict conflict, const View *
     conflict.second_offset = b->offset;
     conflict.fault =
         term_all(terms,
-                 (Term *[]){term_eq(terms, a->phase, b->phase), overlap(terms, a, b),
-                            query_whatever_bounds(terms, b->path), unordered(search, a, b), matters(search, a, b)},
+                 (Term *[]){term_eq(terms, a->phase, b->phase), overlap(terms, a, b), eliminate_counts(terms, b->path),
+                            unordered(search, a, b), matters(search, a, b)},
                  5);
-    conflict.flags = allow_data(terms, a, b, &conflict.fault) | (a->event->launch->site.node ? ASK_WHOLE_WARP : 0);
+    conflict.kind = classify(terms, a, b, &conflict.fault);
     search->questions[search->question_count] = conflict;
     return &search->questions[search->question_count++];
 }

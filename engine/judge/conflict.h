@@ -1,9 +1,9 @@
 // Finds the pairs of accesses that two threads of a block may make to one address, one of them writing, with nothing to
-// order them. Each comes as a question for query_ask. What is not modelled counts as order, so it errs towards none.
+// order them. Each comes as a question for judge_ask. What is not modelled counts as order, so it errs towards none.
 #ifndef CUVET_ENGINE_JUDGE_CONFLICT_H
 #define CUVET_ENGINE_JUDGE_CONFLICT_H
 
-#include "engine/judge/query.h"
+#include "engine/judge/judge.h"
 #include "engine/judge/threads.h"
 #include "ir/gpu.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     Term *second_offset;
     const Event *asked; // `first`, with the path under which to ask
     Term *fault;
-    unsigned flags; // AskFlag
+    FaultKind kind;
 } Conflict;
 
 typedef struct Conflicts Conflicts;

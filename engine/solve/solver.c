@@ -6,7 +6,7 @@
 #include "engine/solve/slice.h"
 
 enum { MAX_CASES = 32 };
-typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_SMT, REFUTED } Refutation;
+typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_BRIEF_SMT, BEYOND_SMT, REFUTED } Refutation;
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
 {
@@ -17,13 +17,36 @@ size_t solver_effort(const Solver *solver)
 {
     enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
     return solver->terms->work + (solver->linear ? linear_work(solver->linear) : 0) +
-           (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
+           (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY -
+           solver->latent_effort;
 }
 
 void solver_allow_proofs(Solver *solver)
 {
     solver->only_proves = true;
     solver->effort_limit = solver_effort(solver) + BUDGET_PROOF_EFFORT;
+}
+
+void solver_allow(Solver *solver, size_t effort)
+{
+    solver->exhausted = !effort;
+    solver->effort_limit = solver_effort(solver) + effort;
+}
+
+Aside solver_step_aside(Solver *solver)
+{
+    const Aside aside = {solver_effort(solver), solver->effort_limit, solver->exhausted};
+    solver_allow(solver,
+                 solver->latent_effort < BUDGET_LATENT_EFFORT ? BUDGET_LATENT_EFFORT - solver->latent_effort : 0);
+    return aside;
+}
+
+void solver_step_back(Solver *solver, Aside aside)
+{
+    solver->latent_effort += solver_effort(solver) - aside.effort;
+    solver->latent_exhausted |= solver->exhausted;
+    solver->effort_limit = aside.effort_limit;
+    solver->exhausted = aside.exhausted;
 }
 
 Term *solver_facts(Solver *solver, Term *condition)
@@ -83,6 +106,11 @@ static bool satisfies(Terms *terms, Term *condition, const Bindings *model)
     return term_evaluate(terms, condition).low == 1;
 }
 
+static Refutation smt_level(const Solver *solver)
+{
+    return solver->only_proves ? BEYOND_SMT : BEYOND_BRIEF_SMT;
+}
+
 static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
 {
     if (solver_effort(solver) > solver->effort_limit) {
@@ -92,13 +120,10 @@ static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
     if (guess_model(solver->terms, condition, model))
         return ANSWER_YES;
     solver->smt_queries++;
-    const Answer answer =
-        smt_solve(solver->smt, solver->terms, condition,
-                  solver->only_proves || solver->smt_failures < BUDGET_SMT_FAILURES ? BUDGET_SMT_QUERY_WORK
-                                                                                    : BUDGET_SMT_GLANCE_WORK,
-                  model);
+    const Answer answer = smt_solve(solver->smt, solver->terms, condition,
+                                    solver->only_proves ? BUDGET_SMT_PROOF_WORK : BUDGET_SMT_FINDING_WORK, model);
     solver->smt_failures += answer == ANSWER_UNKNOWN;
-    condition->refutation = answer == ANSWER_NO ? REFUTED : BEYOND_SMT;
+    condition->refutation = answer == ANSWER_NO ? REFUTED : smt_level(solver);
     return answer;
 }
 
@@ -140,7 +165,7 @@ bool solver_refutes_hard(Solver *solver, Term *context, Term *condition)
 {
     Term *whole = ask_linear(solver, context, condition, BEYOND_LINEAR);
     Bindings model = {0};
-    if (term_is_false(whole) || whole->refutation == BEYOND_SMT)
+    if (term_is_false(whole) || whole->refutation >= smt_level(solver))
         return term_is_false(whole);
     if (refutes_by_cases(solver, whole))
         whole->refutation = REFUTED;

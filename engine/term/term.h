@@ -22,6 +22,13 @@ typedef enum {
 
 typedef struct Term Term;
 
+// The values of an input that a default finding may rest on.
+typedef struct {
+    Interval unchecked;  // when the program accepts values up to the top of `checked`
+    Interval checked;    // when it refuses those
+    bool reaches_limits; // one that makes arithmetic wrap, or a size pass a device's limit, is ordinary too
+} Ordinary;
+
 typedef struct {
     SymbolKind kind;
     Interval range;
@@ -31,7 +38,10 @@ typedef struct {
     bool is_trip_count;  // of a loop
     bool is_placeholder; // for a variable, while a loop is probed
     bool open_if_fixed;  // host data: at a constant place it is a parameter of the program, and counts as open
+    bool is_related;     // a lost value that the program keeps in some relation to others
     Term *fact;          // always holds; may be NULL
+
+    const Ordinary *ordinary; // of an input; NULL for a number that a user types
 } Symbol;
 
 typedef enum {

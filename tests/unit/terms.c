@@ -1,7 +1,8 @@
 // Seeded properties of terms and solvers, against plain evaluation over a small domain.
-#include "engine/judge/query.h"
+#include "engine/judge/eliminate.h"
 #include "engine/solve/guess.h"
 #include "engine/solve/ranges.h"
+#include "engine/solve/solver.h"
 #include "tests/unit/unit.h"
 
 enum { VARIABLES = 3, LOW = -3, HIGH = 5, SIDE = HIGH - LOW + 1, POINTS = SIDE * SIDE * SIDE, ROUNDS = 1500 };
@@ -180,7 +181,7 @@ TEST(assuming_the_worst_of_a_symbol_holds_for_all_its_values)
         start(&world, seed);
         const Sample *a = random_sample(&world, 2), *b = random_sample(&world, 2);
         Term *condition = term_lt(&world.terms, a->term, b->term);
-        Term *sure = query_whatever(&world.terms, condition, SYMBOL_UNKNOWN);
+        Term *sure = eliminate_for_all(&world.terms, condition, SYMBOL_UNKNOWN);
         assert_false(sure->depends & SYMBOL_UNKNOWN);
         for (size_t i = 0; i < POINTS; i++)
             assert_true(!value_at(&world, sure, i).low || a->values[i] < b->values[i]);

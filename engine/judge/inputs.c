@@ -1,10 +1,6 @@
 // Which of the user's inputs are ordinary, and trying round ones.
-#include "engine/budget.h"
-#include "engine/judge/query_parts.h"
+#include "engine/judge/parts.h"
 #include "engine/term/shape.h"
-
-// An input that the program does not check is ordinary between these; one that it does, wherever it is accepted.
-enum { LEAST_ORDINARY = 16, MOST_ORDINARY = 1 << 16, MOST_CHECKED = 1 << 30 };
 
 // A bound on a product or a quotient is that of an allocation or a grid, not a check that the program makes.
 static Term *own_checks(Terms *terms, Term *host)
@@ -12,22 +8,30 @@ static Term *own_checks(Terms *terms, Term *host)
     TermList checks = {0};
     for (size_t i = 0; i < term_conjunct_count(host); i++) {
         TermList atoms = {0};
-        term_collect(terms, term_conjunct(host, i), TERM_PRODUCT, SYMBOL_INPUT, &atoms);
-        term_collect(terms, term_conjunct(host, i), TERM_DIV, SYMBOL_INPUT, &atoms);
+        term_collect(terms, term_conjunct(host, i), TERM_PRODUCT, chosen_by(BY_USER), &atoms);
+        term_collect(terms, term_conjunct(host, i), TERM_DIV, chosen_by(BY_USER), &atoms);
         if (!atoms.count)
             LIST_PUSH(terms->arena, checks, term_conjunct(host, i));
     }
     return term_all(terms, checks.items, checks.count);
 }
 
-// Inputs that nothing checks are taken to be equal, since their users may know of relations that the code does not.
+bool inputs_reach_limits(Terms *terms, Term *term)
+{
+    const TermList inputs = term_symbols(terms, term, chosen_by(BY_USER));
+    for (size_t i = 0; i < inputs.count; i++)
+        if (ordinary_of(inputs.items[i])->reaches_limits)
+            return true;
+    return false;
+}
+
 Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts)
 {
     Terms *terms = solver->terms;
     Term *core = term_and(terms, parts->device, parts->host),
          *host = own_checks(terms, term_and(terms, parts->host, parts->rest));
-    const TermList inputs = term_symbols(terms, core, SYMBOL_INPUT);
-    Term *ordinary = terms->one, *unchecked = NULL;
+    const TermList inputs = term_symbols(terms, core, chosen_by(BY_USER));
+    Term *ordinary = terms->one;
     for (size_t i = 0; i < inputs.count; i++) {
         Term *input = inputs.items[i];
         if (input == query->argument_count)
@@ -36,18 +40,17 @@ Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts
                           ? term_lt(terms, term_constant(terms, input->symbol->argument), query->argument_count)
                           : terms->one;
         Term *accepted = term_and(terms, host, given);
+        const Ordinary *values = ordinary_of(input);
         const bool is_checked =
-            solver_refutes(solver, accepted, term_le(terms, term_constant(terms, MOST_CHECKED), input));
-        const Interval range = is_checked ? (Interval){1, MOST_CHECKED} : (Interval){LEAST_ORDINARY, MOST_ORDINARY};
-        ordinary = term_and(terms, ordinary, term_within(terms, input, range));
-        if (!is_checked && unchecked)
-            ordinary = term_and(terms, ordinary, term_eq(terms, input, unchecked));
-        if (!is_checked)
-            unchecked = input;
+            solver_refutes(solver, accepted, term_le(terms, term_constant(terms, values->checked.high), input));
+        ordinary =
+            term_and(terms, ordinary, term_within(terms, input, is_checked ? values->checked : values->unchecked));
     }
     TermList wraps = {0};
-    term_collect(terms, core, TERM_WRAP, SYMBOL_INPUT, &wraps);
+    term_collect(terms, core, TERM_WRAP, chosen_by(BY_USER), &wraps);
     for (size_t i = 0; i < wraps.count; i++) {
+        if (inputs_reach_limits(terms, wraps.items[i]))
+            continue;
         const Interval type = wrap_type(wraps.items[i]);
         const bool is_host_size = !(wraps.items[i]->depends & (SYMBOL_THREAD | SYMBOL_BLOCK));
         ordinary = term_and(terms, ordinary,
@@ -61,14 +64,14 @@ Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts
 static TermList factors_of(Terms *terms, const Query *query, Term *formula)
 {
     TermList atoms = {0}, inputs = {0}, factors = {0};
-    term_collect(terms, formula, TERM_PRODUCT, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
-    term_collect(terms, formula, TERM_DIV, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
-    term_collect(terms, formula, TERM_MOD, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
-    term_collect(terms, formula, TERM_REAL, SYMBOL_INPUT | SYMBOL_OPEN, &atoms);
+    term_collect(terms, formula, TERM_PRODUCT, chosen_by(BY_USER | BY_CALLER), &atoms);
+    term_collect(terms, formula, TERM_DIV, chosen_by(BY_USER | BY_CALLER), &atoms);
+    term_collect(terms, formula, TERM_MOD, chosen_by(BY_USER | BY_CALLER), &atoms);
+    term_collect(terms, formula, TERM_REAL, chosen_by(BY_USER | BY_CALLER), &atoms);
     for (size_t i = 0; i < atoms.count; i++) {
         Term *atom = atoms.items[i];
         const bool divides = atom->kind == TERM_DIV || atom->kind == TERM_MOD;
-        term_collect(terms, divides ? atom->operands[1] : atom, TERM_SYMBOL, SYMBOL_INPUT | SYMBOL_OPEN, &inputs);
+        term_collect(terms, divides ? atom->operands[1] : atom, TERM_SYMBOL, chosen_by(BY_USER | BY_CALLER), &inputs);
     }
     for (size_t i = 0; i < inputs.count; i++)
         if (inputs.items[i] != query->argument_count && !term_is_operand(terms, formula, inputs.items[i]))
@@ -80,20 +83,20 @@ static TermList factors_of(Terms *terms, const Query *query, Term *formula)
 bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness)
 {
-    static const int round_numbers[] = {1000, 1024, 100, 64, 3};
+    static const int round_numbers[][2] = {{1000, 1000}, {1024, 1024}, {1000, 100}, {100, 1000},
+                                           {100, 100},   {64, 64},     {3, 3}};
     Terms *terms = solver->terms;
     const TermList factors = factors_of(terms, query, term_and(terms, parts->device, parts->host));
     const size_t failures = solver->smt_failures;
     for (size_t round = 0; round < COUNT(round_numbers) && factors.count && solver->smt_failures == failures; round++) {
         Bindings sample = {0};
         for (size_t i = 0; i < factors.count; i++)
-            bind_symbol(terms, &sample, factors.items[i], round_numbers[round]);
+            bind_symbol(terms, &sample, factors.items[i], round_numbers[round][i % 2]);
         const Parts fixed = parts_substitute(terms, parts, &sample);
         for (size_t i = 0; i < given->count; i++)
             LIST_PUSH(terms->arena, sample, given->items[i]);
         if (witness_find(solver, query, &fixed, &sample, witness))
             return true;
     }
-    return (!factors.count || solver->smt_failures < BUDGET_SMT_FAILURES) &&
-           witness_find(solver, query, parts, given, witness);
+    return solver->smt_failures == failures && witness_find(solver, query, parts, given, witness);
 }

@@ -1,5 +1,5 @@
-// Removes symbols from a condition by assuming the worst of them.
-#include "engine/judge/query.h"
+#include "engine/judge/eliminate.h"
+
 #include "engine/term/map.h"
 #include "engine/term/shape.h"
 
@@ -97,7 +97,7 @@ static Term *remove_from(Removal *removal, Term *condition)
     return result;
 }
 
-Term *query_whatever(Terms *terms, Term *condition, unsigned hidden)
+Term *eliminate_for_all(Terms *terms, Term *condition, unsigned hidden)
 {
     return remove_from(&(Removal){.terms = terms, .hidden = hidden}, condition);
 }
@@ -134,13 +134,13 @@ static Term *short_loops_only(Terms *terms, Term *condition)
     Term *result = condition;
     for (size_t i = 0; i < data.count; i++) {
         if (!data.items[i]->symbol->is_trip_count)
-            return query_whatever(terms, condition, SYMBOL_DATA);
+            return eliminate_for_all(terms, condition, SYMBOL_DATA);
         result = term_and(terms, result, term_le(terms, data.items[i], terms->one));
     }
     return result;
 }
 
-Term *query_whatever_bounds(Terms *terms, Term *path)
+Term *eliminate_counts(Terms *terms, Term *path)
 {
     TermList parts = {0};
     if (!(path->depends & SYMBOL_DATA))

@@ -1,14 +1,14 @@
 // What the files that answer a query share.
-#ifndef CUVET_ENGINE_QUERY_PARTS_H
-#define CUVET_ENGINE_QUERY_PARTS_H
+#ifndef CUVET_ENGINE_JUDGE_PARTS_H
+#define CUVET_ENGINE_JUDGE_PARTS_H
 
-#include "engine/judge/query.h"
+#include "engine/judge/choosers.h"
 
 // A query without what a witness may not rest on.
 typedef struct {
     Term *fault;
-    Term *way;    // the thread's way to it
-    Term *device; // both
+    Term *device; // that, and the thread's way to it
+    Term *reach;  // some thread gets to its place
     Term *host;   // the conditions on the host that bear on those
     Term *rest;   // the host's other conditions, as far as they are about known symbols
 } Parts;
@@ -26,11 +26,16 @@ void witness_simplify(Solver *solver, const Query *query, Term *formula, Binding
 // As witness_find, for parts that may multiply inputs or open values with one another.
 bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness);
+// Whether one of the term's inputs may ordinarily be so large that arithmetic wraps or a limit is passed.
+bool inputs_reach_limits(Terms *terms, Term *term);
 // The condition that the inputs are ordinary.
 Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts);
 
-// Code that is not in view may keep any contract, so a fault counts only if every sample of what it could pass fails.
-// `chosen` gets one such sample.
-bool fails_for_every_caller(Solver *solver, const Query *query, const Parts *parts, Bindings *chosen);
+// Tries a few round callers, which settles most questions cheaply. True when one of them may pass; else `failing` is
+// one that fails, or stays empty. That proves nothing of the others.
+bool callers_seed_passes(Solver *solver, const Parts *parts, Bindings *failing);
+// Whether there is a caller that gets to the fault's place without wrapping, and for which no thread fails. The parts
+// have no inputs left.
+Answer callers_find_passing(Solver *solver, const Parts *parts);
 
 #endif

@@ -1,5 +1,5 @@
 // Finds values for a query, and makes them the ones that a reader expects.
-#include "engine/judge/query_parts.h"
+#include "engine/judge/parts.h"
 
 // The least value of `symbol`, up to `most`, that cheap reasoning cannot rule out.
 static Wide least_plausible(Solver *solver, Term *formula, Term *symbol, Wide least, Wide most)
