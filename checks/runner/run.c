@@ -117,17 +117,18 @@ static bool judge_event(Pass *pass, const Event *event, size_t trace_limit)
         spent = ARENA_NEW(solver->terms->arena, size_t);
         map_put(solver->terms->arena, &pass->site_efforts, site, spent);
     }
-    const size_t start = solver_effort(solver), for_trace = start < trace_limit ? trace_limit - start : 0,
-                 for_site = *spent < BUDGET_SITE_EFFORT ? BUDGET_SITE_EFFORT - *spent : 0;
-    solver_allow(solver, for_site < for_trace ? for_site : for_trace);
+    const size_t start = solver_effort(solver);
+    const bool is_late = start >= trace_limit;
+    const size_t budget = is_late ? BUDGET_SITE_RESERVE : BUDGET_SITE_EFFORT;
+    solver_allow(solver, *spent < budget ? budget - *spent : 0);
     pass->faults.count = 0;
     dispatch(pass, event, false);
     if (event->kind == EVENT_LAUNCH)
         judge_launch(pass, event);
     *spent += solver_effort(solver) - start;
-    if (solver->exhausted && for_site < for_trace && (event->site.at.file || event->launch))
+    if (solver->exhausted && !is_late && (event->site.at.file || event->launch))
         pass_give_up(pass, event, "the solver's budget for one launch or call was spent");
-    return solver->exhausted && for_site >= for_trace;
+    return solver->exhausted && is_late;
 }
 
 static void on_trace(void *context, const Trace *trace, Solver *solver)

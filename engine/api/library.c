@@ -107,6 +107,19 @@ static Value environment(Machine *machine, const ApiCall *call)
                : value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "the environment");
 }
 
+// A file holds whole records, so its ordinary sizes are multiples of all the common sizes of one.
+static Value file_size(Machine *machine, const ApiCall *call)
+{
+    static const Ordinary sizes = {.unchecked = {1, 1 << 30}, .checked = {1, 1 << 30}, .multiple = 960};
+    if (!type_is_integer(call->node->type))
+        return value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "a library function's result");
+    const char *name =
+        arena_format(machine->arena, "the file's size at line %u", machine_site(machine, call->node).at.line);
+    Term *size = term_fresh(machine->terms, SYMBOL_INPUT, (Interval){-1, type_range(call->node->type).high}, name);
+    size->symbol->ordinary = &sizes;
+    return value_of(machine->terms, size);
+}
+
 static Value random_number(Machine *machine, const ApiCall *call)
 {
     (void)call;
@@ -134,6 +147,7 @@ const ApiModel api_library[] = {
     API_ROW("scanf", scan, 0),
     API_ROW("fscanf", scan, 1),
     API_ROW("sscanf", scan, 1),
+    API_ROW("ftell", file_size, 0),
     API_ROW("getenv", environment, 0),
     API_ROW("rand", random_number, 0),
     API_ROW("random", random_number, 0),

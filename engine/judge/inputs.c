@@ -45,6 +45,9 @@ Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts
             solver_refutes(solver, accepted, term_le(terms, term_constant(terms, values->checked.high), input));
         ordinary =
             term_and(terms, ordinary, term_within(terms, input, is_checked ? values->checked : values->unchecked));
+        if (values->multiple)
+            ordinary = term_and(terms, ordinary,
+                                term_not(terms, term_mod(terms, input, term_constant(terms, values->multiple))));
     }
     TermList wraps = {0};
     term_collect(terms, core, TERM_WRAP, chosen_by(BY_USER), &wraps);

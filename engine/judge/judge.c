@@ -1,5 +1,6 @@
 #include "engine/judge/judge.h"
 
+#include "engine/budget.h"
 #include "engine/judge/eliminate.h"
 #include "engine/judge/parts.h"
 #include "engine/solve/slice.h"
@@ -84,15 +85,25 @@ static bool depends_on(const Parts *parts, unsigned choosers)
     return (parts->device->depends | parts->host->depends) & chosen_by(choosers);
 }
 
-// Whether every caller fails, once the symbols that `fixed` lists have their values in the witness.
-static bool fails_for_every_caller(Solver *solver, const Parts *parts, const TermList *fixed, const Witness *witness)
+// Whether some caller passes, once the symbols that `fixed` lists have their values in the witness.
+static Answer find_passing_caller(Solver *solver, const Parts *parts, const TermList *fixed, const Witness *witness,
+                                  Bindings *passing)
 {
     Terms *terms = solver->terms;
     Bindings values = {0};
     for (size_t i = 0; i < fixed->count; i++)
         bind_symbol(terms, &values, fixed->items[i], witness_value(terms, witness, fixed->items[i]));
     const Parts left = parts_substitute(terms, parts, &values);
-    return !depends_on(&left, BY_CALLER) || callers_find_passing(solver, &left) == ANSWER_NO;
+    return depends_on(&left, BY_CALLER) ? callers_find_passing(solver, &left, passing) : ANSWER_NO;
+}
+
+static bool find_for_caller(Solver *solver, const Query *query, const Parts *parts, Bindings caller,
+                            const Bindings *given, Witness *witness)
+{
+    const Parts called = parts_substitute(solver->terms, parts, &caller);
+    for (size_t i = 0; i < given->count; i++)
+        LIST_PUSH(solver->terms->arena, caller, given->items[i]);
+    return inputs_find_witness(solver, query, &called, &caller, witness);
 }
 
 static bool is_extreme(Terms *terms, const Query *query, Term *condition)
@@ -116,17 +127,21 @@ static bool find_ordinary(Solver *solver, const Query *query, Parts parts, const
     if (callers_seed_passes(solver, &parts, &caller) ||
         (!caller.count && solver_refutes(solver, query->path, query->fault)))
         return false;
-    const Parts called = parts_substitute(terms, &parts, &caller);
-    for (size_t i = 0; i < given->count; i++)
-        LIST_PUSH(terms->arena, caller, given->items[i]);
     const TermList inputs = term_symbols(terms, term_and(terms, parts.device, parts.host), chosen_by(BY_USER));
     if (!inputs.count)
-        return fails_for_every_caller(solver, &parts, &inputs, witness) &&
-               inputs_find_witness(solver, query, &called, &caller, witness);
+        return find_passing_caller(solver, &parts, &inputs, witness, &(Bindings){0}) == ANSWER_NO &&
+               find_for_caller(solver, query, &parts, caller, given, witness);
     Query for_round_inputs = *query;
     for_round_inputs.is_repeat = false;
-    return inputs_find_witness(solver, &for_round_inputs, &called, &caller, witness) &&
-           fails_for_every_caller(solver, &parts, &inputs, witness);
+    // When a caller passes, other inputs may defeat that one too.
+    Answer passes = ANSWER_YES;
+    for (size_t round = 0; round < BUDGET_INPUT_ROUNDS && passes == ANSWER_YES; round++) {
+        if (!find_for_caller(solver, &for_round_inputs, &parts, caller, given, witness))
+            return false;
+        caller = (Bindings){0};
+        passes = find_passing_caller(solver, &parts, &inputs, witness, &caller);
+    }
+    return passes == ANSWER_NO;
 }
 
 // A kernel is written for some shapes of block only, so with no launch in view even a latent fault holds for all.
@@ -143,7 +158,7 @@ static bool find_latent(Solver *solver, const Query *query, const Parts *parts, 
     for (size_t i = 0; i < chosen.count; i++)
         if (!term_list_has(&query->unseen_shape, chosen.items[i]))
             LIST_PUSH(terms->arena, arguments, chosen.items[i]);
-    return fails_for_every_caller(solver, parts, &arguments, witness);
+    return find_passing_caller(solver, parts, &arguments, witness, &(Bindings){0}) == ANSWER_NO;
 }
 
 // The values that the host lost track of and that the fault rests on: the same in every thread, whatever they are.

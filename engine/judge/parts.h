@@ -36,6 +36,6 @@ Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts
 bool callers_seed_passes(Solver *solver, const Parts *parts, Bindings *failing);
 // Whether there is a caller that gets to the fault's place without wrapping, and for which no thread fails. The parts
 // have no inputs left.
-Answer callers_find_passing(Solver *solver, const Parts *parts);
+Answer callers_find_passing(Solver *solver, const Parts *parts, Bindings *passing);
 
 #endif

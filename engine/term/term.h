@@ -26,6 +26,7 @@ typedef struct Term Term;
 typedef struct {
     Interval unchecked;  // when the program accepts values up to the top of `checked`
     Interval checked;    // when it refuses those
+    int64_t multiple;    // that they all are; 0 for any
     bool reaches_limits; // one that makes arithmetic wrap, or a size pass a device's limit, is ordinary too
 } Ordinary;
 

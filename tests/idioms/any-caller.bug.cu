@@ -1,4 +1,6 @@
 // Launchers with no caller in view, each of which fails whatever it is passed.
+#include <cstdio>
+
 #define X (blockIdx.x * blockDim.x + threadIdx.x)
 #define Y (blockIdx.y * blockDim.y + threadIdx.y)
 
@@ -211,4 +213,19 @@ __global__ void countedInElements(float *out)
 void sharedInElements(float *out, int threads)
 {
     countedInElements<<<1, threads, threads>>>(out);
+}
+
+__global__ void pairs(float *out, int half)
+{
+    out[threadIdx.x] = 0;
+    out[threadIdx.x + half] = 0; // expect: global-bounds
+}
+
+// The user chooses the file, and some hold an odd number of records.
+void fromFile(FILE *file)
+{
+    fseek(file, 0, SEEK_END);
+    const int records = ftell(file) / 64, half = (records + 1) / 2;
+    if (records > 0 && half <= 1024)
+        pairs<<<1, half>>>(bytes(records * sizeof(float)), half);
 }

@@ -198,3 +198,41 @@ int main(int, char **argv)
     cudaMalloc(&out, count * sizeof(float));
     last<<<1, 1>>>(out, count);
 }
+
+__global__ void window(float *out, int first)
+{
+    out[first + threadIdx.x] = 0;
+}
+
+// The callers that are right pass no round number.
+void offsets(int channel, int other)
+{
+    float *out;
+    cudaMalloc(&out, 64 * sizeof(float));
+    window<<<1, 32>>>(out, channel - 100);
+    window<<<1, 32>>>(out, 7 * channel - 3 * other - 54321);
+}
+
+__global__ void doubling(int *out, int limit)
+{
+    int powers[4];
+    int count = 0;
+    for (int power = 1, round = 0; round < 8 && power < limit; power += power * power, round++)
+        powers[count++] = power;
+    out[0] = count;
+}
+
+// Only a caller that is wrong gets to the fifth round, but the first is the same access.
+void launchDoubling(int *out, int limit)
+{
+    doubling<<<1, 1>>>(out, limit);
+}
+
+// A file holds whole records.
+void uploadFile(FILE *file, const char *contents)
+{
+    const long size = ftell(file);
+    float3 *points;
+    cudaMalloc(&points, size / sizeof(float3) * sizeof(float3));
+    cudaMemcpy(points, contents, size, cudaMemcpyHostToDevice);
+}
