@@ -21,12 +21,10 @@ enum {
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_RANGE_TRIES = 500,
-    BUDGET_SITE_EFFORT = 10000000,   // for the findings at one launch site, or at one place on the host
-    BUDGET_SITE_RESERVE = 500000,    // what a site still gets when the entry's budget is spent
-    BUDGET_LATENT_EFFORT = 30000000, // more, for the latent findings of one trace
-    BUDGET_CALLER_ROUNDS = 8,        // callers that one question tries
-    BUDGET_INPUT_ROUNDS = 3,         // and sets of inputs
-    BUDGET_SMT_PROOF_WORK = 60000,   // Z3's resource count
+    BUDGET_SITE_EFFORT = 10000000, // for the findings at one launch site, or at one place on the host
+    BUDGET_SITE_RESERVE = 500000,  // what a site still gets when the entry's budget is spent
+    BUDGET_CALLER_ROUNDS = 8,      // callers that one question tries
+    BUDGET_SMT_PROOF_WORK = 60000, // Z3's resource count
     BUDGET_SMT_FINDING_WORK = 20000,
 };
 

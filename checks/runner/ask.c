@@ -18,7 +18,7 @@ const Trace *pass_trace(const Pass *pass)
 
 bool pass_wants_latent(const Pass *pass)
 {
-    return pass->options->latent;
+    return pass->seeks_latent;
 }
 
 // The copies of one access, in an unrolled loop or a helper, are one place to a caller: one that gets to the first has
@@ -55,7 +55,7 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
                    .size = region->object ? region->object->size : NULL,
                    .amount = is_hosts_copy ? region->bytes : NULL,
                    .argument_count = pass->trace->argument_count,
-                   .wants_latent = pass->options->latent,
+                   .seeks_latent = pass->seeks_latent,
                    .is_repeat =
                        pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index))};
     if (event->on_device && event->launch->site.node)
@@ -66,6 +66,7 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     pass->fault = fault;
+    pass->fault_kind = kind;
     return arena_copy(terms->arena, &witness, sizeof witness);
 }
 
@@ -73,7 +74,7 @@ const Witness *pass_unless_excluded(Pass *pass, const Event *event)
 {
     Terms *terms = pass_terms(pass);
     Witness witness = {.outcome = OUTCOME_POSSIBLE};
-    if (solver_refutes_hard(pass->solver, terms->one, event->path) ||
+    if (pass->seeks_latent || solver_refutes_hard(pass->solver, terms->one, event->path) ||
         solver_find(pass->solver, event->launch->in_grid, &witness.values) == ANSWER_NO)
         return NULL;
     pass->fault = terms->one;

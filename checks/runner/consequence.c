@@ -12,6 +12,19 @@ Subject escape_subject(Pass *pass, const Event *event, const Witness *witness)
                : subject_at(ABOUT_EXTENT, event->site.at, 0);
 }
 
+Subject extreme_subject(Pass *pass, Subject otherwise)
+{
+    const unsigned kinds = pass->fault_kind == FAULT_LIMIT ? SYMBOL_INPUT | SYMBOL_OPEN : SYMBOL_INPUT;
+    const TermList values = term_symbols(pass_terms(pass), pass->fault, kinds);
+    const Term *oldest = NULL;
+    for (size_t i = 0; i < values.count; i++)
+        if (values.items[i] != pass->trace->argument_count && (!oldest || values.items[i]->id < oldest->id))
+            oldest = values.items[i];
+    return oldest ? subject_at(ABOUT_VALUE, pass->trace->entry->at,
+                               (int64_t)(oldest->id * checks_rule_count() + pass->check_index))
+                  : otherwise;
+}
+
 static Term *with_values(Pass *pass, Term *term, unsigned kinds)
 {
     Terms *terms = pass_terms(pass);

@@ -26,11 +26,13 @@ Term *launch_block_threads(Pass *pass, const Launch *launch)
 
 bool pass_has_seen(Pass *pass, const Event *launch)
 {
-    SeenLaunch seen = {pass->check, launch->launch->kernel, launch_likeness(pass_terms(pass), launch->launch), false};
+    SeenLaunch seen = {pass->check, launch->launch->kernel, launch_likeness(pass_terms(pass), launch->launch), false,
+                       pass->seeks_latent};
     size_t unlike = 0;
     for (size_t i = 0; i < pass->seen_launches.count; i++) {
         const SeenLaunch *earlier = &pass->seen_launches.items[i];
-        if (earlier->check != seen.check || earlier->kernel != seen.kernel)
+        if (earlier->check != seen.check || earlier->kernel != seen.kernel ||
+            earlier->seeks_latent != seen.seeks_latent)
             continue;
         if (earlier->likeness == seen.likeness && earlier->is_reached)
             return true;
@@ -42,8 +44,9 @@ bool pass_has_seen(Pass *pass, const Event *launch)
         return true;
     }
     // A launch that no witness gets to says nothing of its like that one does.
-    const Witness *way = pass_witness(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
-    seen.is_reached = way && way->outcome != OUTCOME_LATENT;
+    pass->seeks_latent = false;
+    seen.is_reached = pass_witness(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
+    pass->seeks_latent = seen.seeks_latent;
     LIST_PUSH(&pass->arena, pass->seen_launches, seen);
     return false;
 }

@@ -23,7 +23,7 @@ typedef struct {
     const Check *check;
     const IrFunction *kernel;
     uint64_t likeness;
-    bool is_reached;
+    bool is_reached, seeks_latent;
 } SeenLaunch;
 
 struct Pass {
@@ -32,6 +32,7 @@ struct Pass {
     Findings *out;
     Arena arena; // for the whole run
     Sources sources;
+    Smt latent_smt;
     LIST(Claim) claims;
     LIST(SeenLaunch) seen_launches;
     LIST(AccessResult) accesses;
@@ -41,6 +42,7 @@ struct Pass {
     const Trace *trace;
     Solver *solver;
     Twins twins;
+    bool seeks_latent;  // in the second walk over it
     Map faulty;         // the events that have been reported at
     Map site_efforts;   // what the findings at each launch site or place on the host have cost
     Map first_at_place; // the first event of the current launch at each node
@@ -50,7 +52,8 @@ struct Pass {
     const Check *check;
     size_t check_index;
     const Witness *witness;
-    Term *fault;      // that the latest witness is for
+    Term *fault; // that the latest witness is for
+    FaultKind fault_kind;
     Finding *finding; // NULL while the report is a consequence
     Finding *edited;
 };
@@ -70,6 +73,8 @@ void pass_notice(Pass *pass, Range at, const char *what);
 Subject escape_subject(Pass *pass, const Event *event, const Witness *witness);
 // The finding of this launch whose mistake also causes the latest witness's fault, or NULL.
 Finding *consequence_of(Pass *pass, const Event *event, bool is_escape);
+// What the latest witness's latent fault shares with the others that one check of a value would mend; else `otherwise`.
+Subject extreme_subject(Pass *pass, Subject otherwise);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
 

@@ -133,6 +133,11 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
         return;
     VFORMAT(message, pass_terms(pass)->arena, format);
     Finding *root = find_root(pass, event, at, subject, grade);
+    // A latent fault changes no other finding.
+    if (grade == GRADE_LATENT && root && root->grade != GRADE_LATENT)
+        return;
+    const Subject extreme = grade == GRADE_LATENT ? extreme_subject(pass, subject) : subject;
+    root = root ? root : claimant(pass, extreme, grade);
     if (root) {
         relate(pass, root, at, message);
         pass->edited = !strcmp(root->rule, pass->check->rule.id) && root->fix.count ? root : NULL;
@@ -154,6 +159,8 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
         LIST_PUSH(&pass->arena, pass->claims, (Claim){place, index});
     if (!claimant(pass, subject, grade))
         LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, index});
+    if (!claimant(pass, extreme, grade))
+        LIST_PUSH(&pass->arena, pass->claims, (Claim){extreme, index});
     if (grade == GRADE_LATENT || pass->check->after_launch)
         return;
     map_put(pass_terms(pass)->arena, &pass->faulty, event, pass);

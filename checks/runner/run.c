@@ -131,27 +131,44 @@ static bool judge_event(Pass *pass, const Event *event, size_t trace_limit)
     return solver->exhausted && is_late;
 }
 
+// Returns whether the trace's budget was spent.
+static bool judge_trace(Pass *pass, Solver *solver, bool seeks_latent)
+{
+    pass->solver = solver;
+    pass->seeks_latent = seeks_latent;
+    pass->site_efforts = (Map){0};
+    const size_t limit = solver_effort(solver) + BUDGET_ENTRY_EFFORT;
+    bool is_spent = false;
+    for (size_t i = 0; i < pass->trace->count; i++) {
+        const Event *event = &pass->trace->events[i];
+        is_spent |= judge_event(pass, event, limit);
+        i += event->kind == EVENT_LAUNCH ? event->launch->event_count : 0;
+    }
+    return is_spent;
+}
+
+// Proofs come after findings, and latent faults last with a solver of their own, so that asking for more changes
+// nothing.
 static void on_trace(void *context, const Trace *trace, Solver *solver)
 {
     Pass *pass = context;
     pass->trace = trace;
-    pass->solver = solver;
     pass->twins = (Twins){.terms = solver->terms};
-    pass->faulty = pass->site_efforts = (Map){0};
-    const size_t limit = solver_effort(solver) + BUDGET_ENTRY_EFFORT;
-    bool exhausted = solver->exhausted;
-    for (size_t i = 0; i < trace->count; i++) {
-        const Event *event = &trace->events[i];
-        exhausted |= judge_event(pass, event, limit);
-        i += event->kind == EVENT_LAUNCH ? event->launch->event_count : 0;
-    }
-    solver->exhausted = exhausted;
-    if (solver->latent_exhausted)
-        pass_notice(pass, trace->entry->at,
-                    "the solver's budget for the latent faults of one entry function was spent");
-    // Proofs come last, so that counting them cannot change a finding.
+    pass->faulty = (Map){0};
+    const bool was_spent = solver->exhausted;
+    solver->exhausted = judge_trace(pass, solver, false) || was_spent;
     if (pass->options->count_accesses)
         coverage_judge(pass);
+    if (!pass->options->latent)
+        return;
+    const size_t work = solver->terms->work;
+    Solver latent;
+    solver_init(&latent, solver->terms, &pass->latent_smt);
+    if (judge_trace(pass, &latent, true))
+        pass_notice(pass, trace->entry->at,
+                    "the solver's budget for the latent faults of one entry function was spent");
+    solver->terms->work = work;
+    pass->solver = solver;
 }
 
 static void on_cut(void *context, Range at, const char *what)
@@ -174,6 +191,7 @@ bool checks_run(const IrProgram *program, const RunOptions *options, Findings *o
     pass.sources.arena = &pass.arena;
     engine_run(program, pass.gpu, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
     coverage_finish(&pass);
+    smt_release(&pass.latent_smt);
     arena_release(&pass.arena);
     return true;
 }

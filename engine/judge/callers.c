@@ -8,7 +8,6 @@ typedef struct {
     Solver *solver;
     Term *accepted; // the host lets the caller through, and some thread gets to the place
     Term *fails;
-    Bindings narrowed; // from the caller's symbols to those of the search
 } Search;
 
 static void rewrite(Search *search, const Bindings *bindings)
@@ -22,6 +21,7 @@ static void narrow(Search *search)
 {
     Terms *terms = search->solver->terms;
     const TermList open = term_symbols(terms, term_and(terms, search->accepted, search->fails), chosen_by(BY_CALLER));
+    Bindings narrowed = {0};
     for (size_t i = 0; i < open.count; i++) {
         Term *symbol = open.items[i];
         Interval range = symbol->range;
@@ -38,10 +38,9 @@ static void narrow(Search *search)
             if (solver_refutes(search->solver, search->accepted, term_lt(terms, symbol, term_constant(terms, least))))
                 range.low = least;
         if (range.low <= range.high)
-            LIST_PUSH(terms->arena, search->narrowed,
-                      (Binding){symbol, term_variable(terms, SYMBOL_OPEN, range, NULL)});
+            LIST_PUSH(terms->arena, narrowed, (Binding){symbol, term_variable(terms, SYMBOL_OPEN, range, NULL)});
     }
-    rewrite(search, &search->narrowed);
+    rewrite(search, &narrowed);
 }
 
 // A caller that escapes the fault only because its sizes wrap is no excuse.
@@ -113,11 +112,10 @@ static Answer try_caller(Search *search, const Bindings *candidate, Term **untri
     return *untried == before ? ANSWER_UNKNOWN : ANSWER_NO;
 }
 
-Answer callers_find_passing(Solver *solver, const Parts *parts, Bindings *passing)
+Answer callers_find_passing(Solver *solver, const Parts *parts)
 {
     Terms *terms = solver->terms;
-    Search search = {
-        solver, term_and(terms, parts->host, parts->reach), term_and(terms, parts->host, parts->device), {0}};
+    Search search = {solver, term_and(terms, parts->host, parts->reach), term_and(terms, parts->host, parts->device)};
     exclude_wraps(&search);
     narrow(&search);
     Term *untried = terms->one;
@@ -127,9 +125,6 @@ Answer callers_find_passing(Solver *solver, const Parts *parts, Bindings *passin
         if (answer != ANSWER_YES)
             return round ? answer : ANSWER_UNKNOWN;
         answer = try_caller(&search, &candidate, &untried);
-        for (size_t i = 0; answer == ANSWER_YES && i < search.narrowed.count; i++)
-            bind_symbol(terms, passing, search.narrowed.items[i].from,
-                        witness_value(terms, &(Witness){.values = candidate}, search.narrowed.items[i].to));
         if (answer != ANSWER_NO)
             return answer;
         // The thread that gets there must not fail either.

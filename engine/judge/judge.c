@@ -1,6 +1,5 @@
 #include "engine/judge/judge.h"
 
-#include "engine/budget.h"
 #include "engine/judge/eliminate.h"
 #include "engine/judge/parts.h"
 #include "engine/solve/slice.h"
@@ -39,6 +38,23 @@ static Term *way_in_kernel(Terms *terms, const Query *query, Term *path)
     return policy->data_picks_counts ? way : eliminate_counts(terms, way);
 }
 
+// Generic code tests a rank or a block's size before it goes further, and a caller may keep to the values that do not.
+// So a test of values that have no part in the fault turns away only the callers with nothing to do.
+static Term *without_options(Terms *terms, Term *way, Term *fault)
+{
+    TermList tests = {0};
+    for (size_t i = 0; i < term_conjunct_count(way) && way->depends & chosen_by(BY_CALLER); i++) {
+        Term *test = term_conjunct(way, i), *has_work = NULL;
+        const TermList values = term_symbols(terms, test, chosen_by(BY_CALLER));
+        for (size_t j = 0; j < values.count; j++)
+            if (!term_mentions(terms, fault, values.items[j]))
+                has_work =
+                    term_and(terms, has_work ? has_work : terms->one, term_lt(terms, terms->zero, values.items[j]));
+        LIST_PUSH(terms->arena, tests, has_work ? term_or(terms, test, has_work) : test);
+    }
+    return tests.count ? term_all(terms, tests.items, tests.count) : way;
+}
+
 // Two negative sides make a positive area, but no caller means that.
 static Term *sides_are_natural(Terms *terms, Term *size)
 {
@@ -70,6 +86,7 @@ static bool split_query(Solver *solver, const Query *query, Parts *parts)
     }
     if (term_is_false(parts->device))
         return false;
+    parts->reach = without_options(terms, parts->reach, parts->fault);
     if (query->earlier_path)
         parts->reach = term_or(terms, parts->reach, way_in_kernel(terms, query, query->earlier_path));
     if (query->size)
@@ -85,25 +102,15 @@ static bool depends_on(const Parts *parts, unsigned choosers)
     return (parts->device->depends | parts->host->depends) & chosen_by(choosers);
 }
 
-// Whether some caller passes, once the symbols that `fixed` lists have their values in the witness.
-static Answer find_passing_caller(Solver *solver, const Parts *parts, const TermList *fixed, const Witness *witness,
-                                  Bindings *passing)
+// Whether every caller fails, once the symbols that `fixed` lists have their values in the witness.
+static bool fails_for_every_caller(Solver *solver, const Parts *parts, const TermList *fixed, const Witness *witness)
 {
     Terms *terms = solver->terms;
     Bindings values = {0};
     for (size_t i = 0; i < fixed->count; i++)
         bind_symbol(terms, &values, fixed->items[i], witness_value(terms, witness, fixed->items[i]));
     const Parts left = parts_substitute(terms, parts, &values);
-    return depends_on(&left, BY_CALLER) ? callers_find_passing(solver, &left, passing) : ANSWER_NO;
-}
-
-static bool find_for_caller(Solver *solver, const Query *query, const Parts *parts, Bindings caller,
-                            const Bindings *given, Witness *witness)
-{
-    const Parts called = parts_substitute(solver->terms, parts, &caller);
-    for (size_t i = 0; i < given->count; i++)
-        LIST_PUSH(solver->terms->arena, caller, given->items[i]);
-    return inputs_find_witness(solver, query, &called, &caller, witness);
+    return !depends_on(&left, BY_CALLER) || callers_find_passing(solver, &left) == ANSWER_NO;
 }
 
 static bool is_extreme(Terms *terms, const Query *query, Term *condition)
@@ -128,20 +135,17 @@ static bool find_ordinary(Solver *solver, const Query *query, Parts parts, const
         (!caller.count && solver_refutes(solver, query->path, query->fault)))
         return false;
     const TermList inputs = term_symbols(terms, term_and(terms, parts.device, parts.host), chosen_by(BY_USER));
+    const Parts called = parts_substitute(terms, &parts, &caller);
+    for (size_t i = 0; i < given->count; i++)
+        LIST_PUSH(terms->arena, caller, given->items[i]);
     if (!inputs.count)
-        return find_passing_caller(solver, &parts, &inputs, witness, &(Bindings){0}) == ANSWER_NO &&
-               find_for_caller(solver, query, &parts, caller, given, witness);
+        return fails_for_every_caller(solver, &parts, &inputs, witness) &&
+               inputs_find_witness(solver, query, &called, &caller, witness);
+    // Only the roundest inputs are tried. A search would end at some for which the real caller does not get here.
     Query for_round_inputs = *query;
     for_round_inputs.is_repeat = false;
-    // When a caller passes, other inputs may defeat that one too.
-    Answer passes = ANSWER_YES;
-    for (size_t round = 0; round < BUDGET_INPUT_ROUNDS && passes == ANSWER_YES; round++) {
-        if (!find_for_caller(solver, &for_round_inputs, &parts, caller, given, witness))
-            return false;
-        caller = (Bindings){0};
-        passes = find_passing_caller(solver, &parts, &inputs, witness, &caller);
-    }
-    return passes == ANSWER_NO;
+    return inputs_find_witness(solver, &for_round_inputs, &called, &caller, witness) &&
+           fails_for_every_caller(solver, &parts, &inputs, witness);
 }
 
 // A kernel is written for some shapes of block only, so with no launch in view even a latent fault holds for all.
@@ -158,7 +162,7 @@ static bool find_latent(Solver *solver, const Query *query, const Parts *parts, 
     for (size_t i = 0; i < chosen.count; i++)
         if (!term_list_has(&query->unseen_shape, chosen.items[i]))
             LIST_PUSH(terms->arena, arguments, chosen.items[i]);
-    return find_passing_caller(solver, parts, &arguments, witness, &(Bindings){0}) == ANSWER_NO;
+    return fails_for_every_caller(solver, parts, &arguments, witness);
 }
 
 // The values that the host lost track of and that the fault rests on: the same in every thread, whatever they are.
@@ -224,6 +228,8 @@ static Witness ask(Solver *solver, const Query *query)
     const bool can_be_latent = query->is_guess || depends_on(&parts, BY_USER | BY_CALLER),
                is_chosen =
                    depends_on(&parts, BY_USER | BY_CALLER | BY_DATA) || parts.rest->depends & chosen_by(BY_USER);
+    if (query->seeks_latent && !can_be_latent)
+        return witness;
     const TermList properties = term_symbols(terms, parts_whole(terms, &parts), chosen_by(BY_DEVICE));
     Bindings typical = {0};
     for (size_t i = 0; i < properties.count; i++)
@@ -231,16 +237,16 @@ static Witness ask(Solver *solver, const Query *query)
     parts = parts_substitute(terms, &parts, &typical);
     if (!can_be_latent && solver_refutes_hard(solver, terms->one, parts_whole(terms, &parts)))
         return witness;
-    if (find_ordinary(solver, query, parts, &typical, &witness)) {
-        witness.outcome = is_chosen ? OUTCOME_POSSIBLE : policy_of(query->kind)->best;
-    } else if (query->wants_latent && can_be_latent) {
-        const Aside aside = solver_step_aside(solver);
-        if (find_latent(solver, query, &parts, &typical, &witness))
-            witness.outcome = OUTCOME_LATENT;
-        solver_step_back(solver, aside);
-    }
-    if (witness.outcome != OUTCOME_UNDECIDED && is_contradictory(solver, query->host_path))
+    if (!(query->seeks_latent ? find_latent(solver, query, &parts, &typical, &witness)
+                              : find_ordinary(solver, query, parts, &typical, &witness)))
+        return witness;
+    if (is_contradictory(solver, query->host_path))
         return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
+    witness.outcome = query->seeks_latent ? OUTCOME_LATENT
+                      : is_chosen         ? OUTCOME_POSSIBLE
+                                          : policy_of(query->kind)->best;
+    if (!query->is_repeat)
+        witness_complete(solver, query->host_path, &witness);
     return witness;
 }
 
@@ -255,7 +261,6 @@ static Witness ask_with_lost_open(Solver *solver, const Query *query, const Term
     Query open = *query;
     Term **const places[] = {&open.fault, &open.path, &open.host_path, &open.earlier_path, &open.size};
     term_substitute_each(terms, places, COUNT(places), opened.items, opened.count);
-    open.wants_latent = false;
     Witness witness = ask(solver, &open);
     if (witness.outcome < OUTCOME_POSSIBLE)
         return (Witness){.outcome = OUTCOME_UNDECIDED};
@@ -279,24 +284,21 @@ static Witness judge(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
     const Witness undecided = {.outcome = OUTCOME_UNDECIDED};
-    if (is_extreme(terms, query, query->fault) && !query->wants_latent)
+    if (is_extreme(terms, query, query->fault) && !query->seeks_latent)
         return undecided;
     if (solver_refutes_at_a_glance(solver, query->path, query->fault))
         return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
     if (solver->exhausted)
         return undecided;
     const Witness witness = ask(solver, query);
-    if ((witness.outcome != OUTCOME_UNDECIDED && witness.outcome != OUTCOME_LATENT) ||
-        !policy_of(query->kind)->caller_picks_lost || query->is_guess ||
-        !((query->fault->depends | query->path->depends) & hidden_kinds(false)) ||
+    if (witness.outcome != OUTCOME_UNDECIDED || query->seeks_latent || !policy_of(query->kind)->caller_picks_lost ||
+        query->is_guess || !((query->fault->depends | query->path->depends) & hidden_kinds(false)) ||
         rests_on_related(terms, query->fault))
         return witness;
     TermList lost = lost_amount(terms, query);
     if (!lost.count)
         lost = lost_values(terms, query);
-    const Witness opened =
-        lost.count && lost.count <= MAX_LOST_VALUES ? ask_with_lost_open(solver, query, &lost) : undecided;
-    return opened.outcome == OUTCOME_UNDECIDED ? witness : opened;
+    return lost.count && lost.count <= MAX_LOST_VALUES ? ask_with_lost_open(solver, query, &lost) : undecided;
 }
 
 Witness judge_ask(Solver *solver, const Query *query)

@@ -44,7 +44,7 @@ typedef struct {
     TermList unseen_shape; // the sizes of the grid and the block, when no launch is in view
     Term *argument_count;  // argc
     bool is_guess;         // the object is only one that the pointer may point to, so the fault is latent at most
-    bool wants_latent;     // else a latent fault is undecided
+    bool seeks_latent;     // asks only whether the fault can happen at all; else a latent one is undecided
     bool is_repeat;        // nobody will read the witness, so any will do
 } Query;
 

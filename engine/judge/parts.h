@@ -8,7 +8,7 @@
 typedef struct {
     Term *fault;
     Term *device; // that, and the thread's way to it
-    Term *reach;  // some thread gets to its place
+    Term *reach;  // some thread gets to its place, or would but for an option
     Term *host;   // the conditions on the host that bear on those
     Term *rest;   // the host's other conditions, as far as they are about known symbols
 } Parts;
@@ -23,6 +23,9 @@ bool witness_find(Solver *solver, const Query *query, const Parts *parts, const 
 // Turns any model into the one that a reader expects: round inputs, and the first thread that fails.
 void witness_simplify(Solver *solver, const Query *query, Term *formula, Bindings *model);
 
+// Adds values that the host accepts for what else a caller passes, since a finding shows those too.
+void witness_complete(Solver *solver, Term *host_path, Witness *witness);
+
 // As witness_find, for parts that may multiply inputs or open values with one another.
 bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness);
@@ -36,6 +39,6 @@ Term *inputs_are_ordinary(Solver *solver, const Query *query, const Parts *parts
 bool callers_seed_passes(Solver *solver, const Parts *parts, Bindings *failing);
 // Whether there is a caller that gets to the fault's place without wrapping, and for which no thread fails. The parts
 // have no inputs left.
-Answer callers_find_passing(Solver *solver, const Parts *parts, Bindings *passing);
+Answer callers_find_passing(Solver *solver, const Parts *parts);
 
 #endif

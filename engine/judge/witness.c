@@ -41,7 +41,7 @@ void witness_simplify(Solver *solver, const Query *query, Term *formula, Binding
         const TermList symbols = term_symbols(terms, original, order[kind]);
         for (size_t i = symbols.count; i--;) {
             Term *symbol = symbols.items[i];
-            const bool is_size = order[kind] & (SYMBOL_INPUT | SYMBOL_OPEN) && symbol != query->argument_count;
+            const bool is_size = order[kind] & chosen_by(BY_USER | BY_CALLER) && symbol != query->argument_count;
             bool done = false;
             for (size_t j = 0; order[kind] == SYMBOL_INPUT && is_size && j < COUNT(round_numbers) && !done; j++)
                 done = fix_symbol(solver, &formula, symbol, round_numbers[j], &fixed, model);
@@ -76,6 +76,20 @@ bool witness_find(Solver *solver, const Query *query, const Parts *parts, const 
     for (size_t i = 0; i < given->count; i++)
         LIST_PUSH(terms->arena, witness->values, given->items[i]);
     return true;
+}
+
+void witness_complete(Solver *solver, Term *host_path, Witness *witness)
+{
+    Terms *terms = solver->terms;
+    Term *accepted = term_without(terms, host_path, terms->one, ~chosen_by(BY_DATA | BY_NOBODY));
+    accepted = term_substitute(terms, accepted, witness->values.items, witness->values.count);
+    Bindings model = {0};
+    if (!(accepted->depends & chosen_by(BY_CALLER)) || witness_value(terms, witness, accepted) ||
+        solver_find(solver, accepted, &model) != ANSWER_YES)
+        return;
+    for (size_t i = 0; i < model.count; i++)
+        if (model.items[i].from->kind == TERM_SYMBOL && term_symbol_kind(model.items[i].from) & chosen_by(BY_CALLER))
+            LIST_PUSH(terms->arena, witness->values, model.items[i]);
 }
 
 Wide witness_value(Terms *terms, const Witness *witness, Term *term)

@@ -17,8 +17,7 @@ size_t solver_effort(const Solver *solver)
 {
     enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
     return solver->terms->work + (solver->linear ? linear_work(solver->linear) : 0) +
-           (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY -
-           solver->latent_effort;
+           (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
 }
 
 void solver_allow_proofs(Solver *solver)
@@ -31,22 +30,6 @@ void solver_allow(Solver *solver, size_t effort)
 {
     solver->exhausted = !effort;
     solver->effort_limit = solver_effort(solver) + effort;
-}
-
-Aside solver_step_aside(Solver *solver)
-{
-    const Aside aside = {solver_effort(solver), solver->effort_limit, solver->exhausted};
-    solver_allow(solver,
-                 solver->latent_effort < BUDGET_LATENT_EFFORT ? BUDGET_LATENT_EFFORT - solver->latent_effort : 0);
-    return aside;
-}
-
-void solver_step_back(Solver *solver, Aside aside)
-{
-    solver->latent_effort += solver_effort(solver) - aside.effort;
-    solver->latent_exhausted |= solver->exhausted;
-    solver->effort_limit = aside.effort_limit;
-    solver->exhausted = aside.exhausted;
 }
 
 Term *solver_facts(Solver *solver, Term *condition)

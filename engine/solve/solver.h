@@ -12,16 +12,9 @@ typedef struct {
     uint64_t first_smt_work;
     size_t smt_queries, smt_failures;
     size_t effort_limit;
-    size_t latent_effort; // which solver_effort leaves out
-    bool latent_exhausted;
     bool only_proves;
     bool exhausted; // the budget is spent, and answers are "unknown"
 } Solver;
-
-typedef struct {
-    size_t effort, effort_limit;
-    bool exhausted;
-} Aside;
 
 // `smt` is borrowed, and may serve one solver after another.
 void solver_init(Solver *solver, Terms *terms, Smt *smt);
@@ -41,9 +34,6 @@ size_t solver_effort(const Solver *solver);
 void solver_allow_proofs(Solver *solver);
 // Starts a budget of this size for what follows.
 void solver_allow(Solver *solver, size_t effort);
-// The work between these two is for latent faults. It has a budget of its own, so that it takes nothing from the rest.
-Aside solver_step_aside(Solver *solver);
-void solver_step_back(Solver *solver, Aside aside);
 // What is known of the symbols in `condition`.
 Term *solver_facts(Solver *solver, Term *condition);
 

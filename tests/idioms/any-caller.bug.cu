@@ -1,5 +1,6 @@
-// Launchers with no caller in view, each of which fails whatever it is passed.
+// Launchers with no caller in view, each of which fails whatever it is passed, and faults that a user can cause.
 #include <cstdio>
+#include <cstdlib>
 
 #define X (blockIdx.x * blockDim.x + threadIdx.x)
 #define Y (blockIdx.y * blockDim.y + threadIdx.y)
@@ -228,4 +229,34 @@ void fromFile(FILE *file)
     const int records = ftell(file) / 64, half = (records + 1) / 2;
     if (records > 0 && half <= 1024)
         pairs<<<1, half>>>(bytes(records * sizeof(float)), half);
+}
+
+__global__ void inner(float *out, int n, int rounds)
+{
+    int i = X;
+    for (int round = 0; round < rounds; round++)
+        if (i > 0 && i < n - 1)
+            out[i + 1] = round; // expect: global-bounds
+}
+
+// A caller with no inner element, or no round, excuses nothing.
+void halfInner(int n, int rounds)
+{
+    inner<<<(n + 63) / 64, 64>>>(bytes(n * sizeof(float) / 2), n, rounds);
+}
+
+__global__ void swapped(float *out, int rows, int columns)
+{
+    int row = X;
+    for (int column = 0; row < rows && column < columns; column++)
+        out[row * rows + column] = 0; // expect: global-bounds
+}
+
+// Inputs need not be equal.
+int main(int argc, char **argv)
+{
+    if (argc < 3)
+        return 1;
+    const int rows = atoi(argv[1]), columns = atoi(argv[2]);
+    swapped<<<(rows + 63) / 64, 64>>>(bytes(sizeof(float) * rows * columns), rows, columns);
 }

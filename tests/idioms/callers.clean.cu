@@ -236,3 +236,29 @@ void uploadFile(FILE *file, const char *contents)
     cudaMalloc(&points, size / sizeof(float3) * sizeof(float3));
     cudaMemcpy(points, contents, size, cudaMemcpyHostToDevice);
 }
+
+template <int Threads> __global__ void reduce(float *out)
+{
+    __shared__ float sums[Threads];
+    const int thread = threadIdx.x;
+    if (blockDim.x >= 512 && thread < 256)
+        sums[thread] += sums[thread + 256];
+    __syncthreads();
+    if (thread + 256 < blockDim.x)
+        out[thread] = sums[thread + 256];
+}
+
+template <int Most> __global__ void indices(int *out, int rank)
+{
+    int index[Most] = {};
+    if (rank > 2)
+        index[2] = 1;
+    out[0] = index[0];
+}
+
+// Only callers that these instances are not for take the branches.
+void launchGeneric(float *sums, int *out, int threads, int rank)
+{
+    reduce<256><<<1, threads>>>(sums);
+    indices<2><<<1, 1>>>(out, rank);
+}

@@ -43,6 +43,18 @@ class Budgets(ProjectTest):
         self.assertEqual(self.analyse(loops + "data[i39] = 1;"), ([], {"proved": 0, "faulty": 0, "undecided": 1}))
         self.assertIn("budget", self.summary)
 
+    def test_a_costly_launch_hides_no_fault_of_the_next(self):
+        # No sum of two cubes is a cube, which no solver can tell.
+        accesses = "".join(f"if (x * x * x + y * y * y == z * z * z * {i ** 3}) data[{64 + i}] = 0;\n" for i in range(1, 300))
+        self.write("a.cu", f"""__global__ void costly(int *data) {{
+const long x = blockIdx.x + 1, y = blockIdx.y + 1, z = blockIdx.z + 1;
+{accesses}}}
+__global__ void kernel(int *data, int n) {{ {OVERRUN} }}
+{MAIN.replace("kernel<<<", "costly<<<dim3(9999, 9999, 999), 1>>>(data); kernel<<<")}""")
+        done = self.cuvet("check", "--coverage", "--sarif", "a.sarif", "a.cu", status=1)
+        self.assertEqual([(rule, line) for rule, _, line in places(self.sarif_run("a.sarif"))], [("global-bounds", 303)])
+        self.assertIn("the solver's budget for one launch or call was spent", done.stdout + done.stderr)
+
     def test_recursion_is_undecided(self):
         helper = "__device__ void walk(int *data, int i) { data[i] = 0; if (i < 100) walk(data, i + 1); }"
         self.assertEqual(self.analyse("walk(data, 0);", helper), ([], {"proved": 0, "faulty": 0, "undecided": 1}))

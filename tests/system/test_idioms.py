@@ -47,3 +47,24 @@ void e(float *x, int n) { spare<<<n / 256 + 1, 256>>>(x); }
         self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu", status=1)
         self.assertEqual([line for rule, _, line in places(self.sarif_run("a.sarif")) if rule == "global-bounds"],
                          [2, 5])
+
+    def test_a_latent_fault_rests_on_no_made_up_shape_and_no_excluded_value(self):
+        self.write("a.cu", """__global__ void shaped(float *o) { __shared__ float s[256]; s[threadIdx.x] = 1; }
+__global__ void indexed(float *o, int k) { float l[8] = {}; o[0] = l[k]; }
+__global__ void launched(float *o, int n, int m) { float l[8] = {}; o[0] = l[n] + m; }
+void a(float *o, int n, int m) { if (m == 5 && n >= 0) launched<<<1, 1>>>(o, n, m); }
+""")
+        result = self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu", status=1)
+        self.assertEqual([line for _, _, line in places(self.sarif_run("a.sarif"))], [2, 3])
+        self.assertIn("n = 8, m = 5", result.stdout)
+
+    def test_one_unchecked_value_gives_one_latent_finding_of_a_rule(self):
+        self.write("a.cu", """__global__ void k() {}
+void a(int n, int m) {
+    k<<<n, 32>>>();
+    k<<<n, 64>>>();
+    k<<<m, 32>>>();
+}
+""")
+        self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu", status=1)
+        self.assertEqual([line for _, _, line in places(self.sarif_run("a.sarif"))], [3, 5])
