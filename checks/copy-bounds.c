@@ -4,7 +4,7 @@ static void on_transfer(Pass *pass, const Event *event)
 {
     const Region *region = &event->region;
     // A memcpy between host buffers is for a host analyzer.
-    const bool is_hosts = !event->on_device && event->side == SIDE_HOST && object_is_pageable(region->object);
+    const bool is_hosts = !event->on_device && event->side == SIDE_HOST && region_is_pageable(region);
     const Witness *witness =
         is_hosts ? NULL : pass_witness(pass, event, region_escapes(pass, region), FAULT_BUFFER_BOUNDS);
     if (!witness)

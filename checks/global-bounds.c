@@ -139,7 +139,7 @@ static void on_access(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
     if (!event->on_device || !object || object->space == SPACE_SHARED || object->space == SPACE_LOCAL ||
-        object_is_pageable(object))
+        region_is_pageable(&event->region))
         return;
     if (!object->size && pass_wants_latent(pass))
         check_surplus(pass, event);

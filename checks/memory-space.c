@@ -9,9 +9,11 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
 {
     const Region *region = &event->region;
     const Object *object = region->object;
-    const Witness *witness = pass_witness(
-        pass, event, term_truth(pass_terms(pass), event->kind == EVENT_RELEASE ? object->exists : region->bytes),
-        FAULT_SPACE);
+    const Witness *witness =
+        pass_witness(pass, event,
+                     term_and(pass_terms(pass), object->space == SPACE_HOST ? region->unmapped : pass_terms(pass)->one,
+                              event->kind == EVENT_RELEASE ? object->exists : region->bytes),
+                     FAULT_SPACE);
     if (!witness)
         return;
     const char *what = object->is_shadow             ? "the host's stand-in for a device variable"
@@ -43,14 +45,14 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
 static void on_access(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
-    if (object && (event->on_device ? object_is_pageable(object) : is_device_only(object)))
+    if (object && (event->on_device ? object->space == SPACE_HOST : is_device_only(object)))
         report(pass, event, NULL, "");
 }
 
 static void on_call(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
-    if (object && event->side == SIDE_DEVICE && object_is_pageable(object))
+    if (object && event->side == SIDE_DEVICE && region_is_pageable(&event->region))
         report(pass, event, event->api, " as device memory");
     else if (object && event->side == SIDE_HOST && is_device_only(object))
         report(pass, event, event->api, " as host memory");

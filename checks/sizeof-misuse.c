@@ -42,6 +42,12 @@ static Mistake suspect(const Size *size)
         (differs || flags & IR_OF_RVALUE || size->marks->measures_a_size ||
          (count && count->range.high > 1 && !(count->depends & SYMBOL_DATA))))
         return OF_COUNT;
+    // Buffers of packed pairs, such as __half2, are counted in halves.
+    const char *pair = size->element && size->element->text && size->size_of->text && size->size_of->number == 2
+                           ? strstr(size->element->text, size->size_of->text)
+                           : NULL;
+    if (pair && !strcmp(pair + strlen(size->size_of->text), "2"))
+        return SOUND;
     return size->size_of->number < size->element_bytes ? TOO_SMALL : SOUND;
 }
 

@@ -13,7 +13,11 @@ static void on_use(Pass *pass, const Event *event)
     const char *name = object->name ? object->name : region_name(pass, region);
     const Subject subject = subject_of(ABOUT_LIFETIME, object);
     // When the host freed it, the mistake is to launch with it.
-    if (event->on_device && object->space != SPACE_HEAP && event->launch->site.node)
+    if (object->space == SPACE_LOCAL)
+        pass_report(pass, event, witness, event->site.at, subject,
+                    "%s %s '%s', a local of a function that has returned", describe_thread(pass, witness, event),
+                    describe_verb(event), name);
+    else if (event->on_device && object->space != SPACE_HEAP && event->launch->site.node)
         pass_report(pass, event, witness, event->launch->site.at, subject, "'%s' %s '%s', which has been freed",
                     event->launch->kernel->name, describe_verb(event), name);
     else if (event->kind == EVENT_RELEASE)
@@ -24,7 +28,8 @@ static void on_use(Pass *pass, const Event *event)
     explain_object(pass, object);
     if (object->released.call && object->released.call->caller && !object->released.call->function->is_kernel)
         pass_note(pass, object->released.call->at, "'%s' is called here", object->released.call->function->name);
-    pass_note(pass, object->released.at, "it is freed here");
+    pass_note(pass, object->released.at,
+              object->space == SPACE_LOCAL ? "its life ends with this call" : "it is freed here");
     explain_way(pass, event);
     explain_anchors(pass, event);
     pass_note(pass, event->site.at, "%s %s it here", describe_thread(pass, witness, event), describe_verb(event));
@@ -32,7 +37,10 @@ static void on_use(Pass *pass, const Event *event)
     pass_fact_text(pass, "object", name);
     pass_fact_text(pass, "space", space_name(object->space));
     pass_fact_text(pass, "side", event->on_device ? "device" : "host");
-    pass_advise(pass, "free it once, after its last use; a class that frees it in its destructor must not be copied");
+    pass_advise(pass,
+                object->space == SPACE_LOCAL
+                    ? "let the caller hold the variable, and pass its address in"
+                    : "free it once, after its last use; a class that frees it in its destructor must not be copied");
 }
 
 const Check check_use_after_free = {

@@ -4,20 +4,22 @@
 
 enum {
     BUDGET_CALL_DEPTH = 64,
-    BUDGET_RECURSION = 2,          // activations of one function
-    BUDGET_LOOP_DEPTH = 32,        // summarised loops inside one another
-    BUDGET_ENTRY_STEPS = 3000000,  // IR nodes run from one entry
-    BUDGET_FILE_STEPS = 5000000,   // from all entries of one file but main
-    BUDGET_KERNEL_STEPS = 1000000, // after them, no more launches of one kernel or its template are followed
-    BUDGET_ENTRY_MEGABYTES = 768,
+    BUDGET_RECURSION = 2,              // activations of one function
+    BUDGET_KNOWN_RECURSION = 24,       // while constants steer it
+    BUDGET_LOOP_DEPTH = 32,            // summarised loops inside one another
+    BUDGET_JOB_STEPS = 1500000,        // IR nodes that one job runs on the host before it hurries; twice that ends it
+    BUDGET_JOB_LAUNCH_STEPS = 4000000, // in all its launches
+    BUDGET_KERNEL_STEPS = 1000000,     // in one launch, and in a job's launches of one kernel or its template
+    BUDGET_JOB_MEGABYTES = 512,
+    BUDGET_JOB_EFFORT = 30000000, // see solver_effort
     BUDGET_OBJECTS = 1 << 20,
     BUDGET_POINTER_TARGETS = 32,    // objects that one pointer may point to
     BUDGET_UNROLLED = 64,           // iterations of one loop
     BUDGET_UNROLLED_NEST = 2048,    // iterations of loops inside one another
-    BUDGET_HELPER_STEPS = 30000,    // for one call of a host function that gives the GPU no work
+    BUDGET_HELPER_STEPS = 30000,    // for one call of a host function that launches nothing
+    BUDGET_SET_UP_STEPS = 300000,   // or that allocates, copies or frees
     BUDGET_ENTRY_EFFORT = 30000000, // see solver_effort
-    BUDGET_EFFORT_PER_STEP = 6,
-    BUDGET_PROOF_EFFORT = 8000000, // more, for proofs that change no finding
+    BUDGET_PROOF_EFFORT = 8000000,  // more, for proofs that change no finding
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_RANGE_TRIES = 500,

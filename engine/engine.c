@@ -16,6 +16,10 @@ typedef struct {
     const Gpu *gpu;
     const EngineSink *sink;
     Smt smt;
+    // For each routine.
+    bool *has_run, *has_job;
+    const char **opened;  // why it needs a job of its own
+    const char **skipped; // why some way that a kernel runs it was not followed
 } Engine;
 
 bool engine_has_model(const char *name)
@@ -63,14 +67,22 @@ static void link_launches(Machine *machine)
     }
 }
 
+// An initialiser writes its variable even when that is a constant.
+static void start_variable(Machine *machine, Variable *variable)
+{
+    Storage *storage = object_of_variable(machine, variable)->storage;
+    storage->is_const = false;
+    call_routine(machine, NULL, variable->initialiser, NULL, 0);
+    storage->is_const = variable->global->is_const;
+}
+
 static void run_main(Machine *machine, Routine *main)
 {
     Terms *terms = machine->terms;
-    // A constructor of a global can set limits, or allocate what main uses.
-    for (size_t i = 0; i < machine->program->variables.count; i++) {
+    for (size_t i = 0; i < machine->program->variables.count && machine_is_live(machine); i++) {
         Variable *variable = machine->program->variables.items[i];
-        if (variable->initialiser && variable->initialiser->uses_cuda)
-            object_of_variable(machine, variable);
+        if (variable_starts_eagerly(machine->program, variable))
+            start_variable(machine, variable);
     }
     machine->inputs.argument_count = machine->inputs.has_defaults
                                          ? terms->one
@@ -83,6 +95,23 @@ static void run_main(Machine *machine, Routine *main)
                  2);
 }
 
+static void record_opening(Engine *engine, const Opening *opening)
+{
+    Routine *routine = opening->routine;
+    if (!opening->on_device && !routine->function->on_device) {
+        if (!engine->opened[routine->index])
+            engine->opened[routine->index] = opening->why;
+        return;
+    }
+    Arena scratch = {0};
+    Routines reached = {0};
+    routine_reach(&scratch, routine, ARENA_ARRAY(&scratch, bool, engine->program.routines.count), &reached);
+    for (size_t i = 0; i < reached.count; i++)
+        if (!engine->skipped[reached.items[i]->index])
+            engine->skipped[reached.items[i]->index] = opening->why;
+    arena_release(&scratch);
+}
+
 // Returns whether the entry looked at its environment.
 static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
 {
@@ -90,25 +119,25 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     Terms terms;
     Solver solver;
     World world = {.arena = &arena, .terms = &terms, .scratch.arena = &arena};
-    Machine machine = {
-        .arena = &arena,
-        .terms = &terms,
-        .world = &world,
-        .solver = &solver,
-        .program = &engine->program,
-        .gpu = engine->gpu,
-        .hooks = &api_hooks,
-        .from_main = entry == engine->program.main,
-        .inputs.has_defaults = with_defaults,
-        .loops.unrolled = 1,
-        .budget = {.helper_deadline = SIZE_MAX,
-                   .kernel_deadline = SIZE_MAX,
-                   .step_limit = *routine_file_steps(entry) < BUDGET_FILE_STEPS ? BUDGET_ENTRY_STEPS : 0}};
-    for (size_t i = 0; machine.from_main && i < engine->program.routines.count; i++)
-        engine->program.routines.items[i]->launched_steps = 0;
+    Machine machine = {.arena = &arena,
+                       .terms = &terms,
+                       .world = &world,
+                       .solver = &solver,
+                       .program = &engine->program,
+                       .gpu = engine->gpu,
+                       .hooks = &api_hooks,
+                       .from_main = entry == engine->program.main,
+                       .inputs.has_defaults = with_defaults,
+                       .loops.unrolled = 1,
+                       .entry = entry,
+                       .has_run = engine->has_run,
+                       .budget = {.kernel_deadline = SIZE_MAX,
+                                  .hurry_limit = BUDGET_JOB_STEPS,
+                                  .step_limit = (size_t)2 * BUDGET_JOB_STEPS}};
     terms_init(&terms, &arena);
     solver_init(&solver, &terms, &engine->smt);
     state_start(&world);
+    machine.device.current = object_ghost(&world, terms.zero);
     machine.device.heap_used = object_ghost(&world, terms.zero);
     machine.device.attributes_unknown = object_ghost(&world, machine.from_main ? terms.zero : terms.one);
     machine.device.heap_limit =
@@ -121,7 +150,9 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
         launch_alone(&machine, entry);
     else
         call_routine(&machine, NULL, entry, NULL, 0);
-    entry->has_run = true;
+    engine->has_job[entry->index] = true;
+    for (size_t i = 0; i < machine.openings.count; i++)
+        record_opening(engine, &machine.openings.items[i]);
     link_launches(&machine);
     settle_refusals(&machine);
     const EngineSink *sink = engine->sink;
@@ -135,10 +166,6 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                      machine.budget.cuts.items[i].what);
     if (solver.exhausted)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
-    if (!machine.from_main)
-        *routine_file_steps(entry) +=
-            world.steps + (solver.only_proves ? solver.effort_limit - BUDGET_PROOF_EFFORT : solver_effort(&solver)) /
-                              BUDGET_EFFORT_PER_STEP;
     arena_release(&arena);
     return machine.inputs.read_environment;
 }
@@ -151,38 +178,83 @@ static bool names_parameter(const IrFunction *function, const IrNode *node)
     return node->op == IR_LOCAL && node->number < function->parameter_count;
 }
 
-typedef enum { UNCALLED, NOT_REACHED, KERNEL } EntryKind;
+static bool program_uses_cuda(const Program *program)
+{
+    for (size_t i = 0; i < program->variables.count; i++)
+        if (program->variables.items[i]->initialiser && program->variables.items[i]->initialiser->uses_cuda)
+            return true;
+    return program->main->uses_cuda;
+}
 
-static bool is_entry(const Routine *routine, EntryKind kind)
+static bool can_be_entry(const Engine *engine, const Routine *routine)
 {
     const IrFunction *function = routine->function;
-    if (routine->has_run || !routine->uses_cuda || !function->body || function->is_system || function->on_device)
+    return !engine->has_job[routine->index] && routine->gives_work && function->body && !routine->library.model &&
+           !function->on_device;
+}
+
+// A library can be entered at any function whose address it gives away.
+static bool is_entered_unseen(const Engine *engine, const Routine *routine)
+{
+    if (engine->opened[routine->index])
+        return routine->launches || !engine->has_run[routine->index];
+    if (routine->function->is_system || routine->function->is_kernel)
         return false;
-    if (kind == KERNEL || function->is_kernel)
-        return kind == KERNEL && function->is_kernel;
-    return kind == UNCALLED ? !routine->callers.count : routine->is_address_taken || routine->skipped;
+    if (!engine->program.main && routine->launches && (routine->is_virtual || routine->is_address_taken))
+        return true;
+    return !routine->callers.count && !(engine->program.main && routine->is_initialiser);
+}
+
+static bool was_missed(const Engine *engine, const Routine *routine)
+{
+    return !engine->has_run[routine->index] && !routine->function->is_system && routine->is_address_taken &&
+           !routine->function->is_kernel;
+}
+
+static bool was_never_launched(const Engine *engine, const Routine *routine)
+{
+    return !engine->has_run[routine->index] && !routine->function->is_system && routine->function->is_kernel;
+}
+
+// Returns whether there was any such entry.
+static bool run_entries(Engine *engine, bool (*is_wanted)(const Engine *engine, const Routine *routine))
+{
+    Routines wanted = {0};
+    for (size_t i = 0; i < engine->program.routines.count; i++) {
+        Routine *routine = engine->program.routines.items[i];
+        if (can_be_entry(engine, routine) && is_wanted(engine, routine))
+            LIST_PUSH(&engine->program.arena, wanted, routine);
+    }
+    for (size_t i = 0; i < wanted.count; i++)
+        run_entry(engine, wanted.items[i], false);
+    return wanted.count;
 }
 
 void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink)
 {
     Engine engine = {.gpu = gpu, .sink = sink};
     program_link(&engine.program, program, api_describe);
+    const Routines routines = engine.program.routines;
+    engine.has_run = ARENA_ARRAY(&engine.program.arena, bool, routines.count);
+    engine.has_job = ARENA_ARRAY(&engine.program.arena, bool, routines.count);
+    engine.opened = ARENA_ARRAY(&engine.program.arena, const char *, routines.count);
+    engine.skipped = ARENA_ARRAY(&engine.program.arena, const char *, routines.count);
     // Running with the defaults first makes the program's own sizes constants, whatever parses its options.
     Routine *main = engine.program.main;
-    if (main && main->uses_cuda &&
+    if (main && program_uses_cuda(&engine.program) &&
         (run_entry(&engine, main, true) || names_parameter(main->function, main->function->body)))
         run_entry(&engine, main, false);
-    for (EntryKind kind = UNCALLED; kind <= KERNEL; kind++)
-        for (size_t i = 0; i < engine.program.routines.count; i++)
-            if (is_entry(engine.program.routines.items[i], kind))
-                run_entry(&engine, engine.program.routines.items[i], false);
-    for (size_t i = 0; i < engine.program.routines.count; i++) {
-        const Routine *routine = engine.program.routines.items[i];
-        if (routine->in_kernel && routine->function->body && !routine->function->is_system)
+    while (run_entries(&engine, is_entered_unseen) || run_entries(&engine, was_missed) ||
+           run_entries(&engine, was_never_launched))
+        continue;
+    for (size_t i = 0; i < routines.count; i++) {
+        const Routine *routine = routines.items[i];
+        const bool is_unreached = !engine.has_run[i] && (routine->is_address_taken || routine->is_virtual);
+        if ((routine->in_kernel || engine.skipped[i]) && routine->function->body && !routine->function->is_system)
             sink->on_device_function(sink->context, routine->function,
-                                     routine->skipped                                 ? routine->skipped
-                                     : !routine->has_run && routine->is_address_taken ? "it is called through a pointer"
-                                                                                      : NULL);
+                                     engine.skipped[i] ? engine.skipped[i]
+                                     : is_unreached    ? "it is called through a pointer"
+                                                       : NULL);
     }
     smt_release(&engine.smt);
     program_release(&engine.program);

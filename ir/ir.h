@@ -23,7 +23,8 @@ typedef enum {
 } IrRegister;
 
 typedef enum {
-    IR_ACCESS = 1 << 0, // memory ops: the lvalue is a subscript, `*p`, or `p->m` with p not `this`, or a member of one
+    IR_ACCESS = 1 << 0, // memory ops: the lvalue is a subscript, `*p`, or `p->m` with p not `this`, or a member of one;
+    // CALL, OPAQUE: library code is given a pointer
     IR_VOLATILE = 1 << 1,      // memory ops
     IR_YIELDS_OLD = 1 << 2,    // UPDATE
     IR_BODY_FIRST = 1 << 3,    // LOOP
@@ -37,6 +38,8 @@ typedef enum {
         1 << 10, // SIZEOF, ERASE: a class that keeps its elements elsewhere, such as a vector or smart pointer
     IR_OF_INTEGER = 1 << 11, // SIZEOF: an integer expression that is not an element (`a[0]`, `*p`, `v.front()`)
     IR_OF_RVALUE = 1 << 12,  // SIZEOF: arithmetic, a literal or a call's result, not a variable
+    IR_WRITES = 1 << 13,     // TOUCH
+    IR_THROWS = 1 << 14,     // HALT
 } IrFlag;
 
 typedef struct IrNode {

@@ -15,7 +15,7 @@
     X(REAL,       "real",       0, 0)                                                                                  \
     /* A value that is not modelled, with no side effect. */                                                           \
     X(UNKNOWN,    "unknown",    0, 0)                                                                                  \
-    /* `number` is the result and `text` the measured type; IR_OF_* flags say what was measured. With IR_OF_INTEGER,  \
+    /* `number` is the result and `text` the measured type; IR_OF_* flags say what was measured. With IR_OF_INTEGER,   \
        an operand free of side effects is kept. It is never folded into a constant around it. */                       \
     X(SIZEOF,     "sizeof",     0, 1)                                                                                  \
     /* `number` is an IrRegister. */                                                                                   \
@@ -27,21 +27,29 @@
     X(STRING,     "string",     0, 0)                                                                                  \
     /* (pointer): `number` bytes further on; `text` names the member. */                                               \
     X(FIELD,      "field",      1, 1)                                                                                  \
-    /* (pointer, integer): steps of `number` bytes, negative for `p - i`. The integer keeps its own type.             \
+    /* (pointer, integer): steps of `number` bytes, negative for `p - i`. The integer keeps its own type.              \
        `text` spells the pointer as the user did. */                                                                   \
     X(INDEX,      "index",      2, 2)                                                                                  \
-    /* (pointer): the member array `text` of `number` bytes decays. Not for a trailing or a union's array. */          \
+    /* (pointer): the member array `text` of `number` bytes decays. Not for a flexible or a union's array. */          \
     X(WINDOW,     "window",     1, 1)                                                                                  \
-    /* (pointer): T* becomes void*, or T** becomes void**. `number` is sizeof(T), `text` spells T, and IR_OF_POINTER  \
+    /* (pointer): T* becomes void*, or T** becomes void**. `number` is sizeof(T), `text` spells T, and IR_OF_POINTER   \
        or IR_OF_CONTAINER say what T is. Other pointer casts leave no node. */                                         \
     X(ERASE,      "erase",      1, 1)                                                                                  \
+    /* (address): code that is not followed reads `number` bytes there, or with IR_WRITES may write them too.          \
+       The result is the address. */                                                                                   \
+    X(TOUCH,      "touch",      1, 1)                                                                                  \
+    /* (address, function...): whoever gets the object there may call the functions. The result is the address. */     \
+    X(CALLABLE,   "callable",   1, IR_MANY)                                                                            \
+    /* (function): an entry of a virtual table, where it is stored or loaded. `text` names the method that it          \
+       overrides. */                                                                                                   \
+    X(VIRTUAL,    "virtual",    1, 1)                                                                                  \
     /* (pointer, pointer): their distance in steps of `number` bytes. */                                               \
     X(DISTANCE,   "distance",   2, 2)                                                                                  \
     /* The memory ops' range is that of the lvalue they touch (the target, for a store), and `text` its spelling. */   \
     X(LOAD,       "load",       1, 1)                                                                                  \
     /* (address, value): the value runs first, and is the result. */                                                   \
     X(STORE,      "store",      2, 2)                                                                                  \
-    /* (address, new value): a compound assignment or increment. OLD, inside the new value, is what was loaded.       \
+    /* (address, new value): a compound assignment or increment. OLD, inside the new value, is what was loaded.        \
        The result is the new value, or the old one with IR_YIELDS_OLD. */                                              \
     X(UPDATE,     "update",     2, 2)                                                                                  \
     X(OLD,        "old",        0, 0)                                                                                  \
@@ -85,24 +93,26 @@
     /* (condition, body, step): with IR_BODY_FIRST the condition is tested after the step, not before the body. */     \
     X(LOOP,       "loop",       3, 3)                                                                                  \
     X(RETURN,     "return",     0, 1)                                                                                  \
-    /* Control never goes on: throw, or the point after a noreturn call. */                                            \
+    /* Control never goes on: the point after a noreturn call, or with IR_THROWS a throw. */                           \
     X(HALT,       "halt",       0, 0)                                                                                  \
     /* (body, cleanup): the cleanup runs on each way out of the body but HALT. The result is the body's. */            \
     X(CLEANUP,    "cleanup",    2, 2)                                                                                  \
     /* (body, handler...) */                                                                                           \
     X(TRY,        "try",        1, IR_MANY)                                                                            \
-    /* (callee, argument...): first the address for an aggregate result, then `this`, then the parameters. The result \
-       of such a call is that address. An aggregate argument is the address of a copy that the caller made. new and   \
-       delete are calls of the functions named "operator new" and "operator delete", with a size built on SIZEOF.     \
+    /* (body): any number of host threads run it at once. */                                                           \
+    X(PARALLEL,   "parallel",   1, 1)                                                                                  \
+    /* (callee, argument...): first the address for an aggregate result, then `this`, then the parameters. The result  \
+       of such a call is that address. An aggregate argument is the address of a copy that the caller made. new and    \
+       delete are calls of the functions named "operator new" and "operator delete", with a size built on SIZEOF.      \
        The callee of an unresolved virtual call is UNKNOWN. */                                                         \
     X(CALL,       "call",       1, IR_MANY)                                                                            \
     /* (kernel, address of grid dim3, address of block dim3, dynamic shared bytes, stream, argument...) */             \
     X(LAUNCH,     "launch",     5, IR_MANY)                                                                            \
-    /* (operand...): a construct named by `text` that is not understood. What its pointer operands reach is forgotten;\
+    /* (operand...): a construct named by `text` that is not understood. What its pointer operands reach is forgotten; \
        the kernels that its FUNCTION operands reach cannot be proved. */                                               \
     X(OPAQUE,     "opaque",     0, IR_MANY)                                                                            \
-    /* std::vector and Thrust's vectors, with elements of `number` bytes. The first operand is the vector's address.  \
-       A vector is taken to be a pointer at byte 0 and a count at byte 8, so ZERO of 16 bytes constructs an empty one \
+    /* std::vector and Thrust's vectors, with elements of `number` bytes. The first operand is the vector's address.   \
+       A vector is taken to be a pointer at byte 0 and a count at byte 8, so ZERO of 16 bytes constructs an empty one  \
        and COPY with ZERO moves one. IR_ON_DEVICE and IR_MANAGED say where the elements live. */                       \
     X(VECTOR_DATA,    "vector-data",    1, 1)                                                                          \
     X(VECTOR_SIZE,    "vector-size",    1, 1)                                                                          \

@@ -288,8 +288,8 @@ const IrUnit *ir_parse(Arena *arena, const char *text, size_t size_bytes, Error 
     if (!take_opening(&parser, "cuvet-ir"))
         fail(&parser, "'(cuvet-ir'");
     const int version = (int)parse_number(&parser, 0, INT32_MAX);
-    if (!parser.failed && version != IR_TEXT_VERSION) {
-        error_set(error, "the IR has version %d; this cuvet reads version %d", version, IR_TEXT_VERSION);
+    if (!parser.failed && (version < 1 || version > IR_TEXT_VERSION)) {
+        error_set(error, "the IR has version %d; this cuvet reads versions up to %d", version, IR_TEXT_VERSION);
         return NULL;
     }
     IrUnit *unit = ARENA_NEW(arena, IrUnit);

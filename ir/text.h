@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum {
-    IR_TEXT_VERSION = 1,
+    IR_TEXT_VERSION = 2, // each version reads the earlier ones, to which it only adds
     IR_MAX_DEPTH = 2000, // of a function's tree
 };
 

@@ -88,9 +88,9 @@ static const char *find_fault(const Validator *validator, const Path *path)
         return "names a register that does not exist";
     if ((op == IR_GLOBAL || op == IR_FUNCTION) && !is_listed(validator, node))
         return "names a symbol that is not listed";
-    if ((op == IR_STRING || op == IR_OPAQUE) && !node->text)
+    if ((op == IR_STRING || op == IR_OPAQUE || op == IR_VIRTUAL) && !node->text)
         return "has no text";
-    if ((op == IR_COPY || op == IR_ZERO || op == IR_WINDOW || op == IR_STRING) && node->number < 0)
+    if ((op == IR_COPY || op == IR_TOUCH || op == IR_ZERO || op == IR_WINDOW || op == IR_STRING) && node->number < 0)
         return "has a negative size";
     if ((op == IR_DISTANCE || is_vector(op)) && node->number <= 0)
         return "has elements of no size";

@@ -10,6 +10,15 @@ target_include_directories(cuvet_plugin SYSTEM PRIVATE ${CUVET_CLANG_INCLUDE})
 # GCC sees a null pointer in their lazy pointers where there is none.
 target_compile_options(cuvet_plugin PRIVATE -fno-exceptions -O1 -Wno-nonnull)
 target_compile_definitions(cuvet_plugin PRIVATE NDEBUG)
+# The models are part of the plugin, so that it needs no other file.
+file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.h)
+list(PREPEND models ${PROJECT_SOURCE_DIR}/models/intrinsics.h)
+list(REMOVE_DUPLICATES models)
+list(TRANSFORM models REPLACE "(.+)" [[.incbin \\"\1\\"\\n.byte 0\\n]] OUTPUT_VARIABLE directives)
+list(JOIN directives "" directives)
+file(CONFIGURE OUTPUT model_files.h CONTENT "#define CUVET_MODEL_FILES \"@directives@\"\n" @ONLY)
+set_source_files_properties(lower/model_texts.cpp PROPERTIES OBJECT_DEPENDS "${models}"
+                            INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 target_precompile_headers(cuvet_plugin PRIVATE clang.h)
 target_link_libraries(cuvet_plugin PRIVATE cuvet_checks cuvet_report)
 add_library(cuvet::plugin ALIAS cuvet_plugin)

@@ -55,6 +55,7 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
                    .size = region->object ? region->object->size : NULL,
                    .amount = is_hosts_copy ? region->bytes : NULL,
                    .argument_count = pass->trace->argument_count,
+                   .is_guess = region->is_guess,
                    .seeks_latent = pass->seeks_latent,
                    .is_repeat =
                        pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index))};
@@ -114,7 +115,7 @@ Term *region_escapes(Pass *pass, const Region *region)
     return term_and(terms, escapes, region->bytes);
 }
 
-bool object_is_pageable(const Object *object)
+bool region_is_pageable(const Region *region)
 {
-    return object && object->space == SPACE_HOST && !object->is_registered;
+    return region->object && term_is_true(region->unmapped);
 }

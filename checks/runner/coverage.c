@@ -1,5 +1,6 @@
 // Counts each kernel access once, as proved, faulty or undecided. This does not depend on which rules are on.
 #include "checks/runner/pass.h"
+#include "engine/program/program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,11 +40,13 @@ static const char *doubt_about(Pass *pass, const Event *event)
     const Region *region = &event->region;
     const Object *object = region->object;
     const char *reason = NULL;
-    if (!object)
+    if (event->is_opaque)
+        reason = "code that is not followed is given a pointer";
+    else if (!object)
         reason = "the pointer may be null";
     else if (!object->size)
         reason = event->launch->site.node ? "the buffer's size is not in view" : "no launch of the kernel is in view";
-    else if (object_is_pageable(object))
+    else if (!pass_excludes(pass, event, region->unregistered))
         reason = "the memory may be the host's";
     else if (region->marks->doubt)
         reason = region->marks->doubt;
@@ -86,7 +89,7 @@ static void add_accesses(Pass *pass, const IrNode *node, const char *skipped)
 {
     if (node->flags & IR_ACCESS)
         add(pass, node->at, skipped ? ACCESS_UNDECIDED : ACCESS_PROVED, skipped);
-    for (size_t i = 0; i < node->count; i++)
+    for (size_t i = 0; i < node->count && !ir_is_assumption(node); i++)
         add_accesses(pass, node->operands[i], skipped);
 }
 

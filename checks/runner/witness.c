@@ -15,7 +15,7 @@ static KernelArgument argument_of(Pass *pass, const Argument *argument)
         result.kind = ARGUMENT_INTEGER;
         result.value = number;
     } else if (object) {
-        result.kind = object_is_pageable(object) ? ARGUMENT_HOST_BUFFER : ARGUMENT_BUFFER;
+        result.kind = object->space == SPACE_HOST ? ARGUMENT_HOST_BUFFER : ARGUMENT_BUFFER;
         result.value = object->size ? witness_int(pass, pass->witness, object->size) : -1;
         result.offset_bytes = number;
     }

@@ -16,7 +16,8 @@ static bool matches(const char *pattern, const char *name)
 
 static const ApiModel *find_row(const char *name)
 {
-    const ApiModel *const tables[] = {api_memory, api_runtime, api_device, api_library, api_string};
+    const ApiModel *const tables[] = {api_memory,  api_mapping, api_graph,   api_intrinsics,
+                                      api_runtime, api_device,  api_library, api_string};
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const ApiModel *row = tables[i]; row->name; row++)
             if (matches(row->name, name))
@@ -85,9 +86,16 @@ const Hooks api_hooks = {api_call, eval_vector, loaded};
 Modelled api_describe(const char *name)
 {
     const ApiModel *model = api_find(name);
-    const bool is_cuda = model && !strncmp(name, "cuda", strlen("cuda"));
+    if (!model)
+        return (Modelled){0};
+    const bool is_cuda = !strncmp(name, "cuda", strlen("cuda"));
     return (Modelled){.model = model,
                       .is_cuda = is_cuda,
-                      .gives_work = is_cuda && !api_only_informs(model),
-                      .allocates = model && model->roles[0] == ARG_BYTES};
+                      .gives_work = is_cuda && !(model->traits & ONLY_INFORMS),
+                      .allocates = model->roles[0] == ARG_BYTES,
+                      .releases = model->traits & RELEASES || model->roles[0] == ARG_RELEASED,
+                      .releases_all = model->traits & RELEASES_BEYOND,
+                      .writes_nothing = model->traits & WRITES_NOTHING || model->roles[0] == ARG_RELEASED,
+                      .follows_pointers = model->traits & FOLLOWS_POINTERS,
+                      .sets_device = model->traits & SETS_DEVICE};
 }

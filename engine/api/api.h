@@ -24,6 +24,16 @@ typedef enum {
     ARG_ROLES,
 } ArgumentRole;
 
+// What a summary of a caller must know.
+typedef enum {
+    ONLY_INFORMS = 1 << 0,     // it gives the rules nothing but its results
+    WRITES_NOTHING = 1 << 1,   // through its arguments
+    FOLLOWS_POINTERS = 1 << 2, // that it finds in memory
+    RELEASES = 1 << 3,         // what its first argument points to
+    RELEASES_BEYOND = 1 << 4,
+    SETS_DEVICE = 1 << 5,
+} ApiTrait;
+
 typedef struct ApiModel ApiModel;
 
 typedef struct {
@@ -39,19 +49,20 @@ struct ApiModel {
     Value (*run)(Machine *machine, const ApiCall *call);
     uint8_t roles[8];
     Space space;
-    int64_t code; // the model's own
+    int64_t code;    // the model's own
+    unsigned traits; // ApiTrait
 };
 
 // A row with no roles.
-#define API_ROW(name, run, code) {name, run, {0}, SPACE_UNKNOWN, code}
+#define API_ROW(name, run, code) {name, run, {0}, SPACE_UNKNOWN, code, 0}
+#define API_ROW_WITH(name, run, code, traits) {name, run, {0}, SPACE_UNKNOWN, code, traits}
 
 // Each ends with a row that has no name. The first row that matches counts.
-extern const ApiModel api_memory[], api_runtime[], api_device[], api_library[], api_string[];
+extern const ApiModel api_memory[], api_mapping[], api_graph[], api_intrinsics[], api_runtime[], api_device[],
+    api_library[], api_string[];
 
 // NULL when there is no model.
 const ApiModel *api_find(const char *name);
-// Whether a call of the runtime gives the checks nothing but its results.
-bool api_only_informs(const ApiModel *model);
 Modelled api_describe(const char *name);
 extern const Hooks api_hooks;
 Value eval_vector(Machine *machine, const IrNode *node);

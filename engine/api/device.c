@@ -1,7 +1,7 @@
 // The device library: barriers, warp operations, atomics, cache-controlled accesses and arithmetic.
 #include "engine/api/api.h"
 #include "engine/exec/access.h"
-#include "engine/exec/call.h"
+#include "engine/exec/havoc.h"
 #include "engine/exec/operator.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
@@ -147,14 +147,40 @@ static Value absolute(Machine *machine, const ApiCall *call)
     if (!is_scalar(call))
         return unmodelled(machine, call);
     Value value = operand(machine, call, 0);
-    value.bits = term_max(terms, term_max(terms, value.bits, term_times(terms, value.bits, -1)), terms->zero);
+    Term *size = term_max(terms, term_max(terms, value.bits, term_times(terms, value.bits, -1)), terms->zero);
+    // The least integer has no positive twin, and stays as it is.
+    Term *is_least = call->node->type.kind == IR_SIGNED
+                         ? term_le(terms, value.bits, term_constant(terms, type_range(call->node->type).low))
+                         : terms->zero;
+    value.bits = term_is_false(is_least) || machine_proves(machine, term_not(terms, is_least))
+                     ? size
+                     : term_choice(terms, is_least, value.bits, size);
     return value;
 }
 
+// Only the low 24 bits of each operand count.
 static Value multiply(Machine *machine, const ApiCall *call)
 {
-    return operator_arithmetic(machine, call->node, IR_MUL, api_argument(machine, call, 0),
-                               api_argument(machine, call, 1));
+    const IrType narrow = {call->node->type.kind, 3};
+    Value a = api_argument(machine, call, 0), b = api_argument(machine, call, 1);
+    a.bits = operator_fit(machine, a.bits, narrow);
+    b.bits = operator_fit(machine, b.bits, narrow);
+    return operator_arithmetic(machine, call->node, IR_MUL, a, b);
+}
+
+// Mathematical functions that give further results through pointers.
+static Value stores_results(Machine *machine, const ApiCall *call)
+{
+    const IrFunction *function = call->routine->function;
+    for (size_t i = 0; i < call->count && i < function->parameter_count; i++) {
+        const IrSlot *parameter = &function->slots[i];
+        if (parameter->type.kind != IR_POINTER || parameter->element_bytes < 1)
+            continue;
+        access_emit(machine, &(Access){call->node, api_argument_node(call, i), call->arguments[i],
+                                       parameter->element_bytes, .writes = true});
+        memory_forget_at(machine->world, call->arguments[i], term_constant(machine->terms, parameter->element_bytes));
+    }
+    return unmodelled(machine, call);
 }
 
 static Value multiply_high(Machine *machine, const ApiCall *call)
@@ -198,7 +224,7 @@ static Value use_random_state(Machine *machine, const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
     if (!machine->thread)
-        return call_unseen(machine, call->node, call->routine, call->arguments, call->count);
+        return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
     for (size_t i = api_returns_aggregate(call); i < call->count && i < function->parameter_count; i++) {
         const IrSlot *parameter = &function->slots[i];
         const bool is_state = parameter->type.kind == IR_POINTER && !parameter->by_address &&
@@ -301,6 +327,11 @@ const ApiModel api_device[] = {
     API_ROW("log2*", real_function, REAL_LOG2),
     API_ROW("pow", real_function, REAL_POW),
     API_ROW("powf", real_function, REAL_POW),
+    API_ROW("sincos*", stores_results, 0),
+    API_ROW("__sincosf", stores_results, 0),
+    API_ROW("modf*", stores_results, 0),
+    API_ROW("frexp*", stores_results, 0),
+    API_ROW("remquo*", stores_results, 0),
     API_ROW("__popc*", count_bits, ONES),
     API_ROW("__builtin_popcount*", count_bits, ONES),
     API_ROW("__clz*", count_bits, LEADING_ZEROS),

@@ -4,10 +4,11 @@
 #include "engine/exec/access.h"
 #include "engine/memory/content.h"
 #include "engine/memory/object.h"
+#include "engine/memory/reach.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
-enum { PITCH_ALIGNMENT = 512, ZEROED = 1 };
+enum { PITCH_ALIGNMENT = 512, ZEROED = 1, POOLED };
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE };
 
 #define MAX_ALLOCATION_BYTES ((Wide)1 << 44)
@@ -69,6 +70,8 @@ static Value allocate(Machine *machine, const ApiCall *call)
     object->size_argument = roles.values[ARG_BYTES];
     object->size_node = roles.nodes[ARG_BYTES];
     object->storage->freed = object_ghost(machine->world, terms->zero);
+    if (!machine->thread && call->model->space != SPACE_HOST && call->model->code != POOLED)
+        object->storage->device = ghost_get(machine->world, machine->device.current);
     if (call->model->code == ZEROED)
         content_start(machine->world, object, content_zero(machine->world));
     if (machine->thread) {
@@ -109,16 +112,14 @@ static Value release(Machine *machine, const ApiCall *call)
         event->side = machine->thread ? SIDE_ANY : call->model->space == SPACE_GLOBAL ? SIDE_DEVICE : SIDE_HOST;
         if (machine->thread && object->space == SPACE_UNKNOWN)
             machine->thread->sharing.passes_on_unknown = true;
-        if (!object->storage->freed)
-            continue;
-        if (!object->released.node)
+        // A pointer that is not tracked may point to any allocation of its kind that has escaped.
+        const Objects *escaped = &machine->world->escaped;
+        for (size_t j = 0; j < escaped->count && object_may_alias(object) && !machine->thread; j++)
+            if ((escaped->items[j]->space == SPACE_HOST) == (call->model->space == SPACE_HOST))
+                memory_release(machine->world, escaped->items[j], NULL);
+        if (object->storage->freed && !object->released.node)
             object->released = event->site;
-        Term *frees = targets.items[i].when;
-        if (object->storage->stands_for_many)
-            frees = term_and(terms, frees,
-                             term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "which of many buffers is freed"));
-        ghost_set(machine->world, object->storage->freed,
-                  term_or(terms, frees, ghost_get(machine->world, object->storage->freed)));
+        memory_release(machine->world, object, targets.items[i].when);
     }
     return api_success(machine, call);
 }
@@ -222,15 +223,40 @@ static Value transfer(Machine *machine, const ApiCall *call)
         memory_copy(machine->world, target.pointer, source.pointer, target.bytes);
     else
         memory_fill(machine->world, target.pointer, roles.values[ARG_FILL].bits, target.bytes);
-    if (call->model->space != SPACE_HOST && machine->dropped != call->node && source.node)
-        machine_emit(machine, EVENT_ERROR_CHECK, call->node);
     return call->model->space == SPACE_HOST ? target.pointer : api_success(machine, call);
+}
+
+// The arrays of targets, sources and sizes describe one copy each.
+static Value copy_batch(Machine *machine, const ApiCall *call)
+{
+    enum { COUNT_POSITION = 3, MOST_COPIES = 64 };
+    const Term *count = api_argument(machine, call, COUNT_POSITION).bits;
+    if (!term_is_constant(count) || count->constant > MOST_COPIES) {
+        memory_forget_reachable(machine->world, api_argument(machine, call, 0), NULL, true);
+        return api_success(machine, call);
+    }
+    const ApiModel one = {.roles = {ARG_TARGET, ARG_SOURCE, ARG_BYTES}, .space = SPACE_UNKNOWN};
+    for (Wide i = 0; i < count->constant; i++) {
+        Value arguments[COUNT_POSITION];
+        for (size_t j = 0; j < COUNT(arguments); j++)
+            arguments[j] =
+                memory_load(machine->world, value_offset(machine->terms, call->arguments[j], i * TYPE_SIZE.size_bytes),
+                            one.roles[j] == ARG_BYTES ? TYPE_SIZE : TYPE_POINTER);
+        transfer(machine, &(ApiCall){call->node, call->routine, &one, arguments, COUNT(arguments)});
+    }
+    return api_success(machine, call);
 }
 
 static Value reallocate(Machine *machine, const ApiCall *call)
 {
-    const Value pointer = allocate(machine, call);
-    memory_forget_reachable(machine->world, api_argument(machine, call, 0), NULL, false);
+    const Value pointer = allocate(machine, call), old = api_argument(machine, call, 0);
+    const Object *before = pointer_object(machine->world, old);
+    if (before && before->size)
+        memory_copy(machine->world, pointer, old,
+                    term_min(machine->terms, before->size, api_argument(machine, call, 1).bits));
+    else
+        memory_forget_at(machine->world, old, NULL);
+    release(machine, call);
     return pointer;
 }
 
@@ -238,22 +264,6 @@ static Value symbol_address(Machine *machine, const ApiCall *call)
 {
     const Value address = device_symbol(machine, api_argument(machine, call, 1), machine->terms->zero);
     memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, address);
-    return api_success(machine, call);
-}
-
-static Value register_host(Machine *machine, const ApiCall *call)
-{
-    Targets targets;
-    pointer_targets(machine->world, api_argument(machine, call, 0), &targets);
-    for (size_t i = 0; i < targets.count; i++)
-        if (targets.items[i].object)
-            targets.items[i].object->is_registered = true;
-    return api_success(machine, call);
-}
-
-static Value mapped_pointer(Machine *machine, const ApiCall *call)
-{
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
     return api_success(machine, call);
 }
 
@@ -268,40 +278,39 @@ static Value operator_new(Machine *machine, const ApiCall *call)
 
 // clang-format off
 const ApiModel api_memory[] = {
-    {"cudaMalloc",               allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_GLOBAL, 0},
-    {"cudaMallocAsync",          allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_GLOBAL, 0},
-    {"cudaMallocFromPoolAsync",  allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_GLOBAL, 0},
-    {"cudaMallocManaged",        allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_MANAGED, 0},
-    {"cudaMallocHost",           allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_PINNED, 0},
-    {"cudaHostAlloc",            allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_PINNED, 0},
-    {"cudaMallocPitch",          allocate, {ARG_ALLOCATED, ARG_PITCH_RESULT, ARG_BYTES, ARG_ROWS}, SPACE_GLOBAL, 0},
-    {"malloc",                   allocate, {ARG_BYTES}, SPACE_HOST, 0},
-    {"calloc",                   allocate, {ARG_ROWS, ARG_BYTES}, SPACE_HOST, ZEROED},
-    {"aligned_alloc",            allocate, {ARG_NONE, ARG_BYTES}, SPACE_HOST, 0},
-    {"posix_memalign",           allocate, {ARG_ALLOCATED, ARG_NONE, ARG_BYTES}, SPACE_HOST, 0},
-    {"realloc",                  reallocate, {ARG_NONE, ARG_BYTES}, SPACE_HOST, 0},
-    {"operator new*",            operator_new, {ARG_BYTES}, SPACE_HOST, 0},
-    {"cudaFree",                 release,  {ARG_RELEASED}, SPACE_GLOBAL, 0},
-    {"cudaFreeAsync",            release,  {ARG_RELEASED}, SPACE_GLOBAL, 0},
-    {"cudaFreeHost",             release,  {ARG_RELEASED}, SPACE_PINNED, 0},
-    {"free",                     release,  {ARG_RELEASED}, SPACE_HOST, 0},
-    {"operator delete*",         release,  {ARG_RELEASED}, SPACE_HOST, 0},
-    {"cudaMemcpy",               transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES, ARG_DIRECTION}, SPACE_UNKNOWN, 0},
-    {"cudaMemcpyAsync",          transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES, ARG_DIRECTION}, SPACE_UNKNOWN, 0},
-    {"cudaMemcpyPeer*",          transfer, {ARG_TARGET, ARG_NONE, ARG_SOURCE, ARG_NONE, ARG_BYTES}, SPACE_UNKNOWN, 0},
-    {"cudaMemcpyToSymbol*",      transfer, {ARG_TARGET_SYMBOL, ARG_SOURCE, ARG_BYTES, ARG_SYMBOL_OFFSET}, SPACE_UNKNOWN, 0},
-    {"cudaMemcpyFromSymbol*",    transfer, {ARG_TARGET, ARG_SOURCE_SYMBOL, ARG_BYTES, ARG_SYMBOL_OFFSET}, SPACE_UNKNOWN, 0},
-    {"cudaMemcpy2D",             transfer, {ARG_TARGET, ARG_TARGET_PITCH, ARG_SOURCE, ARG_SOURCE_PITCH, ARG_BYTES, ARG_ROWS, ARG_DIRECTION}, SPACE_UNKNOWN, 0},
-    {"cudaMemcpy2DAsync",        transfer, {ARG_TARGET, ARG_TARGET_PITCH, ARG_SOURCE, ARG_SOURCE_PITCH, ARG_BYTES, ARG_ROWS, ARG_DIRECTION}, SPACE_UNKNOWN, 0},
-    {"cudaMemset",               transfer, {ARG_TARGET, ARG_FILL, ARG_BYTES}, SPACE_GLOBAL, 0},
-    {"cudaMemsetAsync",          transfer, {ARG_TARGET, ARG_FILL, ARG_BYTES}, SPACE_GLOBAL, 0},
-    {"cudaMemset2D*",            transfer, {ARG_TARGET, ARG_TARGET_PITCH, ARG_FILL, ARG_BYTES, ARG_ROWS}, SPACE_GLOBAL, 0},
-    {"memcpy",                   transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES}, SPACE_HOST, 0},
-    {"memmove",                  transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES}, SPACE_HOST, 0},
-    {"memset",                   transfer, {ARG_TARGET, ARG_FILL, ARG_BYTES}, SPACE_HOST, 0},
-    {"cudaGetSymbolAddress",     symbol_address, {0}, SPACE_UNKNOWN, 0},
-    {"cudaHostRegister",         register_host,  {0}, SPACE_UNKNOWN, 0},
-    {"cudaHostGetDevicePointer", mapped_pointer, {0}, SPACE_UNKNOWN, 0},
+    {"cudaMalloc",               allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_GLOBAL, 0, 0},
+    {"cudaMallocAsync",          allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_GLOBAL, POOLED, 0},
+    {"cudaMallocFromPoolAsync",  allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_GLOBAL, POOLED, 0},
+    {"cudaMallocManaged",        allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_MANAGED, 0, 0},
+    {"cudaMallocHost",           allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_PINNED, 0, 0},
+    {"cudaHostAlloc",            allocate, {ARG_ALLOCATED, ARG_BYTES}, SPACE_PINNED, 0, 0},
+    {"cudaMallocPitch",          allocate, {ARG_ALLOCATED, ARG_PITCH_RESULT, ARG_BYTES, ARG_ROWS}, SPACE_GLOBAL, 0, 0},
+    {"malloc",                   allocate, {ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"calloc",                   allocate, {ARG_ROWS, ARG_BYTES}, SPACE_HOST, ZEROED, 0},
+    {"aligned_alloc",            allocate, {ARG_NONE, ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"posix_memalign",           allocate, {ARG_ALLOCATED, ARG_NONE, ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"realloc",                  reallocate, {ARG_NONE, ARG_BYTES}, SPACE_HOST, 0, RELEASES},
+    {"operator new*",            operator_new, {ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"cudaFree",                 release,  {ARG_RELEASED}, SPACE_GLOBAL, 0, 0},
+    {"cudaFreeAsync",            release,  {ARG_RELEASED}, SPACE_GLOBAL, 0, 0},
+    {"cudaFreeHost",             release,  {ARG_RELEASED}, SPACE_PINNED, 0, 0},
+    {"free",                     release,  {ARG_RELEASED}, SPACE_HOST, 0, 0},
+    {"operator delete*",         release,  {ARG_RELEASED}, SPACE_HOST, 0, 0},
+    {"cudaMemcpy",               transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES, ARG_DIRECTION}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemcpyAsync",          transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES, ARG_DIRECTION}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemcpyBatchAsync",     copy_batch, {0}, SPACE_UNKNOWN, 0, FOLLOWS_POINTERS},
+    {"cudaMemcpyPeer*",          transfer, {ARG_TARGET, ARG_NONE, ARG_SOURCE, ARG_NONE, ARG_BYTES}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemcpyToSymbol*",      transfer, {ARG_TARGET_SYMBOL, ARG_SOURCE, ARG_BYTES, ARG_SYMBOL_OFFSET}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemcpyFromSymbol*",    transfer, {ARG_TARGET, ARG_SOURCE_SYMBOL, ARG_BYTES, ARG_SYMBOL_OFFSET}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemcpy2D",             transfer, {ARG_TARGET, ARG_TARGET_PITCH, ARG_SOURCE, ARG_SOURCE_PITCH, ARG_BYTES, ARG_ROWS, ARG_DIRECTION}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemcpy2DAsync",        transfer, {ARG_TARGET, ARG_TARGET_PITCH, ARG_SOURCE, ARG_SOURCE_PITCH, ARG_BYTES, ARG_ROWS, ARG_DIRECTION}, SPACE_UNKNOWN, 0, 0},
+    {"cudaMemset",               transfer, {ARG_TARGET, ARG_FILL, ARG_BYTES}, SPACE_GLOBAL, 0, 0},
+    {"cudaMemsetAsync",          transfer, {ARG_TARGET, ARG_FILL, ARG_BYTES}, SPACE_GLOBAL, 0, 0},
+    {"cudaMemset2D*",            transfer, {ARG_TARGET, ARG_TARGET_PITCH, ARG_FILL, ARG_BYTES, ARG_ROWS}, SPACE_GLOBAL, 0, 0},
+    {"memcpy",                   transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"memmove",                  transfer, {ARG_TARGET, ARG_SOURCE, ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"memset",                   transfer, {ARG_TARGET, ARG_FILL, ARG_BYTES}, SPACE_HOST, 0, 0},
+    {"cudaGetSymbolAddress",     symbol_address, {0}, SPACE_UNKNOWN, 0, 0},
     {0},
 };
 // clang-format on

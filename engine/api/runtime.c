@@ -1,10 +1,11 @@
 // The CUDA runtime's launches, settings and queries.
 #include "engine/api/api.h"
-#include "engine/exec/call.h"
+#include "engine/exec/havoc.h"
 #include "engine/exec/launch.h"
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
+#include "engine/memory/reach.h"
 #include "engine/trace/value.h"
 
 #include <string.h>
@@ -74,8 +75,31 @@ static Value set_limit(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
+static Value set_device(Machine *machine, const ApiCall *call)
+{
+    ghost_set(machine->world, machine->device.current, api_argument(machine, call, 0).bits);
+    return api_success(machine, call);
+}
+
+static Value get_kernel(Machine *machine, const ApiCall *call)
+{
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
+    return api_success(machine, call);
+}
+
+// Frees what was allocated while this device was current, but for what came from a pool.
 static Value reset(Machine *machine, const ApiCall *call)
 {
+    World *world = machine->world;
+    Term *current = ghost_get(world, machine->device.current);
+    for (size_t i = 0; i < world->objects.count; i++) {
+        Object *object = world->objects.items[i];
+        if (!object || !object->storage->device)
+            continue;
+        if (!object->released.node)
+            object->released = machine_site(machine, call->node);
+        memory_release(world, object, term_eq(machine->terms, current, object->storage->device));
+    }
     ghost_set(machine->world, machine->device.heap_limit, machine->terms->zero);
     ghost_set(machine->world, machine->device.heap_used, machine->terms->zero);
     machine->device.heap_limit_site = machine->device.late_heap_limit_site = (Site){0};
@@ -94,6 +118,24 @@ static Value get_limit(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
+static int64_t static_shared_bytes(Machine *machine, Routine *kernel)
+{
+    Arena scratch = {0};
+    Routines reached = {0};
+    Map counted = {0};
+    int64_t bytes = 0;
+    routine_reach(&scratch, kernel, ARENA_ARRAY(&scratch, bool, machine->program->routines.count), &reached);
+    for (size_t i = 0; i < reached.count; i++)
+        for (size_t j = 0; j < reached.items[i]->variables.count; j++) {
+            Variable *variable = reached.items[i]->variables.items[j];
+            if (variable->global->storage == IR_IN_SHARED && !map_get(&counted, variable))
+                bytes += variable->global->size_bytes;
+            map_put(&scratch, &counted, variable, variable);
+        }
+    arena_release(&scratch);
+    return bytes;
+}
+
 // A request that the device refuses is followed both ways: to the fallback, if there is one, and to the launch that
 // was meant, which is where the fault is best explained.
 static Value set_attribute(Machine *machine, const ApiCall *call)
@@ -103,11 +145,14 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
          *bytes = api_argument(machine, call, 2).bits;
     if (term_is_false(is_shared))
         return api_success(machine, call);
-    Term *fits = term_le(terms, bytes, term_constant(terms, machine->gpu->opt_in_shared_bytes));
-    Term *seen =
-        term_is_false(fits) ? term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused request") : terms->zero;
     Targets targets;
     pointer_targets(machine->world, api_argument(machine, call, 0), &targets);
+    const Object *named = targets.count == 1 ? targets.items[0].object : NULL;
+    const int64_t static_bytes =
+        named && named->storage->routine ? static_shared_bytes(machine, named->storage->routine) : 0;
+    Term *fits = term_le(terms, bytes, term_constant(terms, machine->gpu->opt_in_shared_bytes - static_bytes));
+    Term *seen =
+        term_is_false(fits) ? term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused request") : terms->zero;
     for (size_t i = 0; i < targets.count; i++) {
         Object *kernel = targets.items[i].object;
         if (!kernel || !kernel->storage->routine) {
@@ -161,6 +206,7 @@ static Term *find_property(Machine *machine, const char *name, Wide attribute, s
          gpu->opt_in_shared_bytes + (gpu->capability >= FIRST_TO_RESERVE ? RESERVED_BYTES : 0)},
         {"pageableMemoryAccess", 88, 0},
         {"sharedMemPerBlockOptin", 97, gpu->opt_in_shared_bytes},
+        {"pageableMemoryAccessUsesHostPageTables", 100, 0},
     };
     for (size_t i = 0; i < COUNT(rows); i++)
         if (name ? !strcmp(name, rows[i].name) : attribute == rows[i].attribute)
@@ -241,11 +287,6 @@ static Value check_errors(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
-static Value no_effect(Machine *machine, const ApiCall *call)
-{
-    return api_success(machine, call);
-}
-
 static Value query(Machine *machine, const ApiCall *call)
 {
     return value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "the state of the device");
@@ -254,7 +295,7 @@ static Value query(Machine *machine, const ApiCall *call)
 // These keep pointers or functions, and use them later.
 static Value deferred_work(Machine *machine, const ApiCall *call)
 {
-    call_unseen(machine, call->node, call->routine, call->arguments, call->count);
+    havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
     return api_success(machine, call);
 }
 
@@ -272,43 +313,42 @@ static Value sets_results(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
-bool api_only_informs(const ApiModel *model)
-{
-    return model->run == get_properties || model->run == get_attribute || model->run == count_devices ||
-           model->run == sets_results;
-}
-
 const ApiModel api_runtime[] = {
-    API_ROW("cudaLaunchKernel", launch_with_array, 0),
-    API_ROW("cudaLaunchCooperativeKernel", launch_with_array, 0),
-    API_ROW("cudaLaunchKernelExC", launch_with_config, 0),
-    API_ROW("cudaDeviceSetLimit", set_limit, 0),
-    API_ROW("cudaThreadSetLimit", set_limit, 0),
-    API_ROW("cuCtxSetLimit", set_limit, 0),
-    API_ROW("cudaDeviceReset", reset, 0),
+    API_ROW_WITH("cudaLaunchKernel", launch_with_array, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaLaunchCooperativeKernel", launch_with_array, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaLaunchKernelExC", launch_with_config, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaDeviceSetLimit", set_limit, 0, SETS_DEVICE),
+    API_ROW_WITH("cudaThreadSetLimit", set_limit, 0, SETS_DEVICE),
+    API_ROW_WITH("cuCtxSetLimit", set_limit, 0, SETS_DEVICE),
+    API_ROW_WITH("cudaDeviceReset", reset, 0, SETS_DEVICE),
     API_ROW("cudaDeviceGetLimit", get_limit, 0),
-    API_ROW("cudaFuncSetAttribute", set_attribute, 0),
-    API_ROW("cudaGetDeviceProperties*", get_properties, 0),
-    API_ROW("cudaGetDeviceCount", count_devices, 0),
-    API_ROW("cudaDeviceGetAttribute", get_attribute, 0),
+    API_ROW_WITH("cudaThreadExit", reset, 0, SETS_DEVICE),
+    API_ROW_WITH("cudaSetDevice", set_device, 0, ONLY_INFORMS),
+    API_ROW_WITH("cudaFuncSetAttribute", set_attribute, 0, SETS_DEVICE),
+    API_ROW_WITH("cudaKernelSetAttributeForDevice", set_attribute, 0, SETS_DEVICE),
+    API_ROW_WITH("cuFuncSetAttribute", set_attribute, 0, SETS_DEVICE),
+    API_ROW_WITH("cudaGetKernel", get_kernel, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaGetFuncBySymbol", get_kernel, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaGetDeviceProperties*", get_properties, 0, ONLY_INFORMS),
+    API_ROW_WITH("cudaGetDeviceCount", count_devices, 0, ONLY_INFORMS),
+    API_ROW_WITH("cudaDeviceGetAttribute", get_attribute, 0, ONLY_INFORMS),
     API_ROW("cudaOccupancyMaxActiveBlocksPerMultiprocessor*", occupancy, 1),
     API_ROW("cudaOccupancyMaxPotentialBlockSize*", occupancy, 2),
     API_ROW("cudaGetLastError", check_errors, 0),
     API_ROW("cudaPeekAtLastError", check_errors, 0),
-    API_ROW("cudaDeviceSynchronize", no_effect, 0),
-    API_ROW("cudaStreamSynchronize", no_effect, 0),
-    API_ROW("cudaEventSynchronize", no_effect, 0),
-    API_ROW("cudaMemPrefetchAsync*", no_effect, 0),
-    API_ROW("cudaMemAdvise*", no_effect, 0),
-    API_ROW("cudaHostUnregister", no_effect, 0),
-    API_ROW("cudaStreamAttachMemAsync", no_effect, 0),
+    API_ROW("cudaDeviceSynchronize", api_success, 0),
+    API_ROW("cudaStreamSynchronize", api_success, 0),
+    API_ROW("cudaEventSynchronize", api_success, 0),
+    API_ROW_WITH("cudaMemPrefetchAsync*", api_success, 0, WRITES_NOTHING),
+    API_ROW_WITH("cudaMemAdvise*", api_success, 0, WRITES_NOTHING),
+    API_ROW_WITH("cudaStreamAttachMemAsync", api_success, 0, WRITES_NOTHING),
     API_ROW("cudaStreamQuery", query, 0),
     API_ROW("cudaEventQuery", query, 0),
-    API_ROW("cudaGraph*", deferred_work, 0),
-    API_ROW("cudaLaunch*", deferred_work, 0),
-    API_ROW("cudaMemcpy3D*", deferred_work, 0),
-    API_ROW("cudaMemset3D*", deferred_work, 0),
-    API_ROW("cudaStreamAddCallback", deferred_work, 0),
-    API_ROW("cuda*", sets_results, 0),
+    API_ROW_WITH("cudaLaunch*", deferred_work, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaMemcpy*", deferred_work, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaMemset*", deferred_work, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaUserObjectCreate", deferred_work, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaStreamAddCallback", deferred_work, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cuda*", sets_results, 0, ONLY_INFORMS),
     {0},
 };

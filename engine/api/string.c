@@ -1,6 +1,6 @@
 // std::string, as far as its length and whether it came from argv.
 #include "engine/api/api.h"
-#include "engine/exec/call.h"
+#include "engine/exec/havoc.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/trace/value.h"
@@ -43,7 +43,7 @@ static Value change(Machine *machine, const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
     if (!call->count || !function->parameter_count)
-        return call_unseen(machine, call->node, call->routine, call->arguments, call->count);
+        return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
     const Value string = call->arguments[0];
     Term *given = given_length(machine, call);
     if (given && call->model->code == APPEND)

@@ -5,6 +5,7 @@
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
+#include "engine/memory/reach.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
@@ -35,6 +36,8 @@ static Value new_buffer(Machine *machine, const Vector *vector, Term *count)
     const Space space = flags & IR_MANAGED ? SPACE_MANAGED : flags & IR_ON_DEVICE ? SPACE_GLOBAL : SPACE_HOST;
     Object *buffer =
         object_new(machine->world, space, bytes_of(machine, vector, count), machine_site(machine, vector->node));
+    if (space == SPACE_GLOBAL)
+        buffer->storage->device = ghost_get(machine->world, machine->device.current);
     buffer->name = name_of(machine, vector);
     buffer->element_bytes = vector->node->number;
     buffer->storage->freed = object_ghost(machine->world, machine->terms->zero);
@@ -70,6 +73,26 @@ static bool has_room(Machine *machine, const Vector *vector, Term *count)
            machine_proves(machine, term_le(machine->terms, bytes_of(machine, vector, count), buffer->size));
 }
 
+// A vector that outgrows its buffer frees it. One that has grown before may have room for up to twice its elements.
+static void outgrow(Machine *machine, const Vector *vector, Term *count, Value next)
+{
+    Terms *terms = machine->terms;
+    Object *buffer = pointer_object(machine->world, vector->data);
+    pointer_object(machine->world, next)->storage->has_spare_room =
+        !term_is_false(vector->data.object) && vector->node->op == IR_VECTOR_RESIZE;
+    if (!buffer || !buffer->size) {
+        memory_may_release(machine->world, vector->data);
+        return;
+    }
+    Term *wanted = bytes_of(machine, vector, count), *outgrows = term_lt(terms, buffer->size, wanted);
+    if (buffer->storage->has_spare_room)
+        outgrows = term_and(terms, outgrows,
+                            term_or(terms, term_lt(terms, term_times(terms, buffer->size, 2), wanted),
+                                    term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a vector's capacity")));
+    buffer->released = machine_site(machine, vector->node);
+    memory_release(machine->world, buffer, outgrows);
+}
+
 static void reserve(Machine *machine, Vector *vector, Term *count)
 {
     if (has_room(machine, vector, count))
@@ -77,6 +100,7 @@ static void reserve(Machine *machine, Vector *vector, Term *count)
     const Value buffer = new_buffer(machine, vector, term_max(machine->terms, count, vector->count));
     if (!term_is_false(vector->count))
         memory_copy(machine->world, buffer, vector->data, bytes_of(machine, vector, vector->count));
+    outgrow(machine, vector, count, buffer);
     set_data(machine, vector, buffer);
 }
 
@@ -115,16 +139,22 @@ static void assign(Machine *machine, Vector *vector, Term *count, const Value *s
         memory_copy(machine->world, buffer, *source, bytes_of(machine, vector, count));
     else
         memory_forget_at(machine->world, buffer, NULL);
+    if (buffer.object != vector->data.object)
+        outgrow(machine, vector, count, buffer);
     set_data(machine, vector, buffer);
     set_count(machine, vector, count);
 }
 
 static void destroy(Machine *machine, const Vector *vector)
 {
-    Object *buffer = pointer_object(machine->world, vector->data);
-    if (buffer && buffer->storage->freed) {
-        buffer->released = machine_site(machine, vector->node);
-        ghost_set(machine->world, buffer->storage->freed, machine->terms->one);
+    Targets targets;
+    pointer_targets(machine->world, vector->data, &targets);
+    for (size_t i = 0; i < targets.count; i++) {
+        Object *buffer = targets.items[i].object;
+        if (buffer && buffer->storage->freed) {
+            buffer->released = machine_site(machine, vector->node);
+            memory_release(machine->world, buffer, targets.items[i].when);
+        }
     }
 }
 

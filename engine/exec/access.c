@@ -1,17 +1,57 @@
 #include "engine/exec/access.h"
 
 #include "engine/memory/memory.h"
+#include "engine/memory/state.h"
 #include "engine/trace/value.h"
+
+// Registration pins whole pages, and where the object starts in its first page is not known.
+static void find_mapping(Machine *machine, Region *region)
+{
+    enum { PAGE_BYTES = 4096 };
+    Terms *terms = machine->terms;
+    const Object *object = region->object;
+    region->unmapped = region->unregistered = object && object->space == SPACE_HOST ? terms->one : terms->zero;
+    if (!object || !object->storage->registered[0])
+        return;
+    Term *first = ghost_get(machine->world, object->storage->registered[0]),
+         *past = ghost_get(machine->world, object->storage->registered[1]);
+    Term *end = term_add(terms, region->offset, region->bytes), *is_none = term_le(terms, past, first);
+    region->unregistered = term_or(terms, term_lt(terms, region->offset, first), term_lt(terms, past, end));
+    region->unmapped = term_or(terms, is_none,
+                               term_or(terms, term_le(terms, term_plus(terms, region->offset, PAGE_BYTES), first),
+                                       term_le(terms, term_plus(terms, past, PAGE_BYTES), end)));
+}
+
+// Two tests of one unknown thing may agree, so the path may rule this target out although no term shows it.
+static bool is_guess(Machine *machine, const Target *target, Value pointer)
+{
+    if (!target->object || !(target->when->depends & ~SYMBOLS_KNOWN) ||
+        term_is_true(state_decide(machine->world, target->when)))
+        return false;
+    Targets targets;
+    pointer_targets(machine->world, pointer, &targets);
+    for (size_t i = 0; i < targets.count; i++) {
+        const Object *other = targets.items[i].object;
+        if (other && other->size && (other->space != target->object->space || other->size != target->object->size))
+            return !machine_proves(machine, target->when);
+    }
+    return false;
+}
 
 Region access_region(Machine *machine, const Target *target, Value pointer, Term *bytes)
 {
     Terms *terms = machine->terms;
-    Object *freed = target->object ? target->object->storage->freed : NULL;
-    return (Region){.object = target->object,
-                    .offset = target->offset,
-                    .bytes = bytes,
-                    .freed = freed ? term_truth(terms, ghost_get(machine->world, freed)) : terms->zero,
-                    .marks = pointer.marks};
+    const Storage *storage = target->object ? target->object->storage : &(Storage){0};
+    Region region = {.object = target->object,
+                     .offset = target->offset,
+                     .bytes = bytes,
+                     .freed = storage->has_ended ? terms->one
+                              : storage->freed   ? term_truth(terms, ghost_get(machine->world, storage->freed))
+                                                 : terms->zero,
+                     .is_guess = is_guess(machine, target, pointer),
+                     .marks = pointer.marks};
+    find_mapping(machine, &region);
+    return region;
 }
 
 Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer,
@@ -30,7 +70,7 @@ static bool is_of_interest(const Machine *machine, const Access *access, const T
     if (!machine->thread)
         return object && object->space != SPACE_HOST && object->space != SPACE_UNKNOWN && !object->is_variable;
     if (!object || object->space != SPACE_LOCAL || !object->size || access->node->flags & IR_ACCESS ||
-        access->pointer.marks->unset)
+        access->pointer.marks->unset || access->extent || object->storage->has_ended)
         return true;
     return !interval_within(target->offset->range, (Interval){0, object->size->range.low - access->bytes});
 }
@@ -52,7 +92,7 @@ void access_emit(Machine *machine, const Access *access)
         if (!is_of_interest(machine, access, target))
             continue;
         Event *event = access_event(machine, EVENT_ACCESS, access->node, target, access->pointer,
-                                    term_constant(machine->terms, access->bytes));
+                                    access->extent ? access->extent : term_constant(machine->terms, access->bytes));
         event->region.node = access->address;
         event->reads = access->reads;
         event->writes = access->writes;
@@ -61,6 +101,16 @@ void access_emit(Machine *machine, const Access *access)
         if (machine->thread && target->object && target->object->space == SPACE_SHARED)
             add_phases(machine, event);
     }
+}
+
+void access_emit_unknown(Machine *machine, const IrNode *node)
+{
+    if (machine->world->probing || !machine_is_live(machine))
+        return;
+    Terms *terms = machine->terms;
+    access_event(machine, EVENT_ACCESS, node, &(Target){NULL, terms->one, terms->zero}, value_nothing(terms),
+                 terms->zero)
+        ->is_opaque = true;
 }
 
 // After a wait, other threads' writes are visible.

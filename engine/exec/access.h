@@ -12,10 +12,13 @@ typedef struct {
     int64_t bytes;
     bool reads, writes, is_atomic;
     Term *stored;
+    Term *extent; // in place of `bytes`, when that is no constant
 } Access;
 
 // Emits nothing for what no rule can find fault with, such as a plain variable.
 void access_emit(Machine *machine, const Access *access);
+// An access by code that is not followed, of bytes that are not known.
+void access_emit_unknown(Machine *machine, const IrNode *node);
 // A new event about `bytes` at one target of `pointer`, which happens when the pointer points there.
 Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const Target *target, Value pointer,
                     Term *bytes);

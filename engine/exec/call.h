@@ -8,8 +8,6 @@ Value eval_call(Machine *machine, const IrNode *node);
 Value eval_opaque(Machine *machine, const IrNode *node);
 // Runs the routine's body. `node` is NULL for an initialiser, and missing arguments are unknown.
 Value call_routine(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
-// The effect of a call that is not followed. `routine` is NULL when the callee is not known.
-Value call_unseen(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count);
 // Gives up the current path at `node`. `why` is NULL when the steps are spent.
 void call_abandon(Machine *machine, const IrNode *node, const char *why);
 

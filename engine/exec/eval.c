@@ -241,11 +241,32 @@ static Value eval_block(Machine *machine, const IrNode *node)
     return control_land(machine, first_jump, node->number, value_nothing(machine->terms));
 }
 
-static Value eval_try(Machine *machine, const IrNode *node)
+static Value eval_touch(Machine *machine, const IrNode *node)
 {
+    const Value pointer = eval(machine, node->operands[0]);
+    Access access = access_of(node, pointer, node->number);
+    // What a library does with a reference may be atomic, and need not read it.
+    access.writes = node->flags & IR_WRITES;
+    access.reads = !access.writes;
+    access.is_atomic = access.writes && !(node->flags & IR_VOLATILE);
+    access_emit(machine, &access);
+    if (access.writes && node->flags & IR_VOLATILE)
+        memory_forget_at(machine->world, pointer, term_constant(machine->terms, node->number));
+    machine->loops.volatile_loads += (node->flags & IR_VOLATILE) != 0;
+    return pointer;
+}
+
+static Value eval_callable(Machine *machine, const IrNode *node)
+{
+    const Value pointer = eval(machine, node->operands[0]);
+    Targets targets;
+    pointer_targets(machine->world, pointer, &targets);
     for (size_t i = 1; i < node->count; i++)
-        program_skip(machine->program, node->operands[i], "it is also reached from an exception handler");
-    return eval(machine, node->operands[0]);
+        for (size_t j = 0; j < targets.count; j++)
+            if (targets.items[j].object)
+                object_link(machine->world, targets.items[j].object, targets.items[j].offset->range,
+                            eval(machine, node->operands[i]));
+    return pointer;
 }
 
 Value eval(Machine *machine, const IrNode *node)
@@ -278,6 +299,12 @@ Value eval(Machine *machine, const IrNode *node)
     case IR_WINDOW:
     case IR_ERASE:
         return eval_annotated(machine, node);
+    case IR_TOUCH:
+        return eval_touch(machine, node);
+    case IR_CALLABLE:
+        return eval_callable(machine, node);
+    case IR_VIRTUAL:
+        return eval(machine, node->operands[0]);
     case IR_DISTANCE:
         return eval_distance(machine, node);
     case IR_LOAD:
@@ -337,12 +364,16 @@ Value eval(Machine *machine, const IrNode *node)
                      node->count ? eval(machine, node->operands[0]) : value_nothing(machine->terms));
         break;
     case IR_HALT:
+        machine->throws += (node->flags & IR_THROWS) != 0;
         machine->world->state.path = NULL;
         break;
     case IR_CLEANUP:
         return eval_cleanup(machine, node);
     case IR_TRY:
         return eval_try(machine, node);
+    case IR_PARALLEL:
+        eval_parallel(machine, node);
+        break;
     case IR_CALL:
         return eval_call(machine, node);
     case IR_LAUNCH:

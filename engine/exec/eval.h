@@ -18,6 +18,10 @@ void control_jump(Machine *machine, int64_t label, Value value);
 // Joins the jumps to this label, from `first_jump` on, into the current state, whose value is `value`.
 Value control_land(Machine *machine, size_t first_jump, int64_t label, Value value);
 
+// Code whose order is not followed, in engine/exec/unordered.c.
+Value eval_try(Machine *machine, const IrNode *node);
+void eval_parallel(Machine *machine, const IrNode *node);
+
 void eval_loop(Machine *machine, const IrNode *node);
 
 #endif

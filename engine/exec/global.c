@@ -4,6 +4,7 @@
 #include "engine/memory/content.h"
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
+#include "engine/program/effects.h"
 #include "engine/trace/value.h"
 
 static Space space_of(const IrGlobal *global)
@@ -60,6 +61,22 @@ static void initialise(Machine *machine, Routine *initialiser)
     world->state = outer.state;
 }
 
+bool variable_starts_eagerly(Program *program, const Variable *variable)
+{
+    Routine *initialiser = variable->initialiser;
+    if (!initialiser || variable->global->storage != IR_IN_HOST ||
+        !(initialiser->callees.count || initialiser->variables.count > 1))
+        return false;
+    const Effects *effects = routine_effects(program, initialiser);
+    bool changes_others = initialiser->uses_cuda || effects->calls_unseen;
+    // One that reads another variable must see it as it is at that point.
+    for (size_t i = 0; i < initialiser->variables.count; i++)
+        changes_others |= initialiser->variables.items[i] != variable;
+    for (size_t i = 0; i < effects->written.count; i++)
+        changes_others |= effects->written.items[i].variable != variable;
+    return changes_others;
+}
+
 Object *object_of_variable(Machine *machine, Variable *variable)
 {
     Object *object = map_get(&machine->world->known_objects, variable);
@@ -79,7 +96,7 @@ Object *object_of_variable(Machine *machine, Variable *variable)
     LIST_PUSH(machine->arena, machine->used_variables, variable);
     if (global->is_defined && object->space != SPACE_SHARED && (global->is_const || machine->from_main)) {
         content_start(machine->world, object, content_zero(machine->world));
-        if (variable->initialiser)
+        if (variable->initialiser && !(machine->from_main && variable_starts_eagerly(machine->program, variable)))
             initialise(machine, variable->initialiser);
     }
     return object;

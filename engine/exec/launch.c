@@ -2,7 +2,9 @@
 
 #include "engine/exec/call.h"
 #include "engine/exec/global.h"
+#include "engine/exec/havoc.h"
 #include "engine/memory/memory.h"
+#include "engine/memory/reach.h"
 #include "engine/memory/state.h"
 #include "engine/solve/slice.h"
 #include "engine/trace/value.h"
@@ -200,37 +202,63 @@ static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch 
     return true;
 }
 
-// For a launch that was not followed to its end.
-static void forget_effects(Machine *machine, const Routine *kernel, const Launch *launch)
+void launch_forget_effects(Machine *machine, const Launch *launch)
 {
+    Routine *kernel = launch->routine;
+    Value *arguments = ARENA_ARRAY(machine->arena, Value, launch->arguments.count);
     for (size_t i = 0; i < launch->arguments.count; i++)
-        memory_forget_reachable(machine->world, launch->arguments.items[i].value, NULL,
-                                launch->arguments.items[i].parameter->read_only);
-    if (!kernel->has_hidden_effects && !machine->world->constants_hold_pointers)
+        arguments[i] = launch->arguments.items[i].value;
+    if (kernel->function->body)
+        havoc_effects(machine, kernel, arguments, launch->arguments.count);
+    for (size_t i = 0; i < launch->arguments.count && !kernel->function->body; i++)
+        memory_forget_reachable(machine->world, arguments[i], NULL, launch->arguments.items[i].parameter->read_only);
+}
+
+static size_t *steps_of(Machine *machine, const Routine *kernel)
+{
+    size_t *steps = map_get(&machine->budget.kernel_steps, kernel->first_alike);
+    if (!steps)
+        map_put(machine->arena, &machine->budget.kernel_steps, kernel->first_alike,
+                steps = ARENA_NEW(machine->arena, size_t));
+    return steps;
+}
+
+// The innermost running function that names the kernel, or else the kernel itself.
+static Routine *holder_of(const Machine *machine, Routine *kernel)
+{
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
+        for (size_t i = 0; i < kernel->callers.count; i++)
+            if (kernel->callers.items[i] == frame->routine)
+                return frame->routine;
+    return kernel;
+}
+
+// Leaves the launch to a job that starts nearer to it, and has a budget of its own.
+static void hand_on(Machine *machine, Routine *kernel, const Launch *launch, bool is_hopeless)
+{
+    if (machine->world->probing)
         return;
-    const Variables *variables = machine_known_variables(machine);
-    for (size_t i = 0; i < variables->count; i++) {
-        Variable *variable = variables->items[i];
-        const IrStorage storage = variable->global->storage;
-        if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED || storage == IR_IN_CONSTANT)
-            memory_forget_reachable(machine->world,
-                                    value_address(machine->terms, object_of_variable(machine, variable)), NULL,
-                                    storage == IR_IN_CONSTANT);
-    }
+    Routine *holder = holder_of(machine, kernel);
+    machine_cut(machine, launch->site.node, machine_kernel_spent);
+    if (is_hopeless || machine->entry == kernel)
+        LIST_PUSH(machine->arena, machine->openings, (Opening){kernel, machine_kernel_spent, true});
+    else
+        machine_open(machine, holder == machine->entry || holder->function->is_system ? kernel : holder,
+                     machine_kernel_spent);
 }
 
 // One kernel that is launched in many ways may not use up the budget of the others.
 static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
 {
-    if (kernel->first_alike->launched_steps < BUDGET_KERNEL_STEPS && !kernel->is_heavy)
+    const bool is_heavy = map_get(&machine->budget.heavy, kernel->first_alike);
+    if (*steps_of(machine, kernel) < BUDGET_KERNEL_STEPS && !is_heavy &&
+        machine->budget.launched_steps < BUDGET_JOB_LAUNCH_STEPS &&
+        solver_effort(machine->solver) < BUDGET_JOB_EFFORT / 2)
         return false;
     launch->is_complete = false;
     shape_thread(machine, launch, &(Thread){0});
-    forget_effects(machine, kernel, launch);
-    if (!machine->world->probing) {
-        machine_cut(machine, launch->site.node, machine_kernel_spent);
-        routine_skip(kernel, machine_kernel_spent);
-    }
+    launch_forget_effects(machine, launch);
+    hand_on(machine, kernel, launch, is_heavy);
     return true;
 }
 
@@ -239,6 +267,8 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     Object *object = object_of_routine(machine->world, kernel);
     launch->site = machine_site(machine, node);
     launch->kernel = kernel->function;
+    launch->routine = kernel;
+    launch->holder = holder_of(machine, kernel)->function;
     launch->file = routine_file(kernel);
     launch->outer_iterations = machine->world->iterations.count;
     launch->granted_bytes = granted_bytes(machine, object);
@@ -272,8 +302,17 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
             break;
         machine->events.count = first_event;
     }
-    kernel->first_alike->launched_steps += machine->world->steps - first_step;
-    kernel->is_heavy = machine->world->steps > machine->budget.kernel_deadline;
+    // The host's budget is its own.
+    const size_t steps = machine->world->steps - first_step;
+    const bool is_heavy = machine->world->steps > machine->budget.kernel_deadline;
+    *steps_of(machine, kernel) += steps;
+    machine->budget.launched_steps += steps;
+    machine->budget.hurry_limit += steps;
+    machine->budget.step_limit += steps;
+    if (is_heavy)
+        map_put(machine->arena, &machine->budget.heavy, kernel->first_alike, kernel);
+    if (!launch->is_complete && kernel->function->body)
+        hand_on(machine, kernel, launch, is_heavy || !machine_is_spent(machine));
     machine->budget.kernel_deadline = SIZE_MAX;
     machine->loops.unrolled = unrolled;
     machine->world->journal.count = first_write;
@@ -283,7 +322,7 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     for (size_t i = 0; i < thread.sharing.written.count; i++)
         memory_forget(machine->world, thread.sharing.written.items[i].object, thread.sharing.written.items[i].bytes);
     if (!launch->is_complete)
-        forget_effects(machine, kernel, launch);
+        launch_forget_effects(machine, launch);
     if (thread.allocates)
         ghost_set(machine->world, machine->device.heap_used, machine->terms->one);
 }

@@ -3,8 +3,11 @@
 #include "engine/exec/launch.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
+#include "engine/memory/reach.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
+
+#include <string.h>
 
 static Value requested_argument(Machine *machine, const LaunchRequest *request, const IrSlot *parameter, size_t index)
 {
@@ -45,18 +48,25 @@ static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest
     launch_run(machine, node, kernel, launch);
 }
 
-static void launch_unseen(Machine *machine, const LaunchRequest *request)
+static void launch_unseen(Machine *machine, const IrNode *node, const LaunchRequest *request, const Object *kernel)
 {
-    memory_forget_reachable(machine->world, request->kernel, NULL, true);
     if (!request->arguments)
         memory_forget_reachable(machine->world, request->addresses, NULL, true);
     for (size_t i = 0; request->arguments && i < request->count; i++)
         memory_forget_reachable(machine->world, request->arguments[i], NULL, false);
-    // It can be any kernel whose address the program takes.
-    for (size_t i = 0; i < machine->program->routines.count && !machine->thread; i++) {
-        Routine *routine = machine->program->routines.items[i];
-        if (routine->function->is_kernel && routine->is_address_taken)
-            routine_skip(routine, "a launch through an unknown pointer may reach it");
+    // A kernel that a kernel launches gets a job of its own. So does each that an unknown pointer may mean, unless the
+    // entry was given that pointer: then its callers have seen to it.
+    Routine *known = kernel->storage->routine;
+    const Routines candidates = known                   ? (Routines){&known, 1, 1}
+                                : node->op == IR_LAUNCH ? program_candidates(machine->program, node)
+                                                        : machine->program->routines;
+    for (size_t i = 0; i < candidates.count && !object_is_parameter(kernel); i++) {
+        Routine *candidate = candidates.items[i];
+        if (candidate->function->is_kernel && (known || candidate->is_address_taken))
+            LIST_PUSH(machine->arena, machine->openings,
+                      (Opening){candidate,
+                                known ? "a kernel launches it" : "a launch through an unknown pointer may reach it",
+                                false});
     }
 }
 
@@ -74,7 +84,7 @@ void launch_request(Machine *machine, const IrNode *node, const LaunchRequest *r
         if (machine_is_live(machine) && kernel && !machine->thread)
             launch_one(machine, node, request, kernel);
         else if (machine_is_live(machine) && object)
-            launch_unseen(machine, request);
+            launch_unseen(machine, node, request, object);
         state_join(machine->world, joined);
         joined = state_fork(machine->world);
     }
@@ -122,4 +132,18 @@ void launch_alone(Machine *machine, Routine *kernel)
                   (Argument){parameter, value, pointer_object(machine->world, value)});
     }
     launch_run(machine, NULL, kernel, launch);
+}
+
+void launch_again(Machine *machine, const Launch *earlier)
+{
+    Launch *launch = ARENA_NEW(machine->arena, Launch);
+    *launch = (Launch){.shared_bytes = earlier->shared_bytes,
+                       .kernel_node = earlier->kernel_node,
+                       .grid_node = earlier->grid_node,
+                       .block_node = earlier->block_node,
+                       .shared_node = earlier->shared_node,
+                       .arguments = earlier->arguments};
+    memcpy(launch->grid, earlier->grid, sizeof launch->grid);
+    memcpy(launch->block, earlier->block, sizeof launch->block);
+    launch_run(machine, earlier->site.node, earlier->routine, launch);
 }

@@ -125,10 +125,13 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
 {
     const Object *object = cell->place.object;
     if (cell_is_scalar(cell)) {
+        // At any iteration, a short table of the host's looks like data.
+        const bool is_short =
+            !machine->thread && term_is_constant(loop->count) && loop->count->constant <= MAX_OPEN_TRIPS;
         const bool may_stay_unset = cell->was_unset && cell->next.marks->unset && cell->form != FORM_SAME;
         return cell->place.type.kind != IR_FLOAT &&
                (cell->is_lost || may_stay_unset ||
-                (cell->form == FORM_UNKNOWN && !(cell->next.bits->depends & SYMBOL_DATA)));
+                (cell->form == FORM_UNKNOWN && (is_short || !(cell->next.bits->depends & SYMBOL_DATA))));
     }
     for (size_t i = 0; i < object->storage->links.count; i++)
         if (object->storage->links.items[i].target->id >= loop->first_object &&
@@ -146,7 +149,9 @@ static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loo
     for (size_t i = 0; i < loop->cells.count; i++)
         wanted |= wants_unrolling(machine, loop, &loop->cells.items[i]);
     const size_t room = (loop->launches ? MAX_LAUNCHING_NEST : BUDGET_UNROLLED_NEST) / machine->loops.unrolled;
-    const size_t most = !wanted ? 1 : loop->launches ? MAX_LAUNCHING_TRIPS : BUDGET_UNROLLED;
+    const size_t most = !wanted || machine_is_hurried(machine) ? 1
+                        : loop->launches                       ? MAX_LAUNCHING_TRIPS
+                                                               : BUDGET_UNROLLED;
     return most < room ? most : room;
 }
 

@@ -187,8 +187,12 @@ static Term *counter_form(Machine *machine, const Loop *loop, const Cell *cell, 
         return NULL;
     const Interval range = {0, wide_max(wide_min(most, type.high - cell->entry.bits->range.high),
                                         type.high / 2 < most ? type.high / 2 : 0)};
-    Term *gained = loop_unknown(machine, symbol_new(terms, SYMBOL_UNKNOWN, range, "a count that a loop builds up"),
-                                loop->iteration, depends);
+    Symbol *count = symbol_new(terms, SYMBOL_UNKNOWN, range, "a count that a loop builds up");
+    // A test of the counter itself, here or in an inner loop, keeps it below something.
+    const TermList lost = term_symbols(terms, gain, SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < lost.count; i++)
+        count->is_related |= lost.items[i] == cell->head.bits || lost.items[i]->symbol->is_related;
+    Term *gained = loop_unknown(machine, count, loop->iteration, depends);
     return term_add(terms, cell->entry.bits, term_min(terms, gained, term_times(terms, loop->iteration, step.high)));
 }
 
@@ -225,6 +229,10 @@ static Term *unknown_form(Machine *machine, const Loop *loop, const Cell *cell, 
     const bool is_data = cell->place.type.kind == IR_FLOAT && depends & SYMBOL_DATA && !has_unset_cell(loop);
     Symbol *symbol = symbol_new(terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN,
                                 invariant_range(machine, loop, cell, next), "a value that a loop computes");
+    TermList tests = {0};
+    term_collect(terms, next, TERM_AT_MOST_ZERO, SYMBOL_UNKNOWN, &tests);
+    for (size_t i = 0; i < tests.count; i++)
+        symbol->is_related |= (tests.items[i]->depends & (SYMBOL_INPUT | SYMBOL_OPEN)) != 0;
     return term_choice(terms, loop->iteration, loop_unknown(machine, symbol, loop->iteration, depends),
                        cell->entry.bits);
 }

@@ -162,7 +162,8 @@ static bool varies(Machine *machine, const Loop *loop, const Launch *launch)
             return true;
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const Value value = launch->arguments.items[i].value;
-        if (value.bits->kind == TERM_CHOICE && term_mentions(machine->terms, value.bits, loop->iteration))
+        if ((value.bits->kind == TERM_CHOICE && term_mentions(machine->terms, value.bits, loop->iteration)) ||
+            term_mentions(machine->terms, value.object, loop->iteration))
             return true;
     }
     return false;

@@ -46,12 +46,28 @@ bool machine_proves(Machine *machine, Term *condition)
 
 bool machine_is_spent(const Machine *machine)
 {
-    return machine->world->steps > machine->budget.step_limit ||
-           solver_effort(machine->solver) > BUDGET_ENTRY_EFFORT / 2 ||
-           machine->world->steps > machine->budget.helper_deadline ||
-           machine->world->steps > machine->budget.kernel_deadline ||
-           machine->arena->total_bytes >> 20 > BUDGET_ENTRY_MEGABYTES ||
-           machine->world->objects.count > BUDGET_OBJECTS / 2;
+    const World *world = machine->world;
+    const size_t limit = machine->thread ? machine->budget.kernel_deadline : machine->budget.step_limit;
+    return world->steps > limit || solver_effort(machine->solver) > BUDGET_JOB_EFFORT ||
+           machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES || world->objects.count > BUDGET_OBJECTS / 2;
+}
+
+bool machine_is_hurried(const Machine *machine)
+{
+    return !machine->thread && (machine->world->steps > machine->budget.hurry_limit ||
+                                solver_effort(machine->solver) > BUDGET_JOB_EFFORT / 2 ||
+                                machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES / 2);
+}
+
+void machine_open(Machine *machine, Routine *routine, const char *why)
+{
+    const bool on_device = machine->thread;
+    if (!routine->function->body || routine->library.model)
+        return;
+    for (size_t i = 0; i < machine->openings.count; i++)
+        if (machine->openings.items[i].routine == routine && machine->openings.items[i].on_device == on_device)
+            return;
+    LIST_PUSH(machine->arena, machine->openings, (Opening){routine, why, on_device});
 }
 
 void machine_cut(Machine *machine, const IrNode *node, const char *what)

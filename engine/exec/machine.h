@@ -13,6 +13,7 @@ typedef struct Frame {
     Routine *routine;
     Value *slots; // addresses, or the values of fixed slots; empty until first used
     Value old;
+    const Path *path; // at the call
     struct Frame *caller;
 } Frame;
 
@@ -32,6 +33,21 @@ typedef struct {
     Range at;
     const char *what;
 } Cut;
+
+// A function that may be entered in a way that the job has not followed.
+typedef struct {
+    Routine *routine;
+    const char *why;
+    bool on_device; // by a kernel's thread
+} Opening;
+
+// An address that code which is not followed may have kept.
+typedef struct {
+    const char *library; // the start of the names of the functions that may use it again
+    Value pointer;
+    Term *bytes;
+    bool read_only;
+} Loan;
 
 // What the running kernel has done so far.
 typedef struct {
@@ -55,7 +71,9 @@ typedef struct {
 
 // Ghost variables: settings of the device that the program can change but not address.
 typedef struct {
-    Object *heap_limit, *heap_used, *attributes_unknown;
+    Object *heap_limit, *heap_used, *attributes_unknown, *current;
+    LIST(const struct Graph *) graphs;
+    size_t capture_start; // the first event of the graph being captured
     Site heap_limit_site, late_heap_limit_site;
     TermList refusals; // for each refused request for shared memory, whether it is taken to succeed
 } Device;
@@ -78,7 +96,12 @@ typedef struct {
 
 typedef struct {
     size_t step_limit;
-    size_t helper_deadline, kernel_deadline; // SIZE_MAX outside a helper, and outside a launch
+    size_t hurry_limit;     // past it, calls are summarised by their effects and loops are not unrolled
+    size_t kernel_deadline; // SIZE_MAX outside a launch
+    size_t launched_steps;
+    Map kernel_steps; // of the launches of each kernel and of its template's other instances
+    Map heavy;        // the helpers and kernels that ran out of steps
+    bool in_helper, helper_gave_up;
     LIST(Cut) cuts;
 } Budget;
 
@@ -104,6 +127,12 @@ struct Machine {
     Map functions;     // the symbols of pure functions
     Map indices[2][3]; // threadIdx and blockIdx by their range, so that equal launches ask equal questions
 
+    Routine *entry;
+    bool *has_run; // for each routine
+    LIST(Opening) openings;
+    LIST(Loan) loans;
+    size_t throws; // how often an exception may have been thrown
+
     Device device;
     Inputs inputs;
     Loops loops;
@@ -127,7 +156,9 @@ Event *machine_emit(Machine *machine, EventKind kind, const IrNode *node);
 // Whether the condition is sure to hold here, by cheap means.
 bool machine_proves(Machine *machine, Term *condition);
 bool machine_is_spent(const Machine *machine);
+bool machine_is_hurried(const Machine *machine);
 extern const char machine_kernel_spent[];
+void machine_open(Machine *machine, Routine *routine, const char *why);
 // Records that a budget ran out at `node`.
 void machine_cut(Machine *machine, const IrNode *node, const char *what);
 

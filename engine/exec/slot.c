@@ -105,6 +105,22 @@ void slot_bind_parameter(Machine *machine, size_t index, Value value)
         memory_store(machine->world, slot_address(machine, index), slot->type, value);
 }
 
+void slots_end(Machine *machine)
+{
+    const Frame *frame = machine->frame;
+    const IrFunction *function = frame->routine->function;
+    for (size_t i = 0; i < function->slot_count; i++) {
+        Object *object =
+            frame->slots[i].bits && frame->routine->slot_uses[i] == SLOT_IN_MEMORY && !function->slots[i].by_address
+                ? pointer_object(machine->world, frame->slots[i])
+                : NULL;
+        if (object) {
+            object->storage->has_ended = true;
+            object->released = (Site){.at = frame->call->at};
+        }
+    }
+}
+
 Object *slot_object(const Machine *machine, const IrSlot *slot)
 {
     for (const Frame *frame = machine->frame; frame; frame = frame->caller) {

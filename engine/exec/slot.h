@@ -8,6 +8,8 @@
 // The empty slots of a new activation.
 Value *slots_new(Machine *machine, Routine *routine);
 void slot_bind_parameter(Machine *machine, size_t index, Value value);
+// Ends the life of the running function's own objects.
+void slots_end(Machine *machine);
 // Starts a new life of the slot, in which nothing is set.
 Value slot_declare(Machine *machine, size_t index);
 // Of a slot that is not fixed.

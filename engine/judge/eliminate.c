@@ -102,26 +102,13 @@ Term *eliminate_for_all(Terms *terms, Term *condition, unsigned hidden)
     return remove_from(&(Removal){.terms = terms, .hidden = hidden}, condition);
 }
 
-static bool has_bare_index(Terms *terms, Term *term)
-{
-    const unsigned indices = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION;
-    if (!(term->depends & indices) || term->visit_stamp == terms->stamp || (term->kind == TERM_SYMBOL && term->count))
-        return false;
-    term->visit_stamp = terms->stamp;
-    for (size_t i = term->kind == TERM_CHOICE; i < term->count; i++)
-        if (has_bare_index(terms, term->operands[i]))
-            return true;
-    return term->kind == TERM_SYMBOL;
-}
-
 static bool has_bound(Terms *terms, Term *condition)
 {
     TermList comparisons = {0};
     term_collect(terms, condition, TERM_AT_MOST_ZERO, SYMBOL_DATA, &comparisons);
     term_collect(terms, condition, TERM_IS_ZERO, SYMBOL_DATA, &comparisons);
-    terms->stamp++;
     for (size_t i = 0; i < comparisons.count; i++)
-        if (has_bare_index(terms, comparisons.items[i]))
+        if (term_has_bare_index(terms, comparisons.items[i]))
             return true;
     return false;
 }

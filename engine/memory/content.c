@@ -20,6 +20,7 @@ struct Content {
     // The unknown values in it are of this kind, and functions of their offset and of `operands`.
     SymbolKind integer_kind : 8;
     bool is_parameter;
+    bool may_alias;
     IrType type; // STORE
     IrType loaded_type;
     Content *before; // CHOICE: when the condition is false
@@ -93,6 +94,7 @@ Content *content_behind(World *world, Term *pointer)
     return add(world, (Content){.kind = UNKNOWN,
                                 .integer_kind = SYMBOL_DATA,
                                 .is_parameter = true,
+                                .may_alias = pointer->kind == TERM_SYMBOL && pointer->symbol->may_alias,
                                 .operands = copy_terms(world, &pointer, 1),
                                 .operand_count = 1});
 }
@@ -108,6 +110,7 @@ Content *content_forget(World *world, const Object *object, Content *before, Int
                                 .offset = term_constant(world->terms, bytes.low),
                                 .bytes = term_constant(world->terms, bytes.high - bytes.low + 1),
                                 .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
+                                .may_alias = true,
                                 .is_parameter = !world->sharing && holds_parameters(object),
                                 .operands = copy_terms(world, operands->items, operands->count),
                                 .operand_count = operands->count});
@@ -230,6 +233,7 @@ Value content_datum(World *world, Content *content, Term *offset, IrType type)
             symbol_new(world->terms, kind, value_symbol_range(type),
                        content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
+        symbol->may_alias = content->may_alias;
         datum = content->data = arena_copy(world->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
     // A known write that cannot be read back may have stored something else in each thread and iteration.

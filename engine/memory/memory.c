@@ -4,8 +4,7 @@
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
-// The bytes that an access may touch. One that leaves its member array is a fault of its own.
-static Interval span(const Marks *pointer, const Term *offset, const Term *bytes)
+Interval memory_span(const Marks *pointer, const Term *offset, const Term *bytes)
 {
     Interval touched = {offset->range.low, bytes ? offset->range.high + bytes->range.high - 1 : WIDE_INFINITY};
     if (pointer->window && !(bytes && bytes->range.low > pointer->window->number)) {
@@ -57,23 +56,33 @@ static bool keeps_log(const World *world, const Object *object)
     return object_is_private(world, object) || object->space == SPACE_SHARED;
 }
 
-static void forget_escaped(World *world)
+// A floating-point store changes nothing that is known of an object without such numbers, and a scalar has one place.
+static bool may_be_hit(const World *world, const Object *object, const Target *target, IrType type)
 {
+    if (type.kind == IR_FLOAT && !object->storage->holds_reals)
+        return false;
+    if (object->is_variable && object->storage->slot && object->storage->slot->type.kind != IR_VOID &&
+        !term_is_false(target->offset))
+        return false;
+    return world->sharing ? object->space != SPACE_HOST
+                          : object->space == SPACE_HOST || object->space == SPACE_PINNED ||
+                                object->space == SPACE_MANAGED || type.kind == IR_VOID;
+}
+
+static void forget_aliases(World *world, const Target *target, IrType type)
+{
+    if (target->object && !object_may_alias(target->object))
+        return;
     world->steps += world->escaped.count;
-    for (size_t i = 0; i < world->escaped.count; i++) {
-        Object *object = world->escaped.items[i];
-        if (world->sharing
-                ? object->space != SPACE_HOST
-                : object->space == SPACE_HOST || object->space == SPACE_PINNED || object->space == SPACE_MANAGED)
-            memory_forget(world, object, INTERVAL_ALL);
-    }
+    for (size_t i = 0; i < world->escaped.count; i++)
+        if (may_be_hit(world, world->escaped.items[i], target, type))
+            memory_forget(world, world->escaped.items[i], INTERVAL_ALL);
 }
 
 // NULL when the write needs no log entry; else what the target holds, to go before the entry.
-static Content *begin_write(World *world, const Target *target, Interval bytes)
+static Content *begin_write(World *world, const Target *target, Interval bytes, IrType type)
 {
-    if (!target->object || target->object->storage->is_wild)
-        forget_escaped(world);
+    forget_aliases(world, target, type);
     if (!target->object)
         return NULL;
     if (keeps_log(world, target->object) && !target->object->storage->stands_for_many)
@@ -113,7 +122,7 @@ static Value load_target(World *world, const Target *target, IrType type)
                               : value.bits->kind == TERM_SYMBOL && value.bits->depends & (SYMBOL_DATA | SYMBOL_OPEN);
     if (!is_datum && object->space != SPACE_SHARED)
         writes_cover(world, &world->sharing->trusted, object,
-                     span(&no_marks, target->offset, term_constant(world->terms, type.size_bytes)));
+                     memory_span(&no_marks, target->offset, term_constant(world->terms, type.size_bytes)));
     return value;
 }
 
@@ -153,11 +162,12 @@ void memory_store(World *world, Value pointer, IrType type, Value value)
         const Target *target = &targets.items[i];
         if (!target->object && term_is_false(target->offset))
             continue;
-        const Interval bytes = span(pointer.marks, target->offset, size);
-        Content *before = begin_write(world, target, bytes);
+        const Interval bytes = memory_span(pointer.marks, target->offset, size);
+        Content *before = begin_write(world, target, bytes, type);
         if (target->object) {
             object_link(world, target->object, bytes, value);
             target->object->storage->holds_integers |= type.kind != IR_FLOAT;
+            target->object->storage->holds_reals |= type.kind == IR_FLOAT;
             if (world->probing && target->object->space == SPACE_LOCAL && !covers(target, size) &&
                 may_be_index(world, type, value))
                 target->object->storage->last_index_stored = world->steps;
@@ -175,14 +185,14 @@ static Content *copy_from(World *world, const Target *to, Content *before, const
     from->object->storage->last_read = world->steps;
     if (!keeps_log(world, from->object)) {
         world->data_loads++;
-        writes_cover(world, &world->sharing->trusted, from->object, span(&no_marks, from->offset, bytes));
+        writes_cover(world, &world->sharing->trusted, from->object, memory_span(&no_marks, from->offset, bytes));
     }
     return content_copy(world, covers(to, bytes) ? NULL : before, to->offset, bytes, source, from->offset);
 }
 
 static void copy_links(World *world, Object *to, Interval written, const Target *from, Term *bytes)
 {
-    const Interval read = span(&no_marks, from->offset, bytes);
+    const Interval read = memory_span(&no_marks, from->offset, bytes);
     const size_t count = from->object == to ? 0 : from->object->storage->links.count;
     for (size_t i = 0; i < count; i++) {
         const Link link = from->object->storage->links.items[i];
@@ -204,12 +214,13 @@ void memory_copy(World *world, Value target, Value source, Term *bytes)
         const Target *end = &to.items[i];
         if (!end->object)
             continue;
-        const Interval written = span(&no_marks, end->offset, bytes);
-        Content *before = begin_write(world, end, written), *after = NULL;
+        const Interval written = memory_span(&no_marks, end->offset, bytes);
+        Content *before = begin_write(world, end, written, TYPE_NONE), *after = NULL;
         for (size_t j = 0; j < from.count; j++) {
             if (!from.items[j].object)
                 continue;
             end->object->storage->holds_integers |= from.items[j].object->storage->holds_integers;
+            end->object->storage->holds_reals |= from.items[j].object->storage->holds_reals;
             if (from.items[j].object->storage->last_index_stored)
                 end->object->storage->last_index_stored = world->steps;
             copy_links(world, end->object, written, &from.items[j], bytes);
@@ -231,8 +242,8 @@ void memory_fill(World *world, Value target, Term *byte, Term *bytes)
     pointer_targets(world, target, &targets);
     for (size_t i = 0; i < targets.count; i++) {
         const Target *end = &targets.items[i];
-        const Interval written = span(&no_marks, end->offset, bytes);
-        Content *before = end->object ? begin_write(world, end, written) : NULL;
+        const Interval written = memory_span(&no_marks, end->offset, bytes);
+        Content *before = end->object ? begin_write(world, end, written, TYPE_NONE) : NULL;
         if (before)
             end_write(world, end, before,
                       content_fill(world, covers(end, bytes) ? NULL : before, end->offset, bytes, byte), written,
@@ -246,45 +257,16 @@ void memory_forget_at(World *world, Value pointer, Term *bytes)
     pointer_targets(world, pointer, &targets);
     for (size_t i = 0; i < targets.count; i++)
         if (targets.items[i].object)
-            memory_forget(world, targets.items[i].object, span(pointer.marks, targets.items[i].offset, bytes));
+            memory_forget(world, targets.items[i].object, memory_span(pointer.marks, targets.items[i].offset, bytes));
 }
 
-static void forget_linked(World *world, Object *object, Interval bytes, size_t visit)
+void memory_forget_aliases(World *world, Value pointer)
 {
-    if (object->storage->routine)
-        routine_skip(object->storage->routine, "it is called from code that is not in view");
-    for (size_t i = 0; i < object->storage->links.count; i++) {
-        const Link link = object->storage->links.items[i];
-        if (link.target->storage->visit == visit || !intervals_overlap(link.bytes, bytes))
-            continue;
-        link.target->storage->visit = visit;
-        world->steps++;
-        object_escape(world, link.target);
-        forget_linked(world, link.target, INTERVAL_ALL, visit);
-        memory_forget(world, link.target, INTERVAL_ALL);
-    }
-}
-
-void memory_forget_reachable(World *world, Value pointer, Term *bytes, bool read_only)
-{
-    if (term_is_false(pointer.object))
-        return;
     Targets targets;
     pointer_targets(world, pointer, &targets);
-    const size_t visit = ++world->steps;
-    for (size_t i = 0; i < targets.count; i++) {
-        Object *object = targets.items[i].object;
-        if (!object)
-            continue;
-        const Interval reach =
-            bytes || pointer.marks->window ? span(pointer.marks, targets.items[i].offset, bytes) : INTERVAL_ALL;
-        object->storage->visit = visit;
-        forget_linked(world, object, reach, visit);
-        if (!read_only)
-            memory_forget(world, object, reach);
-        if (!bytes && !read_only)
-            object_escape(world, object);
-    }
+    for (size_t i = 0; i < targets.count; i++)
+        if (targets.items[i].object)
+            forget_aliases(world, &targets.items[i], TYPE_NONE);
 }
 
 Term *ghost_get(World *world, Object *ghost)

@@ -11,9 +11,10 @@ void memory_fill(World *world, Value target, Term *byte, Term *bytes);
 // `bytes` may be NULL for all that the pointer can reach in its object.
 void memory_forget_at(World *world, Value pointer, Term *bytes);
 void memory_forget(World *world, Object *object, Interval bytes);
-// What code that is not followed could do with the pointer: forgets `bytes` there, unless `read_only`, and all that
-// the pointers stored in those bytes reach.
-void memory_forget_reachable(World *world, Value pointer, Term *bytes, bool read_only);
+// What a write through the pointer does to the objects that have escaped, when it is not tracked.
+void memory_forget_aliases(World *world, Value pointer);
+// The bytes that an access may touch. One that leaves its member array is a fault of its own.
+Interval memory_span(const Marks *pointer, const Term *offset, const Term *bytes);
 // Replaces an object's contents, and tells the loops around that `bytes` of it changed.
 void memory_replace(World *world, Object *object, Content *content, Interval bytes);
 

@@ -67,6 +67,18 @@ bool object_is_private(const World *world, const Object *object)
            (object->space == SPACE_HEAP && !object->storage->is_parked) || object->storage->is_ghost;
 }
 
+bool object_is_parameter(const Object *object)
+{
+    const Term *pointer = object ? object->storage->behind : NULL;
+    return pointer && pointer->depends == SYMBOL_OPEN && !object_may_alias(object);
+}
+
+bool object_may_alias(const Object *object)
+{
+    const Term *pointer = object->storage->behind;
+    return object->storage->is_wild || (pointer && pointer->kind == TERM_SYMBOL && pointer->symbol->may_alias);
+}
+
 void object_escape(World *world, Object *object)
 {
     if (object && object->space == SPACE_UNKNOWN && world->sharing)
@@ -98,7 +110,7 @@ void object_link(World *world, Object *holder, Interval bytes, Value value)
         }
         world->constants_hold_pointers |= holder->space == SPACE_CONSTANT;
         // Other threads and later kernels can find it there.
-        if (holder->has_escaped || !object_is_private(world, holder))
+        if (holder->has_escaped || object_may_alias(holder) || !object_is_private(world, holder))
             object_escape(world, target);
         Link *last = storage->links.count ? &storage->links.items[storage->links.count - 1] : NULL;
         if (last && last->target == target)

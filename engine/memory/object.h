@@ -22,9 +22,16 @@ typedef struct Storage {
     bool is_parked;       // an allocation that the whole block can reach
     bool is_wild;         // may be any object that has escaped
     bool holds_integers;  // or pointers: something other than floating-point data has been stored in it
-    Object *freed;        // a ghost; NULL for what cannot be freed
-    Object *original;     // of a shadow
-    Object *granted;      // of a kernel: a ghost for its shared-memory opt-in
+    bool holds_reals;
+    Object *freed;         // a ghost; NULL for what cannot be freed
+    Object *registered[2]; // ghosts: the first byte that cudaHostRegister covers, and the one after the last
+    size_t registrations;
+    Term *device;              // that was current when the runtime allocated it; NULL for other memory
+    const struct Graph *graph; // when it is a captured graph
+    bool has_ended;            // a local of a device function that has returned
+    bool has_spare_room;       // a vector's buffer, which may be larger than its size here
+    Object *original;          // of a shadow
+    Object *granted;           // of a kernel: a ghost for its shared-memory opt-in
     const Site *granted_site;
     const IrSlot *slot; // when it is a local variable
     Routine *routine;   // when it is a function
@@ -62,6 +69,10 @@ Interval value_symbol_range(IrType type);
 
 // No other thread can touch it.
 bool object_is_private(const World *world, const Object *object);
+// It is what a parameter of the job's entry points to. `object` may be NULL.
+bool object_is_parameter(const Object *object);
+// An unknown pointer that may point to an object which has escaped.
+bool object_may_alias(const Object *object);
 void pointer_escape(World *world, Value pointer);
 void object_escape(World *world, Object *object);
 // Notes that `holder` has the pointer `value` somewhere in `bytes`.

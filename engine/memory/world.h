@@ -44,8 +44,8 @@ typedef struct {
     State state;
     uint32_t epoch;
 
-    Objects objects; // by id
-    Objects escaped;
+    Objects objects;     // by id
+    Objects escaped;     // a pointer that is not tracked may point to them
     Map known_objects;   // by variable, routine, literal or unknown pointer
     Sharing *sharing;    // NULL on the host
     TermList iterations; // of the summarised loops around, outermost first

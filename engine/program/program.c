@@ -1,4 +1,5 @@
 #include "engine/program/program.h"
+#include "engine/program/graph.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -9,7 +10,6 @@ typedef struct hsearch_data Names;
 struct Unit {
     const IrModule *module;
     Names routines, variables;
-    size_t steps;
 };
 
 static void names_create(Names *names, size_t count)
@@ -36,7 +36,7 @@ static void *names_find(Names *names, const char *name)
 static Routine *add_routine(Program *program, Unit *unit, const IrFunction *function)
 {
     Routine *routine = ARENA_NEW(&program->arena, Routine);
-    *routine = (Routine){.function = function, .unit = unit};
+    *routine = (Routine){.function = function, .unit = unit, .index = program->routines.count};
     LIST_PUSH(&program->arena, program->routines, routine);
     return routine;
 }
@@ -60,7 +60,7 @@ static void declare_functions(Program *program, Unit *unit, Names *external)
         if (!routine)
             routine = add_routine(program, unit, function);
         else if (!routine->function->body && function->body)
-            *routine = (Routine){.function = function, .unit = unit};
+            *routine = (Routine){.function = function, .unit = unit, .index = routine->index};
         *own = *shared = routine;
     }
 }
@@ -86,79 +86,14 @@ static void declare_globals(Program *program, Unit *unit, Names *external)
     }
 }
 
-// Sets the flag at this offset of Routine, in the routine and in all that call it.
-static void mark_upwards(Routine *routine, size_t flag_offset)
-{
-    bool *flag = (bool *)((char *)routine + flag_offset);
-    if (*flag)
-        return;
-    *flag = true;
-    for (size_t i = 0; i < routine->callers.count; i++)
-        mark_upwards(routine->callers.items[i], flag_offset);
-}
-
-static bool has_indirect_call(const IrNode *node)
-{
-    for (size_t i = 0; i < node->count; i++)
-        if (has_indirect_call(node->operands[i]))
-            return true;
-    return (node->op == IR_CALL || node->op == IR_LAUNCH) && node->operands[0]->op != IR_FUNCTION &&
-           node->operands[0]->op != IR_UNKNOWN;
-}
-
-static void resolve(Program *program, Routine *routine, const IrNode *node, bool is_called)
+static void resolve(Program *program, const Unit *unit, const IrNode *node)
 {
     if (node->op == IR_GLOBAL || node->op == IR_FUNCTION) {
-        Names *names = node->op == IR_GLOBAL ? &routine->unit->variables : &routine->unit->routines;
-        map_put(&program->arena, &program->meanings, node, names_find(names, node->text));
-    }
-    Variable *variable = node->op == IR_GLOBAL ? program_variable(program, node) : NULL;
-    if (variable && !variable->global->is_const &&
-        !(routine->variables.count && routine->variables.items[routine->variables.count - 1] == variable))
-        LIST_PUSH(&program->arena, routine->variables, variable);
-    Routine *callee = node->op == IR_FUNCTION ? program_routine(program, node) : NULL;
-    if (callee) {
-        callee->is_address_taken |= !is_called;
-        if (!callee->callers.count || callee->callers.items[callee->callers.count - 1] != routine) {
-            LIST_PUSH(&program->arena, routine->callees, callee);
-            LIST_PUSH(&program->arena, callee->callers, routine);
-        }
+        const Names *names = node->op == IR_GLOBAL ? &unit->variables : &unit->routines;
+        map_put(&program->arena, &program->meanings, node, names_find((Names *)names, node->text));
     }
     for (size_t i = 0; i < node->count; i++)
-        resolve(program, routine, node->operands[i], i == 0 && (node->op == IR_CALL || node->op == IR_LAUNCH));
-}
-
-static void mark_in_kernel(Routine *routine)
-{
-    if (routine->in_kernel)
-        return;
-    routine->in_kernel = true;
-    for (size_t i = 0; i < routine->callees.count; i++)
-        mark_in_kernel(routine->callees.items[i]);
-}
-
-static void classify(Program *program, Routine *routine)
-{
-    const IrFunction *function = routine->function;
-    if (function->is_kernel)
-        mark_in_kernel(routine);
-    if (function->is_kernel || routine->library.is_cuda) {
-        mark_upwards(routine, offsetof(Routine, uses_cuda));
-        if (function->is_kernel || routine->library.gives_work)
-            mark_upwards(routine, offsetof(Routine, gives_work));
-    }
-    if (routine->library.model ? routine->library.allocates : !function->body && !function->is_system)
-        mark_upwards(routine, offsetof(Routine, has_hidden_effects));
-    for (size_t i = 0; i < routine->variables.count; i++) {
-        const IrStorage storage = routine->variables.items[i]->global->storage;
-        if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED)
-            mark_upwards(routine, offsetof(Routine, has_hidden_effects));
-    }
-    if (function->body && has_indirect_call(function->body))
-        mark_upwards(routine, offsetof(Routine, calls_indirectly));
-    program->sets_attributes |= !strcmp(function->name, "cudaFuncSetAttribute");
-    if (function->body && !strcmp(function->name, "main"))
-        program->main = routine;
+        resolve(program, unit, node->operands[i]);
 }
 
 static void group_kernels(Program *program)
@@ -204,7 +139,7 @@ void program_link(Program *program, const IrProgram *source, Modelled (*describe
         Variable *variable = program->variables.items[i];
         if (variable->global->initialiser) {
             variable->initialiser = add_routine(program, variable->unit, variable->global->initialiser);
-            variable->initialiser->has_run = true;
+            variable->initialiser->is_initialiser = true;
         }
     }
     for (size_t i = 0; i < program->routines.count; i++) {
@@ -212,10 +147,9 @@ void program_link(Program *program, const IrProgram *source, Modelled (*describe
         if (routine->function->is_system)
             routine->library = describe(routine->function->name);
         if (routine->function->body && !routine->library.model)
-            resolve(program, routine, routine->function->body, false);
+            resolve(program, routine->unit, routine->function->body);
     }
-    for (size_t i = 0; i < program->routines.count; i++)
-        classify(program, program->routines.items[i]);
+    graph_build(program);
     group_kernels(program);
 }
 
@@ -245,29 +179,13 @@ bool routine_returns_aggregate(const Routine *routine)
            !function->is_kernel;
 }
 
-size_t *routine_file_steps(const Routine *routine)
-{
-    return &routine->unit->steps;
-}
-
 const char *routine_file(const Routine *routine)
 {
     return routine->unit->module->file;
 }
 
-void routine_skip(Routine *routine, const char *reason)
+bool ir_is_assumption(const IrNode *node)
 {
-    if (!routine || routine->skipped)
-        return;
-    routine->skipped = reason;
-    for (size_t i = 0; i < routine->callees.count; i++)
-        routine_skip(routine->callees.items[i], reason);
-}
-
-void program_skip(const Program *program, const IrNode *code, const char *reason)
-{
-    if (code->op == IR_FUNCTION)
-        routine_skip(program_routine(program, code), reason);
-    for (size_t i = 0; i < code->count; i++)
-        program_skip(program, code->operands[i], reason);
+    const char *symbol = node->op == IR_CALL && node->operands[0]->op == IR_FUNCTION ? node->operands[0]->text : "";
+    return !strcmp(symbol, "cuvet.__cuvet_assume");
 }

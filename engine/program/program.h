@@ -1,4 +1,6 @@
-// The linked program: what each symbol means, and who refers to whom.
+// The linked program: what each symbol means, and who may call whom. Nothing here changes once it is linked, but for
+// what is worked out on first use. The call graph errs towards more calls: a virtual call may go to any overrider of a
+// class that is constructed, and a call through a pointer to any function of its type whose address is taken.
 #ifndef CUVET_ENGINE_PROGRAM_H
 #define CUVET_ENGINE_PROGRAM_H
 
@@ -6,6 +8,10 @@
 #include "ir/ir.h"
 
 typedef struct Unit Unit;
+typedef struct Routine Routine;
+typedef struct Variable Variable;
+typedef LIST(Routine *) Routines;
+typedef LIST(Variable *) Variables;
 
 // See engine/exec/slot.h.
 typedef enum { SLOT_UNUSED, SLOT_FIXED, SLOT_IN_MEMORY } SlotUse;
@@ -14,47 +20,50 @@ typedef enum { SLOT_UNUSED, SLOT_FIXED, SLOT_IN_MEMORY } SlotUse;
 typedef struct {
     const struct ApiModel *model; // NULL when there is none
     bool is_cuda, gives_work, allocates;
+    bool releases;         // what its first argument points to
+    bool releases_all;     // or anything that this reaches
+    bool writes_nothing;   // through its arguments
+    bool follows_pointers; // that it finds in memory
+    bool sets_device;
 } Modelled;
 
-typedef struct Routine {
+struct Routine {
     const IrFunction *function;
     Unit *unit;
+    size_t index; // in the program
     Modelled library;
-    LIST(struct Routine *) callees; // every function that its body names
-    LIST(struct Routine *) callers;
-    LIST(struct Variable *) variables; // that its body names
-    SlotUse *slot_uses;                // NULL until it first runs
-    struct Routine *first_alike;       // of a kernel: the first one from the same source text, such as a template
-    size_t launched_steps;             // in that one: what all of them have cost since main last began
-    size_t visit;
-    bool is_heavy;           // a helper or kernel that ran out of steps in one call
+    Routines callees; // every function that its body names, or may call through a pointer
+    Routines callers;
+    Variables variables;     // that its body names
+    SlotUse *slot_uses;      // NULL until it first runs
+    struct Effects *effects; // NULL until first asked for
+    Routine *first_alike;    // of a kernel: the first one from the same source text, such as a template
     bool has_hidden_effects; // on the device, it can change more than its arguments point to
-    bool calls_indirectly;   // it or a callee calls or launches through a pointer
     bool is_address_taken;
+    bool is_virtual, is_initialiser;
     bool uses_cuda;  // it or a callee launches, or calls the CUDA runtime
     bool gives_work; // it or a callee launches, or makes a CUDA call that matters beyond its results
+    bool launches;   // it is a kernel, or it or a callee launches
     bool in_kernel;  // a kernel, or reached from one
-    bool has_run;
-    const char *skipped; // why some way of running it was not followed
-} Routine;
+};
 
-typedef struct Variable {
+struct Variable {
     const IrGlobal *global;
     Unit *unit;
     Routine *initialiser;
-} Variable;
-
-typedef LIST(Variable *) Variables;
+};
 
 typedef struct {
     Arena arena;
     LIST(Unit *) units;
-    LIST(Routine *) routines; // one for each meaning, in the modules' order
+    Routines routines; // one for each meaning, in the modules' order
     Variables variables;
     Routine *main;
-    bool sets_attributes; // some code calls cudaFuncSetAttribute
-    size_t visits;
-    Map meanings; // of FUNCTION and GLOBAL nodes
+    bool sets_attributes; // some code sets a kernel's attributes
+    Map meanings;         // of FUNCTION and GLOBAL nodes
+    Map candidates;       // of calls and launches through a pointer
+    size_t summarising;   // see engine/program/effects.c
+    Routines provisional;
 } Program;
 
 void program_link(Program *program, const IrProgram *source, Modelled (*describe)(const char *name));
@@ -62,13 +71,14 @@ void program_release(Program *program);
 // NULL when the module does not list the symbol.
 Routine *program_routine(const Program *program, const IrNode *function);
 Variable *program_variable(const Program *program, const IrNode *global);
+// What a CALL or LAUNCH whose first operand is no FUNCTION may run, of all that is in view.
+Routines program_candidates(const Program *program, const IrNode *call);
+// A call that states a fact. The program does not run its arguments.
+bool ir_is_assumption(const IrNode *node);
 // Whether its first parameter is the address of its result.
 bool routine_returns_aggregate(const Routine *routine);
-// The steps that the entries of the routine's file have taken.
-size_t *routine_file_steps(const Routine *routine);
 const char *routine_file(const Routine *routine);
-// Marks the routine, or those that `code` names, and all that they reach. `reason` must outlive the program.
-void routine_skip(Routine *routine, const char *reason);
-void program_skip(const Program *program, const IrNode *code, const char *reason);
+// Appends the routine and all that it reaches, as far as `seen`, which has a place for each routine, lacks them.
+void routine_reach(Arena *arena, Routine *routine, bool *seen, Routines *out);
 
 #endif

@@ -229,3 +229,21 @@ Term *term_without(Terms *terms, Term *all, Term *left_out, unsigned allowed)
     }
     return term_all(terms, kept.items, kept.count);
 }
+
+static bool finds_bare_index(Terms *terms, Term *term)
+{
+    const unsigned indices = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION;
+    if (!(term->depends & indices) || term->visit_stamp == terms->stamp || (term->kind == TERM_SYMBOL && term->count))
+        return false;
+    term->visit_stamp = terms->stamp;
+    for (size_t i = term->kind == TERM_CHOICE; i < term->count; i++)
+        if (finds_bare_index(terms, term->operands[i]))
+            return true;
+    return term->kind == TERM_SYMBOL;
+}
+
+bool term_has_bare_index(Terms *terms, Term *term)
+{
+    terms->stamp++;
+    return finds_bare_index(terms, term);
+}

@@ -22,6 +22,8 @@ void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, Ter
 TermList term_symbols(Terms *terms, Term *term, unsigned kinds);
 // Whether a symbol in `term`, or floating-point arithmetic on data, is a function of `part`.
 bool term_is_operand(Terms *terms, Term *term, Term *part);
+// Whether the index of a thread, a block or an iteration has a part in its value, other than to pick a datum or a side.
+bool term_has_bare_index(Terms *terms, Term *term);
 // Whether `term` is start + step * variable, with neither part mentioning the variable.
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step);
 // The kind of a TERM_SYMBOL itself, whatever its operands are.

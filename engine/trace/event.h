@@ -76,9 +76,8 @@ struct Object {
     Term *exists; // false when the allocation gave null
     bool is_variable;
     bool is_dynamic_shared;
-    bool is_shadow;     // what host code gets when it takes a device variable's address
-    bool is_registered; // by cudaHostRegister
-    bool has_escaped;   // code that was not followed may hold its address
+    bool is_shadow;   // what host code gets when it takes a device variable's address
+    bool has_escaped; // code that was not followed may hold its address
     uint32_t id;
     struct Storage *storage; // the engine's own
 };
@@ -88,6 +87,9 @@ typedef struct {
     const Object *object; // NULL for a null or invented pointer
     Term *offset, *bytes;
     Term *freed;
+    // For the host's pageable memory: when no page of it is registered, and when some byte is not. Else false.
+    Term *unmapped, *unregistered;
+    bool is_guess;      // the pointer may point elsewhere, as an unknown condition decides
     const Marks *marks; // the pointer's
     const IrNode *node; // that gave the pointer
 } Region;
@@ -103,8 +105,10 @@ typedef struct Event Event;
 typedef struct Launch {
     Site site; // no node for a kernel with no launch in view
     const IrFunction *kernel;
-    const char *file; // the translation unit that defines the kernel
-    Term *path;       // the host's
+    struct Routine *routine;  // the engine's own
+    const IrFunction *holder; // the innermost running function that names the kernel, or else the kernel
+    const char *file;         // the translation unit that defines the kernel
+    Term *path;               // the host's
     Value grid[3], block[3], shared_bytes;
     const IrNode *kernel_node, *grid_node, *block_node, *shared_node;
     Term *thread[3], *block_index[3];
@@ -151,7 +155,7 @@ struct Event {
 
     Region region;
     bool reads, writes, is_atomic;
-    bool is_opaque;   // EXCHANGE: may do anything to shared memory
+    bool is_opaque;   // EXCHANGE: may do anything to shared memory. ACCESS: which bytes it uses is not known
     Term *stored;     // NULL when not known
     Term *phase;      // how many barriers the thread has passed
     Term *warp_phase; // and how many __syncwarp calls whose mask names the launch's peer_lane

@@ -28,7 +28,7 @@ const IrUnit *lower_as_built(const DeviceJob &job, Arena *arena)
     const CompilerInvocation &invocation = job.original ? *job.original : job.compiler.getInvocation();
     Reading device = job.original || job.has_switched_off_asserts ? read_pass(invocation, arena) : Reading{};
     if (!device.unit || device.error_count) {
-        device.unit = ModuleLowering(job.compiler.getASTContext(), arena, {checks_have_model, {}, false}).lower();
+        device.unit = ModuleLowering(job.compiler.getSema(), arena, {checks_have_model, {}, false}).lower();
         device.asks_for_architecture = asks_for_architecture(job.compiler);
     }
     if (!device.asks_for_architecture)

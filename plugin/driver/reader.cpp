@@ -56,8 +56,7 @@ Reading Reader::finish(Arena *arena)
 {
     Reading reading;
     reading.unit =
-        ModuleLowering(compiler.getASTContext(), arena, {checks_have_model, errors->errors, options.is_lenient})
-            .lower();
+        ModuleLowering(compiler.getSema(), arena, {checks_have_model, errors->errors, options.is_lenient}).lower();
     reading.messages = errors->held_back;
     reading.first_error = errors->errors.empty() ? "" : errors->errors.front().message;
     reading.error_count = errors->getNumErrors();

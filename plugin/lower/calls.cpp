@@ -7,9 +7,6 @@ using namespace clang;
 namespace cuvet
 {
 
-// The largest element that a library function is taken to read whole.
-constexpr int64_t MAX_ELEMENT_BYTES = 32;
-
 Node FunctionLowering::argument(const Expr *expression)
 {
     return with_range(lower(expression), expression);
@@ -55,8 +52,8 @@ Node FunctionLowering::call(const CallExpr *expression, Node result)
 // The calls of system functions that become something other than a CALL; NULL for the rest.
 Node FunctionLowering::library_call(const Call &call)
 {
-    for (const auto model : {&FunctionLowering::builtin_call, &FunctionLowering::cuda_call,
-                             &FunctionLowering::container_call, &FunctionLowering::library_assignment})
+    for (const auto model :
+         {&FunctionLowering::builtin_call, &FunctionLowering::cuda_call, &FunctionLowering::container_call})
         if (const Node lowered = (this->*model)(call))
             return lowered;
     return nullptr;
@@ -112,82 +109,21 @@ Node FunctionLowering::builtin_call(const Call &call)
     }
 }
 
-static bool is_small_element(const ModuleLowering &module, QualType type)
+// Whether the function may use memory through a pointer that it is given.
+static bool takes_pointer(const FunctionDecl *callee, ArrayRef<const Expr *> arguments)
 {
-    const int64_t size_bytes = module.size_bytes(type);
-    return size_bytes && size_bytes <= MAX_ELEMENT_BYTES && !type->isArrayType() &&
-           type.isTriviallyCopyableType(module.context);
-}
-
-// `halves[i] = 1.0f` and `halves[i] += x` call a function with no body, and are the user's accesses all the same.
-Node FunctionLowering::library_assignment(const Call &call)
-{
-    const auto *operation = dyn_cast<CXXOperatorCallExpr>(call.expression);
-    if (!operation || !operation->isAssignmentOp() || !library_of(call.callee).empty() || !operation->isGLValue())
-        return nullptr;
-    const Expr *changed = operation->getArg(0), *right = operation->getArg(1);
-    if (!is_small_element(module, changed->getType()))
-        return nullptr;
-    Nodes parts{right->isGLValue() && is_small_element(module, right->getType())
-                    ? copy(new_slot(right->getType()), right)
-                    : discard(right)};
-    const Node target = pin(address(changed), parts);
-    const Node staged = new_slot(changed->getType());
-    const int64_t size_bytes = module.size_bytes(changed->getType());
-    if (operation->getOperator() != OO_Equal)
-        parts.push_back(touch(make(IR_COPY, POINTER, {staged, target}, size_bytes), changed));
-    for (int64_t offset = 0; offset < size_bytes; offset += llvm::MinAlign(size_bytes, 8))
-        parts.push_back(
-            write(field(staged, offset), unknown({IR_UNSIGNED, static_cast<uint8_t>(llvm::MinAlign(size_bytes, 8))})));
-    parts.push_back(touch(make(IR_COPY, POINTER, {target, staged}, size_bytes), changed));
-    return sequence(parts);
-}
-
-// An argument, or the object, of a system function.
-Node FunctionLowering::library_argument(const Call &call, const Expr *expression, QualType parameter)
-{
-    if (plain_name(call.callee).starts_with("cuda")) {
-        // The C++ overloads hide the conversion to void that the C functions show.
-        const Node lowered = argument(expression);
-        if (!call.callee->isTemplateInstantiation() || (!parameter->isPointerType() && !parameter->isReferenceType()))
-            return lowered;
-        const At at(*this, expression);
-        const QualType pointee = parameter->getPointeeType();
-        return erase(lowered,
-                     parameter->isPointerType() && pointee->isPointerType() ? pointee->getPointeeType() : pointee);
-    }
-    // These read what they are given: the toolkit's value types, such as __half, and the functions that pick a value.
-    const bool reads = library_of(call.callee).empty() || is_one_of(plain_name(call.callee), {"min", "max", "clamp"});
-    if (reads && parameter->isReferenceType() && parameter->getPointeeType().isConstQualified() &&
-        expression->isGLValue() && is_access(expression) && is_small_element(module, expression->getType())) {
-        const Node slot = new_slot(expression->getType());
-        return sequence({initialise(slot, expression->getType(), expression), slot});
-    }
-    return argument(expression);
-}
-
-Node FunctionLowering::callee_of(const Call &call)
-{
-    const auto *expression = dyn_cast<CallExpr>(call.expression);
-    if (!call.callee)
-        return expression->getCallee()->getType()->isPointerType() ? value(expression->getCallee()) : unknown(POINTER);
-    const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
-    const auto *selection = expression ? dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParens()) : nullptr;
-    if (!method || !method->isVirtual() || !call.object || (selection && selection->hasQualifier()))
-        return function_address(call.callee);
-    const CXXMethodDecl *target = method->getDevirtualizedMethod(call.object, false);
-    // The object's address is that of the class whose method was named.
-    const bool keeps_address =
-        target &&
-        (target == method || (target->getParent()->getNumBases() == 1 && !target->getParent()->getNumVBases()));
-    return keeps_address ? function_address(target) : unknown(POINTER);
+    return !is_one_of(plain_name(callee), {"free", "printf", "__assert_fail", "__assertfail"}) &&
+           !plain_name(callee).starts_with("__is") && !plain_name(callee).starts_with("__cvta") &&
+           llvm::any_of(arguments, [](const Expr *given) {
+               return given->getType()->isPointerType() && !isa<StringLiteral>(given->IgnoreParenImpCasts());
+           });
 }
 
 Node FunctionLowering::plain_call(const Call &call)
 {
-    const FunctionDecl *callee = call.callee;
-    const bool is_library = callee && !function.is_system && module.sources.is_system(callee);
-    Nodes operands{callee_of(call)};
+    const FunctionDecl *callee = static_callee(call);
+    const bool is_library = callee && module.sources.is_system(callee);
+    Nodes before, operands{nullptr};
     if (call.result)
         operands.push_back(call.result);
     if (call.object && is_library)
@@ -195,18 +131,35 @@ Node FunctionLowering::plain_call(const Call &call)
                                             cast<CXXMethodDecl>(callee)->getFunctionObjectParameterReferenceType()));
     else if (call.object)
         operands.push_back(lower(call.object));
+    if (call.object && (callee ? is_library && container_effects(call, operands.back()) : call.callee != nullptr)) {
+        operands.back() = pin(operands.back(), before);
+        before.push_back(callee ? container_effects(call, operands.back()) : nullptr);
+    }
+
+    if (callee) {
+        operands[0] = function_address(callee);
+    } else if (call.callee) {
+        operands[0] = overrider(cast<CXXMethodDecl>(call.callee), operands.back());
+    } else {
+        const Expr *pointer = cast<CallExpr>(call.expression)->getCallee();
+        operands[0] = pointer->getType()->isPointerType() ? value(pointer) : unknown(POINTER);
+    }
     for (const auto [position, given] : llvm::enumerate(call.arguments))
         operands.push_back(is_library && position < callee->getNumParams()
                                ? library_argument(call, given, callee->getParamDecl(position)->getType())
                                : argument(given));
-    const Node node =
+    IrNode *node =
         make(IR_CALL, isa_and_nonnull<CXXConstructorDecl>(callee) ? NOTHING : type_of(call.expression), operands);
-    if (!callee)
-        return node;
+    const bool is_followed = callee && module.gets_body(callee, function.is_system);
+    if (is_library && !is_followed && !function.is_system && takes_pointer(callee, call.arguments))
+        node->flags |= IR_ACCESS;
     // On the device these do not return either, but Clang's headers do not say so.
-    if (callee->isNoReturn() || is_one_of(plain_name(callee), {"__assert_fail", "__assertfail", "__trap"}))
+    if (callee && (callee->isNoReturn() || is_one_of(plain_name(callee), {"__assert_fail", "__assertfail", "__trap"})))
         return make(IR_SEQUENCE, node->type, {node, make(IR_HALT, NOTHING)});
-    return is_library && may_synchronise(callee) ? sequence({synchronising("library synchronisation"), node}) : node;
+    if (is_library && !is_followed && may_synchronise(callee))
+        before.push_back(synchronising("library synchronisation"));
+    before.push_back(node);
+    return sequence(before);
 }
 
 } // namespace cuvet

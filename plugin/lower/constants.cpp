@@ -105,7 +105,7 @@ bool FunctionLowering::store_constant(Node target, QualType type, const APValue 
 {
     if (object.isStruct()) {
         const auto *record = type->getAsCXXRecordDecl();
-        if (!record)
+        if (!record || record->isDynamicClass())
             return false;
         for (const auto [position, base] : llvm::enumerate(record->bases()))
             if (!store_constant(field(target, base_offset(record, base.getType(), false)), base.getType(),

@@ -119,7 +119,7 @@ Node FunctionLowering::vector_query(const Call &call, const VectorType &vector, 
         return nullptr;
     Nodes parts;
     const Node index = pin(argument(call.arguments[0]), parts);
-    parts.append({make(IR_IF, NOTHING, {make(IR_GE, BOOLEAN, {index, size()}), make(IR_HALT, NOTHING)}), item(index)});
+    parts.append({make(IR_IF, NOTHING, {make(IR_GE, BOOLEAN, {index, size()}), throws()}), item(index)});
     return sequence(parts);
 }
 
@@ -250,10 +250,14 @@ Node FunctionLowering::vector_call(const Call &call, const VectorType &vector)
     }
     Nodes parts;
     const Node target = pin(lower(call.object), parts);
+    if (may_destroy_elements(call.callee))
+        parts.push_back(release_elements(vector_node(IR_VECTOR_DATA, vector, target), vector.element));
     Node lowered = vector_query(call, vector, target);
     if (!lowered)
         lowered = vector_change(call, vector, target);
     if (!lowered) {
+        if (is_one_of(plain_name(call.callee), {"insert", "emplace", "shrink_to_fit", "assign"}))
+            parts.push_back(call_intrinsic("__cuvet_may_free", vector_node(IR_VECTOR_DATA, vector, target)));
         Nodes operands{function_address(call.callee)};
         if (call.result)
             operands.push_back(call.result);
@@ -305,7 +309,7 @@ Node FunctionLowering::wrapper_operator(const Call &call, const Expr *wrapper, c
         return sequence(parts);
     }
     case OO_Equal: {
-        if (!with_pointer)
+        if (!with_pointer || type.isDestructedType())
             return nullptr;
         const Node source = pin(unwrapped_pointer(other), parts), target = pin(lower(wrapper), parts);
         parts.append({write(target, source), target});
@@ -337,8 +341,6 @@ Node FunctionLowering::wrapper_call(const Call &call, const Expr *wrapper)
         return read(POINTER, lower(wrapper));
     if (isa<CXXConversionDecl>(call.callee) && call.expression->getType()->isBooleanType())
         return convert(read(POINTER, lower(wrapper)), BOOLEAN);
-    if (name == "reset" && call.object)
-        return write(lower(wrapper), rest.empty() ? integer(POINTER, 0) : value(rest[0]));
     return nullptr;
 }
 
@@ -352,8 +354,8 @@ Node FunctionLowering::container_call(const Call &call)
         const QualType type = constructor->getFunctionObjectParameterType();
         if (const std::optional<VectorType> vector = as_vector(type))
             return vector_call(call, *vector);
-        // With a second pointer, a shared_ptr owns one object and points to another.
-        if (wrapped_pointee(type).isNull() || (call.arguments.size() > 1 && is_wrapper(first)))
+        // A wrapper with a destructor owns what it points to, which is for models/ to follow.
+        if (wrapped_pointee(type).isNull() || type.isDestructedType())
             return nullptr;
         const Node pointer = first ? unwrapped_pointer(first) : integer(POINTER, 0);
         return pointer ? write(call.result, pointer) : nullptr;
@@ -362,15 +364,6 @@ Node FunctionLowering::container_call(const Call &call)
         if (const std::optional<VectorType> vector = as_vector(class_of(call.object)))
             return vector_call(call, *vector);
         return wrapped_pointee(class_of(call.object)).isNull() ? nullptr : wrapper_call(call, call.object);
-    }
-    if (name == "make_shared" && call.result) {
-        const QualType type = wrapped_pointee(call.expression->getType());
-        if (type.isNull() || !find_constructing_function(call.callee, type, call.arguments.size()))
-            return nullptr;
-        const Node allocator = make(IR_FUNCTION, POINTER, {}, 0, module.intrinsic("operator new"));
-        const Node memory = make(IR_CALL, POINTER, {allocator, integer(SIZE, module.size_bytes(type))});
-        return sequence(
-            {write(call.result, memory), construct_inside(call, read(POINTER, call.result), type), call.result});
     }
     if (!first)
         return nullptr;

@@ -226,32 +226,4 @@ Node FunctionLowering::cuda_call(const Call &call)
     return library_of(call.callee) == "cooperative_groups" ? group_call(call) : nullptr;
 }
 
-Node FunctionLowering::assembly(const GCCAsmStmt *statement)
-{
-    std::string text = statement->getAsmString();
-    llvm::erase_if(text, [](char c) { return llvm::isSpace(c) || c == ';'; });
-    if (is_one_of(text, {"bar.sync0", "barrier.sync0", "barrier.sync.aligned0", "bar.cta.sync0"}))
-        return call_intrinsic("__syncthreads");
-    if (text == "trap" || text == "exit")
-        return make(IR_HALT, NOTHING);
-
-    Nodes inputs;
-    for (unsigned i = 0; i < statement->getNumInputs(); i++)
-        inputs.push_back(lower(statement->getInputExpr(i)));
-    const bool synchronises =
-        mentions_any(text, {"bar.", "barrier", "cp.async", "st.shared", "st.volatile.shared", "st.async", "atom.shared",
-                            "red.shared", "stmatrix", "wgmma", "tcgen05"});
-    Nodes parts{synchronises ? synchronising("inline assembly", inputs)
-                             : make(IR_OPAQUE, NOTHING, inputs, 0, "inline assembly")};
-    for (unsigned i = 0; i < statement->getNumOutputs(); i++) {
-        const Expr *output = statement->getOutputExpr(i);
-        const IrType type = module.type_of(output->getType());
-        if (type.kind == IR_VOID)
-            parts.push_back(make(IR_OPAQUE, NOTHING, address(output), 0, "inline assembly"));
-        else
-            parts.push_back(touch(make(IR_STORE, type, {address(output), unknown(type)}), output));
-    }
-    return sequence(parts);
-}
-
 } // namespace cuvet

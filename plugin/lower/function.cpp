@@ -91,7 +91,9 @@ const char *FunctionLowering::define(const FunctionDecl *definition)
 const char *FunctionLowering::define_initialiser(const VarDecl *variable)
 {
     const Node target = make(IR_GLOBAL, POINTER, {}, 0, module.global(variable));
-    return finish(full_expression([&] { return initialise(target, variable->getType(), variable->getInit()); }));
+    return finish(
+        sequence({full_expression([&] { return initialise(target, variable->getType(), variable->getInit()); }),
+                  at_exit(variable->getType())}));
 }
 
 // Calls `callee` on `object` with this function's own parameters.
@@ -150,9 +152,18 @@ Node FunctionLowering::function_body(const FunctionDecl *definition)
     find_wild_labels(definition->getBody(), passed, wild_labels);
 
     Nodes parts;
-    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
+    const auto *constructor = dyn_cast<CXXConstructorDecl>(definition);
+    const auto initialise_parts = [&](bool members) {
         for (const CXXCtorInitializer *initialiser : constructor->inits())
-            parts.push_back(full_expression([&] { return member_initialiser(method->getParent(), initialiser); }));
+            if (initialiser->isAnyMemberInitializer() == members)
+                parts.push_back(full_expression([&] { return member_initialiser(method->getParent(), initialiser); }));
+    };
+    if (constructor)
+        initialise_parts(false);
+    if (constructor || isa<CXXDestructorDecl>(definition))
+        parts.push_back(set_virtual_tables(method->getParent()));
+    if (constructor)
+        initialise_parts(true);
     parts.push_back(statement(definition->getBody()));
     const Node body = sequence(parts);
     const Node members = isa<CXXDestructorDecl>(definition) ? destroy_members(method->getParent()) : nullptr;

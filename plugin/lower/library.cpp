@@ -1,5 +1,8 @@
 #include "plugin/lower/library.h"
 
+#include <clang/AST/ASTLambda.h>
+#include <llvm/Support/Path.h>
+
 extern "C" {
 #include "ir/ir.h"
 }
@@ -57,10 +60,37 @@ static bool takes_value_class(const FunctionDecl *function)
            });
 }
 
+// Whether the declaration is the toolkit's or the compiler's, whose headers lie beside these.
+static bool is_of_the_toolchain(const Decl *declaration)
+{
+    if (!library_of(declaration).empty())
+        return is_standard(declaration) || library_of(declaration).starts_with("__") ||
+               is_one_of(library_of(declaration), {"cuda", "thrust", "cub", "cooperative_groups", "nvcuda", "nv"});
+    const SourceManager &sources = declaration->getASTContext().getSourceManager();
+    const StringRef folder =
+        llvm::sys::path::parent_path(sources.getFilename(sources.getExpansionLoc(declaration->getLocation())));
+    return folder.empty() ||
+           llvm::any_of(ArrayRef<StringRef>{"/cuda_runtime_api.h", "/../crt/host_defines.h",
+                                            "/__clang_cuda_runtime_wrapper.h", "/../__clang_cuda_runtime_wrapper.h"},
+                        [&](StringRef beside) { return llvm::sys::fs::exists(folder + beside); });
+}
+
+// Device code of some other library is followed as the user's is.
+static bool is_foreign_device_code(const FunctionDecl *function)
+{
+    const auto *device = function->getAttr<CUDADeviceAttr>();
+    return device &&
+           (!device->isImplicit() || function->isConstexpr() || function->isDefaulted() ||
+            isLambdaCallOperator(function)) &&
+           !is_of_the_toolchain(function);
+}
+
 bool is_worth_lowering(const FunctionDecl *function, bool from_library)
 {
     const auto *method = dyn_cast<CXXMethodDecl>(function);
     const StringRef name = plain_name(method ? static_cast<const NamedDecl *>(method->getParent()) : function);
+    if (library_of(function) == "cuvet" || is_foreign_device_code(function))
+        return true;
     if (library_of(function).empty())
         return name == "dim3" || name.starts_with("__cuda_builtin_") || name.starts_with("make_");
     const bool is_nvidias = is_one_of(library_of(function), {"cuda", "thrust"});
@@ -107,6 +137,12 @@ bool may_synchronise(const FunctionDecl *function)
         return name.starts_with("__mbarrier") || name.starts_with("__pipeline");
     return is_one_of(library, {"cuda", "cooperative_groups"}) &&
            (mentions_any(name, {"sync", "wait", "barrier", "arrive"}) || mentions_any(owner, {"barrier", "pipeline"}));
+}
+
+bool may_destroy_elements(const FunctionDecl *method)
+{
+    return method->getOverloadedOperator() == OO_Equal ||
+           mentions_any(plain_name(method), {"erase", "clear", "pop", "reset", "assign", "resize", "remove"});
 }
 
 static const ClassTemplateSpecializationDecl *as_specialisation(QualType type)

@@ -24,6 +24,9 @@ bool is_never_followed(const clang::FunctionDecl *function);
 // Whether a system function with no body and no model may be a barrier, or order or write shared memory.
 bool may_synchronise(const clang::FunctionDecl *function);
 
+// Whether a container's method of this name may end the life of an element.
+bool may_destroy_elements(const clang::FunctionDecl *method);
+
 struct VectorType {
     clang::QualType element;
     uint16_t flags; // IR_ON_DEVICE, IR_MANAGED

@@ -25,6 +25,8 @@ class FunctionLowering
     // Each gives the function a body and returns NULL, or returns why it cannot.
     const char *define(const clang::FunctionDecl *definition);
     const char *define_initialiser(const clang::VarDecl *variable);
+    const char *define_virtual_table(const clang::CXXRecordDecl *record);
+    void define_thunk(const clang::CXXMethodDecl *method, int64_t offset_bytes);
 
   private:
     // While it lives, new nodes have the statement's range. It also counts how deep the lowering has gone.
@@ -60,6 +62,7 @@ class FunctionLowering
                  const char *text = nullptr);
     Node integer(IrType type, int64_t number);
     Node unknown(IrType type);
+    Node throws();
     Node sequence(llvm::ArrayRef<Node> nodes);
     Node convert(Node value, IrType type);
     Node field(Node base, int64_t offset_bytes, const char *name = nullptr);
@@ -103,6 +106,7 @@ class FunctionLowering
     Node switch_statement(const clang::SwitchStmt *choice);
     Node return_statement(const clang::ReturnStmt *exit);
     Node opaque_statement(const clang::Stmt *statement, const char *what);
+    Node at_exit(clang::QualType type);
     Node full_expression(llvm::function_ref<Node()> lower);
 
     // addresses.cpp
@@ -170,10 +174,19 @@ class FunctionLowering
     Node library_call(const Call &call);
     Node builtin_call(const Call &call);
     Node plain_call(const Call &call);
-    Node callee_of(const Call &call);
     Node argument(const clang::Expr *expression);
+
+    // dispatch.cpp
+    Node set_virtual_tables(const clang::CXXRecordDecl *record);
+    Node overrider(const clang::CXXMethodDecl *method, Node object);
+    static const clang::FunctionDecl *static_callee(const Call &call);
+
+    // unfollowed.cpp
     Node library_argument(const Call &call, const clang::Expr *expression, clang::QualType parameter);
-    Node library_assignment(const Call &call);
+    Node lend(const clang::Expr *expression, clang::QualType parameter);
+    Node with_callbacks(Node address, clang::QualType type);
+    Node release_elements(Node target, clang::QualType type);
+    Node container_effects(const Call &call, Node target);
 
     // containers.cpp
     Node container_call(const Call &call);
@@ -191,6 +204,9 @@ class FunctionLowering
     Node unwrapped_pointer(const clang::Expr *expression);
     Node yield_pointer(const Call &call, Node pointer);
 
+    // assembly.cpp
+    Node assembly(const clang::GCCAsmStmt *statement);
+
     // cuda.cpp
     Node cuda_call(const Call &call);
     Node register_read(const clang::FunctionDecl *callee);
@@ -203,7 +219,6 @@ class FunctionLowering
     Node linear_index(int index, int size, IrType type);
     Node volume(int size, IrType type);
     Node synchronising(const char *what, llvm::ArrayRef<Node> operands = {});
-    Node assembly(const clang::GCCAsmStmt *statement);
 
     ModuleLowering &module;
     clang::ASTContext &context;

@@ -3,6 +3,8 @@
 #include "plugin/lower/library.h"
 #include "plugin/lower/lowering.h"
 
+#include <clang/Sema/Sema.h>
+
 using namespace clang;
 
 namespace cuvet
@@ -43,15 +45,17 @@ static std::string qualified_name(const FunctionDecl *function)
         return name;
     for (const DeclContext *scope = function->getDeclContext(); scope; scope = scope->getParent()) {
         const auto *named = dyn_cast<NamedDecl>(scope);
-        if (named && named->getIdentifier() && !scope->isInlineNamespace())
+        // Cooperative groups keep their version in a namespace that is not inline.
+        if (named && named->getIdentifier() && !scope->isInlineNamespace() && named->getName() != "__v1")
             name.insert(0, named->getName().str() + "::");
     }
     return name;
 }
 
-ModuleLowering::ModuleLowering(ASTContext &context, Arena *arena, const LoweringOptions &options)
-    : context(context), arena(arena), sources(context, arena), options(options), unit(ARENA_NEW(arena, IrUnit)),
-      policy(context.getPrintingPolicy()), muted(DiagnosticIDs::create(), muted_options, new IgnoringDiagConsumer),
+ModuleLowering::ModuleLowering(Sema &sema, Arena *arena, const LoweringOptions &options)
+    : context(sema.Context), arena(arena), sources(context, arena), options(options), sema(sema), models(sema),
+      unit(ARENA_NEW(arena, IrUnit)), policy(context.getPrintingPolicy()),
+      muted(DiagnosticIDs::create(), muted_options, new IgnoringDiagConsumer),
       mangler(ItaniumMangleContext::create(context, muted))
 {
     policy.SuppressUnwrittenScope = true;
@@ -176,13 +180,38 @@ IrFunction *ModuleLowering::describe(const FunctionDecl *declaration)
     return function;
 }
 
-bool ModuleLowering::gets_body(const FunctionDecl *declaration, bool from_library)
+bool ModuleLowering::has_row(const FunctionDecl *declaration)
+{
+    return sources.is_system(declaration) && options.has_model(qualified_name(declaration).c_str());
+}
+
+// The definition to lower for it: its own, its model's, or none.
+const FunctionDecl *ModuleLowering::body_for(const FunctionDecl *declaration, bool from_library)
 {
     const FunctionDecl *definition = declaration->getDefinition();
-    if (!definition || definition->isDeleted())
-        return false;
-    return !sources.is_system(definition) ||
-           (is_worth_lowering(definition, from_library) && !options.has_model(qualified_name(definition).c_str()));
+    if (declaration->isDeleted() || has_row(definition ? definition : declaration))
+        return nullptr;
+    if (!sources.is_system(definition ? definition : declaration))
+        return definition;
+    const FunctionDecl *model = models.find(declaration, qualified_name(declaration));
+    return model || !definition || !is_worth_lowering(definition, from_library) ? model : definition;
+}
+
+bool ModuleLowering::gets_body(const FunctionDecl *declaration, bool from_library)
+{
+    return body_for(declaration, from_library);
+}
+
+void ModuleLowering::instantiate(const FunctionDecl *declaration)
+{
+    if (declaration->isDefined() || !declaration->isImplicitlyInstantiable())
+        return;
+    DiagnosticsEngine &diagnostics = sema.getDiagnostics();
+    const bool was_muted = diagnostics.getSuppressAllDiagnostics();
+    diagnostics.setSuppressAllDiagnostics(true);
+    sema.InstantiateFunctionDefinition(declaration->getLocation(), const_cast<FunctionDecl *>(declaration), true, false,
+                                       true);
+    diagnostics.setSuppressAllDiagnostics(was_muted);
 }
 
 const char *ModuleLowering::function(const FunctionDecl *declaration, bool from_library)
@@ -192,9 +221,9 @@ const char *ModuleLowering::function(const FunctionDecl *declaration, bool from_
     Listed listed = functions.lookup(key);
     if (!listed.function)
         listed.function = describe(definition ? definition : declaration->getMostRecentDecl());
-    if (!listed.is_queued && gets_body(declaration, from_library)) {
+    if (const FunctionDecl *body = listed.is_queued ? nullptr : body_for(declaration, from_library)) {
         listed.is_queued = true;
-        pending_bodies.emplace_back(definition, listed.function);
+        pending_bodies.emplace_back(body, listed.function);
     }
     functions[key] = listed;
     return listed.function->symbol;
@@ -346,9 +375,9 @@ void ModuleLowering::find_roots(const Decl *declaration)
             for (const ClassTemplateSpecializationDecl *instance : class_template->specializations())
                 find_roots(instance);
     } else if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
-        if (!variable->isTemplated() && !variable->isInvalidDecl() && !variable->isInline() &&
-            variable->isThisDeclarationADefinition() &&
-            (variable->isExternallyVisible() || variable->needsDestruction(context)))
+        if (!variable->isTemplated() && !variable->isInvalidDecl() && variable->isThisDeclarationADefinition() &&
+            ((variable->isExternallyVisible() && !variable->isInline()) || variable->needsDestruction(context) ||
+             (variable->getInit() && !variable->hasConstantInitialization())))
             global(variable);
     } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
         for (const Decl *member : cast<DeclContext>(declaration)->decls())

@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "ir/text.h"
+#include "plugin/lower/models.h"
 }
 
 namespace cuvet
@@ -28,7 +29,7 @@ struct LoweringOptions {
 class ModuleLowering
 {
   public:
-    ModuleLowering(clang::ASTContext &context, Arena *arena, const LoweringOptions &options);
+    ModuleLowering(clang::Sema &sema, Arena *arena, const LoweringOptions &options);
     // The result lives in the arena.
     const IrUnit *lower();
 
@@ -39,6 +40,16 @@ class ModuleLowering
     // A system function that the source does not name: a barrier written as PTX, say.
     const char *intrinsic(llvm::StringRef name);
 
+    // The constant that holds the virtual tables of a class, laid out as the compiler's are.
+    const char *virtual_table(const clang::CXXRecordDecl *record);
+    // The same text for a virtual method and all that override it.
+    const char *virtual_key(const clang::CXXMethodDecl *method);
+    // A function that calls `method` with `this` moved by that many bytes.
+    const char *thunk(const clang::CXXMethodDecl *method, int64_t offset_bytes);
+    // Gives a member of a class template its body, which only a library that is not parsed would have asked for.
+    void instantiate(const clang::FunctionDecl *declaration);
+
+    bool has_row(const clang::FunctionDecl *declaration);
     bool gets_body(const clang::FunctionDecl *declaration, bool from_library);
     bool has_sizeof(const clang::Stmt *statement);
 
@@ -63,12 +74,15 @@ class ModuleLowering
     const char *unique_symbol(const std::string &wanted);
     std::string mangled(const clang::NamedDecl *declaration);
     IrFunction *describe(const clang::FunctionDecl *declaration);
+    const clang::FunctionDecl *body_for(const clang::FunctionDecl *declaration, bool from_library);
     IrStorage storage_of(const clang::VarDecl *declaration) const;
     const char *error_in(const clang::FunctionDecl *definition);
     void lower_body(const clang::FunctionDecl *definition, IrFunction *function);
     void lower_initialiser(const clang::VarDecl *definition, IrGlobal *global);
 
     const LoweringOptions options;
+    clang::Sema &sema;
+    Models models;
     IrUnit *unit;
     clang::PrintingPolicy policy;
     // The mangler reports what it cannot spell as an error, which must not reach the user's compile.
@@ -79,6 +93,7 @@ class ModuleLowering
     llvm::StringMap<const char *> intrinsics;
     llvm::DenseMap<const clang::FunctionDecl *, Listed> functions;
     llvm::DenseMap<const clang::VarDecl *, IrGlobal *> globals;
+    llvm::DenseMap<const clang::CXXRecordDecl *, const char *> virtual_tables;
     llvm::DenseMap<const clang::VarDecl *, bool> sizeof_variables;
     llvm::DenseMap<void *, const char *> type_texts;
     std::vector<const clang::FunctionDecl *> unused_launchers;

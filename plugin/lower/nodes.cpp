@@ -54,6 +54,13 @@ Node FunctionLowering::unknown(IrType type)
     return make(IR_UNKNOWN, type);
 }
 
+Node FunctionLowering::throws()
+{
+    IrNode *halt = make(IR_HALT, NOTHING);
+    halt->flags = IR_THROWS;
+    return halt;
+}
+
 // Null nodes are skipped.
 Node FunctionLowering::sequence(ArrayRef<Node> nodes)
 {

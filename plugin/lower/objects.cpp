@@ -72,7 +72,7 @@ Node FunctionLowering::temporary(const Expr *expression, bool is_extended)
     return sequence(parts);
 }
 
-// NULL when there is nothing to do. A library destructor with no body frees nothing that the analysis follows.
+// NULL when there is nothing to do.
 Node FunctionLowering::destroy(Node target, QualType type)
 {
     if (!type.isDestructedType())
@@ -89,11 +89,11 @@ Node FunctionLowering::destroy(Node target, QualType type)
         return does_something ? each : nullptr;
     }
     if (const std::optional<VectorType> vector = as_vector(type))
-        return vector_node(IR_VECTOR_DESTROY, *vector, target);
+        return sequence({release_elements(target, vector->element), vector_node(IR_VECTOR_DESTROY, *vector, target)});
     const CXXRecordDecl *record = type->getAsCXXRecordDecl();
     const CXXDestructorDecl *destructor = record ? record->getDestructor() : nullptr;
     if (!destructor || (module.sources.is_system(destructor) && !module.gets_body(destructor, function.is_system)))
-        return nullptr;
+        return release_elements(target, type);
     return make(IR_CALL, NOTHING, {function_address(destructor), target});
 }
 
@@ -321,10 +321,15 @@ Node FunctionLowering::delete_expression(const CXXDeleteExpr *expression)
     if (!type.isNull() && type.isDestructedType()) {
         pointer = with_range(pin(pointer, parts), expression->getArgument());
         const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-        const bool is_known =
-            !expression->isArrayForm() && record && (!record->isPolymorphic() || record->isEffectivelyFinal());
-        if (const Node cleanup =
-                is_known ? destroy(pointer, type) : make(IR_OPAQUE, NOTHING, pointer, 0, "a destructor"))
+        const CXXDestructorDecl *destructor = record ? record->getDestructor() : nullptr;
+        Node cleanup = nullptr;
+        if (expression->isArrayForm() || !destructor)
+            cleanup = release_elements(pointer, type);
+        else if (destructor->isVirtual() && !record->isEffectivelyFinal())
+            cleanup = make(IR_CALL, NOTHING, {overrider(destructor, pointer), pointer});
+        else
+            cleanup = destroy(pointer, type);
+        if (cleanup)
             parts.push_back(make(IR_IF, NOTHING, {pointer, cleanup}));
     }
     const FunctionDecl *deallocator = expression->getOperatorDelete();

@@ -104,6 +104,16 @@ Node FunctionLowering::substatement(const Stmt *body)
     return isa<CompoundStmt>(body) ? statement(body) : scope(body, nullptr, []() -> Node { return nullptr; });
 }
 
+// The destructor of a variable with static storage runs when the program ends.
+Node FunctionLowering::at_exit(QualType type)
+{
+    const CXXRecordDecl *record =
+        type.isDestructedType() ? context.getBaseElementType(type)->getAsCXXRecordDecl() : nullptr;
+    const CXXDestructorDecl *destructor = record ? record->getDestructor() : nullptr;
+    return destructor && !module.sources.is_system(destructor) ? call_intrinsic("atexit", function_address(destructor))
+                                                               : nullptr;
+}
+
 Node FunctionLowering::declaration(const VarDecl *variable)
 {
     if (variable->isInvalidDecl()) {
@@ -117,8 +127,8 @@ Node FunctionLowering::declaration(const VarDecl *variable)
     };
     if (needs_guard(variable)) {
         const Node guard = make(IR_GLOBAL, POINTER, {}, 0, module.guard_of(variable));
-        const Node once = sequence(
-            {set(make(IR_GLOBAL, POINTER, {}, 0, module.global(variable))), write(guard, integer(BOOLEAN, 1))});
+        const Node once = sequence({set(make(IR_GLOBAL, POINTER, {}, 0, module.global(variable))), at_exit(type),
+                                    write(guard, integer(BOOLEAN, 1))});
         return make(IR_IF, NOTHING, {make(IR_NOT, BOOLEAN, read(BOOLEAN, guard)), once});
     }
     if (!variable->hasLocalStorage() || is_shared(variable) || is_plain_constant(variable))
@@ -331,10 +341,33 @@ Node FunctionLowering::opaque_statement(const Stmt *statement, const char *what)
     return synchronising(what, operands);
 }
 
+// Whether `#pragma omp parallel` has every thread run the whole statement. The device's compile does not parse OpenMP,
+// so only the text says so.
+static bool is_parallel_region(const ASTContext &context, const Stmt *statement)
+{
+    if (isa<OMPParallelDirective>(statement))
+        return true;
+    const SourceManager &sources = context.getSourceManager();
+    if (statement->getBeginLoc().isInvalid())
+        return false;
+    const auto [file, offset] = sources.getDecomposedExpansionLoc(statement->getBeginLoc());
+    const StringRef before = sources.getBufferData(file).take_front(offset).rtrim();
+    size_t start = before.rfind('\n');
+    while (start != StringRef::npos && before.take_front(start).rtrim('\r').ends_with("\\"))
+        start = before.rfind('\n', start);
+    StringRef line = before.substr(start + 1);
+    for (const StringRef word : {"#", "pragma", "omp", "parallel"})
+        if (!(line = line.ltrim()).consume_front(word))
+            return false;
+    return !is_one_of(line.ltrim().take_while(llvm::isAlpha), {"for", "sections", "loop"});
+}
+
 Node FunctionLowering::statement(const Stmt *any)
 {
     const At at(*this, any);
     const Node lowered = failure ? nullptr : statement_by_class(any);
+    if (lowered && !function.is_system && is_parallel_region(context, any))
+        return make(IR_PARALLEL, NOTHING, lowered);
     return lowered ? lowered : sequence({});
 }
 

@@ -184,7 +184,9 @@ Node FunctionLowering::decay(const Expr *array)
     if (!declaration || declaration->getParent()->isUnion() || !declaration->getType()->isConstantArrayType())
         return start;
     const auto fields = declaration->getParent()->fields();
-    if (declaration->getFieldIndex() + 1 == std::distance(fields.begin(), fields.end()))
+    // A last member of one element or none stands for as many as were allocated.
+    if (declaration->getFieldIndex() + 1 == std::distance(fields.begin(), fields.end()) &&
+        context.getAsConstantArrayType(declaration->getType())->getSExtSize() <= 1)
         return start;
     return make(IR_WINDOW, POINTER, start, module.size_bytes(declaration->getType()),
                 module.sources.keep(plain_name(declaration)));
@@ -332,7 +334,7 @@ Node FunctionLowering::value(const Expr *written)
     case Stmt::CXXDeleteExprClass:
         return delete_expression(cast<CXXDeleteExpr>(expression));
     case Stmt::CXXThrowExprClass:
-        return make(IR_HALT, NOTHING);
+        return throws();
     case Stmt::ArrayInitIndexExprClass:
         return array_index;
     case Stmt::InitListExprClass:

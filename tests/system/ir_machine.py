@@ -111,6 +111,9 @@ class Machine:
         if address:
             self.fill(address, POISON, self.sizes.pop(address))
 
+    def from_layout(self, target: int, layout: int) -> int:
+        return self.copy(target, layout, self.sizes[layout])
+
     def run_main(self) -> list[int]:
         self.call(self.functions[self.addresses["main"]], [])
         return self.emitted
@@ -120,7 +123,8 @@ class Machine:
         if len(slots) == len(function.parts):
             library: dict[str, Callable[..., Any]] = {
                 "emit": self.emitted.append, "operator new": self.allocate, "operator delete": self.release,
-                "memset": self.fill, "memcpy": self.copy}
+                "memset": self.fill, "memcpy": self.copy, "cuvet::from_layout": self.from_layout,
+                "__cuvet_is_known": bool, "atexit": bool, "__cuvet_may_free": bool, "__cuvet_may_free_beyond": bool}
             return library[function.texts[1]](*arguments)
         outer, self.slots = self.slots, [self.allocate(int(slot.words[-2 - flags(slot)])) for slot in slots]
         for index, (slot, argument) in enumerate(zip(function.find("parameter"), arguments, strict=True)):
@@ -156,6 +160,7 @@ class Machine:
             "field": lambda: values[0] + number, "index": lambda: narrow(kind, values[0] + values[1] * number),
             "window": lambda: values[0], "erase": lambda: values[0], "load": lambda: self.load(kind, values[0]),
             "distance": lambda: (values[0] - values[1]) // number, "zero": lambda: self.fill(values[0], 0, number),
+            "touch": lambda: values[0], "callable": lambda: values[0], "virtual": lambda: values[0],
             "sequence": lambda: values[-1] if values else None,
             "declare": lambda: self.fill(self.slots[number], POISON, self.sizes[self.slots[number]]),
             "call": lambda: self.call(self.functions[values[0]], values[1:])}

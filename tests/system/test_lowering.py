@@ -57,7 +57,7 @@ class Cuda(ProjectTest):
         return self.text.splitlines()[line - 1][column - 1:end - 1]
 
     def accesses(self, name):
-        return [(head, form.texts[0]) for head in ("load", "store", "update", "copy")
+        return [(head, form.texts[0]) for head in ("load", "store", "update", "copy", "touch")
                 for form in self.body(name).find(head) if "access" in form.words]
 
     def test_storage(self):
@@ -134,7 +134,7 @@ class Cuda(ProjectTest):
         self.lower("""
             #include <cuda_fp16.h>
             __global__ void k(__half *h, float2 *v) { h[0] = (float)h[1]; v[0] = v[1]; v[2].y += 1; }""")
-        self.assertCountEqual(self.accesses("k"), [("copy", "h[0]"), ("copy", "h[1]"), ("copy", "v[0]"),
+        self.assertCountEqual(self.accesses("k"), [("touch", "h[0]"), ("touch", "h[1]"), ("copy", "v[0]"),
                                                    ("copy", "v[1]"), ("update", "v[2].y")])
 
     def test_picking_a_value_reads_the_element(self):
@@ -143,7 +143,7 @@ class Cuda(ProjectTest):
             #include <cuda/std/__algorithm/min.h>
             __global__ void k(int *p) { p[0] = std::max(p[1], cuda::std::min(p[2], 1)); }
             inline void unused_wrapper(int *p) { k<<<1, 1>>>(p); }""")
-        self.assertCountEqual(self.accesses("k"), [("store", "p[0]"), ("load", "p[1]"), ("load", "p[2]")])
+        self.assertCountEqual(self.accesses("k"), [("store", "p[0]"), ("touch", "p[1]"), ("touch", "p[2]")])
         self.assertEqual(len(self.body("unused_wrapper").find("launch")), 1)
 
     def test_thrust_vectors(self):

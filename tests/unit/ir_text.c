@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static const char sample[] = "(cuvet-ir 1 \"/p/caf\\e9 \\22x\\22.cu\"\n"
+static const char sample[] = "(cuvet-ir 2 \"/p/caf\\e9 \\22x\\22.cu\"\n"
                              "(left-out \"f\" \"why\" @\"/p/a.cu\"1:2-3:4!)\n"
                              "(variable \"g\" \"g\" dynamic-shared -1 4 const\n"
                              "(function \"g.i\" \"g\" \"g\" 0 internal\n"
@@ -109,8 +109,8 @@ TEST(what_the_engine_could_not_trust_is_refused)
         end = stpcpy(end, "(sequence void");
     assert_refused(deep, "less deep");
     Error error;
-    assert_null(ir_parse(&arena, "(cuvet-ir 2 \"a\")", 16, &error));
-    assert_contains(error.message, "version 2");
+    assert_null(ir_parse(&arena, "(cuvet-ir 3 \"a\")", 16, &error));
+    assert_contains(error.message, "version 3");
     arena_release(&arena);
 }
 

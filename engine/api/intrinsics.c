@@ -1,0 +1,96 @@
+// What models/ is written over, and what the lowering says in calls of its own. models/intrinsics.h describes them.
+#include "engine/api/api.h"
+#include "engine/exec/access.h"
+#include "engine/exec/operator.h"
+#include "engine/memory/memory.h"
+#include "engine/memory/reach.h"
+#include "engine/memory/state.h"
+
+enum { WRITES = 1, BEYOND = 1 };
+
+// Other threads of the group take part, so it is no access that two threads can race with.
+static Value use_bytes(Machine *machine, const ApiCall *call)
+{
+    const Value pointer = api_argument(machine, call, 0);
+    Term *bytes = api_argument(machine, call, 1).bits;
+    access_emit(machine, &(Access){.node = call->node,
+                                   .address = api_argument_node(call, 0),
+                                   .pointer = pointer,
+                                   .extent = bytes,
+                                   .reads = !call->model->code,
+                                   .writes = call->model->code,
+                                   .is_atomic = true});
+    if (call->model->code == WRITES) {
+        memory_forget_at(machine->world, pointer, bytes);
+        const Object *object = pointer_object(machine->world, pointer);
+        if (!object || object->space == SPACE_SHARED)
+            pointer_escape(machine->world, pointer);
+    }
+    return value_nothing(machine->terms);
+}
+
+static Value is_known(Machine *machine, const ApiCall *call)
+{
+    Targets targets;
+    pointer_targets(machine->world, api_argument(machine, call, 0), &targets);
+    Term *known = machine->terms->zero;
+    for (size_t i = 0; i < targets.count; i++)
+        if (targets.items[i].object && !targets.items[i].object->storage->behind)
+            known = term_or(machine->terms, known, targets.items[i].when);
+    return value_of(machine->terms, known);
+}
+
+static Value from_layout(Machine *machine, const ApiCall *call)
+{
+    const IrFunction *function = call->routine->function;
+    if (function->parameter_count == 2)
+        memory_copy(machine->world, api_argument(machine, call, 0), api_argument(machine, call, 1),
+                    term_constant(machine->terms, function->slots[1].element_bytes));
+    return api_argument(machine, call, 0);
+}
+
+// With BEYOND, what is freed is all that the memory there points to.
+static Value may_free(Machine *machine, const ApiCall *call)
+{
+    const Value pointer = api_argument(machine, call, 0);
+    const Objects beyond = memory_beyond(machine->world, pointer, NULL, call->model->code == BEYOND ? SIZE_MAX : 0);
+    for (size_t i = 0; i < beyond.count; i++)
+        memory_release(machine->world, beyond.items[i], NULL);
+    if (call->model->code != BEYOND)
+        memory_may_release(machine->world, pointer);
+    return value_nothing(machine->terms);
+}
+
+// An assert that the build leaves out is still its author's word on values from outside. It excuses no thread's index,
+// and no value that is in view.
+static Value assume(Machine *machine, const ApiCall *call)
+{
+    Term *condition = operator_truth(machine, api_argument(machine, call, 0));
+    for (size_t i = 0; i < term_conjunct_count(condition); i++) {
+        Term *part = term_conjunct(condition, i);
+        if (part->depends & (SYMBOL_INPUT | SYMBOL_OPEN | SYMBOL_DATA) && !term_has_bare_index(machine->terms, part))
+            state_assume(machine->world, part);
+    }
+    return value_nothing(machine->terms);
+}
+
+// The function runs when the program ends, in a state that is not followed.
+static Value at_exit(Machine *machine, const ApiCall *call)
+{
+    const Object *function = pointer_object(machine->world, api_argument(machine, call, 0));
+    if (function && function->storage->routine)
+        machine_open(machine, function->storage->routine, "it runs when the program ends");
+    return value_nothing(machine->terms);
+}
+
+const ApiModel api_intrinsics[] = {
+    API_ROW_WITH("__cuvet_read", use_bytes, 0, WRITES_NOTHING),
+    API_ROW("__cuvet_write", use_bytes, WRITES),
+    API_ROW_WITH("__cuvet_is_known", is_known, 0, WRITES_NOTHING),
+    API_ROW("cuvet::from_layout", from_layout, 0),
+    API_ROW_WITH("__cuvet_may_free", may_free, 0, WRITES_NOTHING | RELEASES),
+    API_ROW_WITH("__cuvet_may_free_beyond", may_free, BEYOND, WRITES_NOTHING | RELEASES_BEYOND),
+    API_ROW("__cuvet_assume", assume, 0),
+    API_ROW("atexit", at_exit, 0),
+    {0},
+};

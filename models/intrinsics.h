@@ -1,0 +1,36 @@
+// What models are written over. The engine gives these their meaning, in engine/api/intrinsics.c.
+#define CUVET_MODEL(name) __attribute__((annotate(name)))
+
+namespace cuvet
+{
+
+using Size = decltype(sizeof 0);
+
+extern "C" {
+// The library uses that many bytes there. What it writes is unknown.
+void __cuvet_read(const volatile void *address, Size bytes);
+void __cuvet_write(volatile void *address, Size bytes);
+// Whether the analysis knows which object or function this points to.
+bool __cuvet_is_known(const void *pointer);
+}
+
+// An object of a library's class that holds the bytes of `layout`.
+template <class T, class Layout> T from_layout(const Layout &layout);
+
+// The bytes of a library's object, as the model lays them out.
+template <class Layout, class T> Layout &layout_of(const T &object)
+{
+    return *static_cast<Layout *>(const_cast<void *>(static_cast<const void *>(__builtin_addressof(object))));
+}
+
+template <class T> struct Plain {
+    using Type = T;
+};
+template <class T> struct Plain<const T> : Plain<T> {
+};
+template <class T> struct Plain<T &> : Plain<T> {
+};
+template <class T> struct Plain<T &&> : Plain<T> {
+};
+
+} // namespace cuvet
