@@ -125,19 +125,29 @@ typedef struct {
 } Finding;
 
 // Ordered so that the greatest of several verdicts on one access stands.
-typedef enum { ACCESS_PROVED, ACCESS_UNDECIDED, ACCESS_FAULTY } AccessVerdict;
+typedef enum { ACCESS_PROVED, ACCESS_CONDITIONAL, ACCESS_UNDECIDED, ACCESS_FAULTY } AccessVerdict;
 
 typedef struct {
     Range at;
     AccessVerdict verdict;
-    const char *reason; // when undecided
+    const char *reason; // the need, in the user's names, when conditional; the cause when undecided
+    bool is_global;     // global memory, as against shared and local
+    Range lost_at;      // where an undecided access's size was lost; may be empty
 } AccessResult;
+
+// A launch in the source. Of several results for one place, one that was not checked stands.
+typedef struct {
+    Range at;
+    bool is_race_checked;
+} LaunchResult;
 
 // A zeroed Findings is empty; release it with arena_release(&findings.arena).
 typedef struct {
     Arena arena;
     LIST(Finding) findings;
     LIST(AccessResult) accesses; // one for each place
+    LIST(LaunchResult) launches; // may repeat a place
+    LIST(Range) assumptions;     // the CUVET_ASSUME and CUVET_BUFFER in the code; may repeat a place
     LIST(Note) notices;          // budgets that were spent, and where
 } Findings;
 

@@ -17,6 +17,6 @@ static const char *const sarif_grades[] = {"latent", "possible", "certain"};
 static const char *const sarif_baseline_states[] = {NULL, "new", "unchanged"};
 static const char *const sarif_argument_kinds[] = {"integer", "buffer", "hostBuffer", "other"};
 static const char *const sarif_picture_kinds[] = {NULL, "buffer", "budget", "race"};
-static const char *const sarif_access_verdicts[] = {"proved", "undecided", "faulty"};
+static const char *const sarif_access_verdicts[] = {"proved", "conditional", "undecided", "faulty"};
 
 #endif

@@ -9,7 +9,8 @@ static void add(Pass *pass, Range at, AccessVerdict verdict, const char *reason)
 {
     const AccessResult *last = pass->accesses.count ? &pass->accesses.items[pass->accesses.count - 1] : NULL;
     if (at.file && !(last && last->verdict >= verdict && range_equal(last->at, at)))
-        LIST_PUSH(&pass->arena, pass->accesses, (AccessResult){at, verdict, arena_string(&pass->arena, reason)});
+        LIST_PUSH(&pass->arena, pass->accesses,
+                  (AccessResult){at, verdict, arena_string(&pass->arena, reason), false, {0}});
 }
 
 static const char *blame(Pass *pass, const Event *event, Term *fault)
@@ -102,7 +103,7 @@ void coverage_add_function(Pass *pass, const IrFunction *function, const char *s
         AccessResult *access = &pass->accesses.items[i];
         if (access->verdict == ACCESS_PROVED && access->at.line >= body.line && access->at.line <= body.end_line &&
             !strcmp(access->at.file, body.file))
-            *access = (AccessResult){access->at, ACCESS_UNDECIDED, skipped};
+            *access = (AccessResult){access->at, ACCESS_UNDECIDED, skipped, access->is_global, {0}};
     }
 }
 
@@ -129,8 +130,9 @@ void coverage_finish(Pass *pass)
     for (size_t i = 0; i < pass->accesses.count; i++) {
         const AccessResult *access = &pass->accesses.items[i];
         if (!i || !range_equal(access[-1].at, access->at))
-            LIST_PUSH(
-                &pass->out->arena, pass->out->accesses,
-                (AccessResult){pass_keep_range(pass, access->at), access->verdict, pass_keep(pass, access->reason)});
+            LIST_PUSH(&pass->out->arena, pass->out->accesses,
+                      (AccessResult){pass_keep_range(pass, access->at), access->verdict,
+                                     pass_keep(pass, access->reason), access->is_global,
+                                     pass_keep_range(pass, access->lost_at)});
     }
 }

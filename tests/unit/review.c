@@ -119,7 +119,7 @@ TEST(repeats_are_joined_whatever_their_order)
         Log joined = {0};
         for (size_t i = 0; i < COUNT(findings); i++) {
             LIST_PUSH(&arena, joined.results.findings, findings[(first + i) % 3]);
-            LIST_PUSH(&arena, joined.results.accesses, (AccessResult){at, (first + i) % 3, NULL});
+            LIST_PUSH(&arena, joined.results.accesses, (AccessResult){.at = at, .verdict = 1 + (first + i) % 3});
         }
         LIST_PUSH(&arena, joined.results.findings, (Finding){"race", GRADE_LATENT, at, .message = "d"});
         log_normalise(&joined);

@@ -51,8 +51,9 @@ static int set_up(void **state __attribute__((unused)))
     sources_add(&sources, SOURCE, source, sizeof source - 1);
     log_set_rules(&sample, SAMPLE_RULES, 5);
     LIST_PUSH(arena, sample.results.findings, full_finding(arena));
-    LIST_PUSH(arena, sample.results.accesses, (AccessResult){AT(1, 4, 8), ACCESS_UNDECIDED, "loaded from memory"});
-    LIST_PUSH(arena, sample.results.accesses, (AccessResult){AT(2, 11, 18), ACCESS_FAULTY, NULL});
+    LIST_PUSH(arena, sample.results.accesses,
+              (AccessResult){AT(1, 4, 8), ACCESS_UNDECIDED, "loaded from memory", false, {0}});
+    LIST_PUSH(arena, sample.results.accesses, (AccessResult){AT(2, 11, 18), ACCESS_FAULTY, NULL, false, {0}});
     LIST_PUSH(arena, sample.results.notices, (Note){{0}, "notice"});
     LIST_PUSH(arena, sample.files, SOURCE);
     LIST_PUSH(arena, sample.failures, (Note){{.file = "/top/broken.cu"}, "failure"});
