@@ -23,12 +23,13 @@ class Cost:
     @property
     def results(self) -> str:
         """What `cuvet check` found and proved, so that speed is never read without them."""
-        summary = re.search(r"^cuvet: (\d+) finding.*accesses: (\d+) proved, (\d+) faulty, (\d+) undecided",
+        summary = re.search(r"^cuvet: (\d+) finding.*accesses: (\d+) proved, (?:(\d+) conditional, )?"
+                            r"(\d+) faulty, (\d+) undecided",
                             self.output, re.MULTILINE)
         if not summary:
             raise RuntimeError(f"cuvet printed no summary:\n{self.output}")
-        findings, proved, faulty, undecided = map(int, summary.groups())
-        return f"{findings} findings, {proved} of {proved + faulty + undecided} accesses proved"
+        findings, proved, *others = map(int, summary.groups("0"))
+        return f"{findings} findings, {proved} of {proved + sum(others)} accesses proved"
 
 
 def measure(argv: Argv, folder: Path | str | None = None, allowed: Sequence[int] | None = (0,)) -> Cost:

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t rules;           // bit i switches on checks_rule(i)
     bool latent;              // also report latent findings
     bool count_accesses;      // fill `accesses`; without it, no effort goes into proofs that change no finding
+    double effort;            // the factor on the budgets of work in engine/budget.h; 1 leaves them as they are
 } RunOptions;
 
 size_t checks_rule_count(void);

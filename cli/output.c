@@ -2,6 +2,7 @@
 
 #include "report/baseline.h"
 #include "report/html.h"
+#include "report/json.h"
 #include "report/sarif.h"
 #include "report/services.h"
 #include "report/text.h"
@@ -20,7 +21,9 @@ void output_add_options(Arena *arena, Output *output, Settings *settings, Option
         {"format", 0, "NAME", "print text (the default), github, gitlab or sarif", .text = &output->format},
         {"baseline", 0, "OLD", "show and fail on findings that the log OLD lacks, only",
          .text = &output->baseline_path},
-        {"coverage", 0, NULL, "list each undecided access with its reason", .flag = &output->coverage},
+        {"coverage", 0, NULL, "list each need, and the undecided accesses by cause", .flag = &output->coverage},
+        {"fail-under", 0, "PERCENT", "exit 1 when less than this share of accesses is decided",
+         .text = &output->fail_under},
         {"exit-zero", 0, NULL, "exit 0 in spite of findings; a failure still gives 2", .flag = &output->exit_zero},
         {"include-suppressed", 0, NULL, "keep suppressed findings, with their reasons",
          .flag = &settings->keep_suppressed},
@@ -49,6 +52,8 @@ bool output_prepare(Output *output, const char *root, Error *error)
     if (!has_format(output, "text") && !has_format(output, "github") && !has_format(output, "gitlab") &&
         !has_format(output, "sarif"))
         return error_set(error, "unknown format '%s'; the formats are text, github, gitlab and sarif", output->format);
+    if (output->fail_under && (decimal_value(output->fail_under) < 0 || decimal_value(output->fail_under) > 100))
+        return error_set(error, "--fail-under needs a number from 0 to 100, not '%s'", output->fail_under);
     return spares_sources("--sarif", output->sarif, error) && spares_sources("--html", output->html, error) &&
            (!output->baseline_path || baseline_read(output->baseline_path, root, &output->baseline, error));
 }
@@ -71,6 +76,23 @@ static bool write_files(const Output *output, const Log *log, Sources *sources)
     return written;
 }
 
+static bool decides_enough(const Output *output, const Log *log, const TextOutput *errors)
+{
+    const AccessTotals totals = log_totals(log).accesses;
+    const size_t decided = totals.all - totals.undecided;
+    if (!output->fail_under || !totals.all ||
+        100.0 * (double)decided / (double)totals.all >= decimal_value(output->fail_under))
+        return true;
+    // Rounding down keeps a near miss from reading as a pass.
+    const size_t permille = 1000 * decided / totals.all;
+    text_print_remark(errors, (Range){0}, LEVEL_ERROR,
+                      arena_format(errors->sources->arena,
+                                   "%zu of %zu accesses are decided (%zu.%zu%%), and --fail-under asks for %s%%",
+                                   decided, totals.all, permille / 10, permille % 10, output->fail_under),
+                      NULL);
+    return false;
+}
+
 int output_send(const Output *output, Log *log, Sources *sources)
 {
     if (output->baseline_path)
@@ -91,13 +113,14 @@ int output_send(const Output *output, Log *log, Sources *sources)
         text_print_coverage(&words, log);
     fflush(stdout);
     text_print_failures(&errors, log);
+    const bool is_enough = decides_enough(output, log, &errors);
     text_print_summary(&words, log);
     if (!written || log->failures.count)
         return EXIT_TROUBLE;
     for (size_t i = 0; !output->exit_zero && i < log->results.findings.count; i++)
         if (finding_is_shown(&log->results.findings.items[i]))
             return EXIT_FINDINGS;
-    return EXIT_CLEAN;
+    return is_enough ? EXIT_CLEAN : EXIT_FINDINGS;
 }
 
 void output_release(Output *output)

@@ -7,7 +7,7 @@
 
 // Start with a zeroed one, and end with output_release.
 typedef struct {
-    const char *sarif, *html, *format, *baseline_path;
+    const char *sarif, *html, *format, *baseline_path, *fail_under;
     bool coverage, exit_zero;
     Log baseline;
 } Output;

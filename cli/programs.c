@@ -43,6 +43,7 @@ static Key start_key(const ProgramOptions *options, const char *architecture)
     digest_add_text(&key.digest, architecture);
     digest_add(&key.digest, &options->config->rules, sizeof options->config->rules);
     digest_add(&key.digest, &options->config->latent, sizeof options->config->latent);
+    digest_add(&key.digest, &options->config->effort, sizeof options->config->effort);
     return key;
 }
 
@@ -107,7 +108,9 @@ static const SavedUnit *saved_unit_of(const IrModule *module)
 static Job make_job(const Batch *batch, IrProgram program, const char *architecture)
 {
     const Config *config = batch->options->config;
-    Job job = {.work = {program, {architecture, config->rules, config->latent, .count_accesses = true}, config->root},
+    Job job = {.work = {program,
+                        {architecture, config->rules, config->latent, .count_accesses = true, .effort = config->effort},
+                        config->root},
                .key = start_key(batch->options, architecture)};
     for (size_t i = 0; i < program.modules.count; i++) {
         const SavedUnit *unit = saved_unit_of(program.modules.items[i]);

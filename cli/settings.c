@@ -35,6 +35,8 @@ void settings_add_options(Arena *arena, Settings *settings, Options *options)
         {"disable", 0, "RULE,...", "switch rules off", .words = &settings->disabled},
         {"latent", 0, NULL, "also report faults that need an extreme input or an unseen caller",
          .flag = &settings->latent},
+        {"effort", 0, "FACTOR", "multiply every budget of work by this, from 0.01 to 100 (default: 1)",
+         .text = &settings->effort},
     };
     const Option last[] = {
         {"clang", 0, "PROGRAM", "the Clang 22 to parse with", .text = &settings->clang},
@@ -68,6 +70,8 @@ bool settings_load_config(Arena *arena, const Settings *settings, Words files, C
         config->root = path_resolve(arena, settings->root);
     }
     config->latent |= settings->latent;
+    if (settings->effort && !config_set_effort(config, "--effort", settings->effort, error))
+        return false;
     if (settings->only.count)
         config->rules = 0;
     return switch_rules(config, settings->only, true, error) && switch_rules(config, settings->enabled, true, error) &&

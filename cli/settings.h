@@ -12,7 +12,7 @@ typedef struct {
 
     FrontRequest request; // give its `files` and `flags` to options_parse
     Words targets, only, enabled, disabled;
-    const char *clang, *cuda, *cache_folder;
+    const char *clang, *cuda, *cache_folder, *effort;
     bool latent, no_cache, verbose;
 
     // Only `cuvet check` and `cuvet merge` offer these.

@@ -2,6 +2,8 @@
 #ifndef CUVET_ENGINE_BUDGET_H
 #define CUVET_ENGINE_BUDGET_H
 
+#include "engine/term/term.h"
+
 enum {
     BUDGET_CALL_DEPTH = 64,
     BUDGET_RECURSION = 2,              // activations of one function
@@ -29,5 +31,11 @@ enum {
     BUDGET_SMT_PROOF_WORK = 60000, // Z3's resource count
     BUDGET_SMT_FINDING_WORK = 20000,
 };
+
+// A budget of steps, effort, work or tries, as --effort scales it. Those of depth, size and memory stay as they are.
+static inline size_t budget_of(const Terms *terms, size_t budget)
+{
+    return (size_t)((double)budget * terms->work_factor);
+}
 
 #endif

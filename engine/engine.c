@@ -14,6 +14,7 @@ enum { MAX_ARGUMENTS = 64 };
 typedef struct {
     Program program;
     const Gpu *gpu;
+    double effort;
     const EngineSink *sink;
     Smt smt;
     // For each routine.
@@ -131,10 +132,11 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .loops.unrolled = 1,
                        .entry = entry,
                        .has_run = engine->has_run,
-                       .budget = {.kernel_deadline = SIZE_MAX,
-                                  .hurry_limit = BUDGET_JOB_STEPS,
-                                  .step_limit = (size_t)2 * BUDGET_JOB_STEPS}};
+                       .budget = {.kernel_deadline = SIZE_MAX}};
     terms_init(&terms, &arena);
+    terms.work_factor = engine->effort;
+    machine.budget.hurry_limit = budget_of(&terms, BUDGET_JOB_STEPS);
+    machine.budget.step_limit = 2 * machine.budget.hurry_limit;
     solver_init(&solver, &terms, &engine->smt);
     state_start(&world);
     machine.device.current = object_ghost(&world, terms.zero);
@@ -230,9 +232,9 @@ static bool run_entries(Engine *engine, bool (*is_wanted)(const Engine *engine, 
     return wanted.count;
 }
 
-void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink)
+void engine_run(const IrProgram *program, const Gpu *gpu, double effort, const EngineSink *sink)
 {
-    Engine engine = {.gpu = gpu, .sink = sink};
+    Engine engine = {.gpu = gpu, .effort = effort, .sink = sink};
     program_link(&engine.program, program, api_describe);
     const Routines routines = engine.program.routines;
     engine.has_run = ARENA_ARRAY(&engine.program.arena, bool, routines.count);

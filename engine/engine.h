@@ -18,7 +18,8 @@ typedef struct {
     void (*on_device_function)(void *context, const IrFunction *function, const char *skipped);
 } EngineSink;
 
-void engine_run(const IrProgram *program, const Gpu *gpu, const EngineSink *sink);
+// `effort` is the factor on the budgets of work.
+void engine_run(const IrProgram *program, const Gpu *gpu, double effort, const EngineSink *sink);
 bool engine_has_model(const char *name);
 
 #endif

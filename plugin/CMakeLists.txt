@@ -30,3 +30,8 @@ foreach(header ${headers})
     configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/share/cuvet/${header} COPYONLY)
 endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/prelude DESTINATION share/cuvet)
+
+# Users' builds find cuvet.h in include/. The command has a copy, so that it adds no folder with other headers in it.
+configure_file(${PROJECT_SOURCE_DIR}/include/cuvet.h ${PROJECT_BINARY_DIR}/share/cuvet/include/cuvet.h COPYONLY)
+install(FILES ${PROJECT_SOURCE_DIR}/include/cuvet.h DESTINATION include)
+install(FILES ${PROJECT_SOURCE_DIR}/include/cuvet.h DESTINATION share/cuvet/include)

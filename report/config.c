@@ -11,7 +11,7 @@
 
 static Config defaults(RuleTable table)
 {
-    Config config = {.table = table};
+    Config config = {.table = table, .effort = 1};
     for (size_t i = 0; i < table.count; i++)
         config.rules |= (uint64_t)!table.at(i)->off_by_default << i;
     return config;
@@ -110,6 +110,18 @@ static bool read_exclusions(Arena *arena, const json_t *list, Config *config, Er
     return true;
 }
 
+static bool set_effort(Config *config, const char *name, double effort, Error *error)
+{
+    config->effort = effort;
+    return (effort >= CONFIG_LEAST_EFFORT && effort <= CONFIG_MOST_EFFORT) ||
+           error_set(error, "%s must be a number from %g to %g", name, CONFIG_LEAST_EFFORT, CONFIG_MOST_EFFORT);
+}
+
+bool config_set_effort(Config *config, const char *name, const char *text, Error *error)
+{
+    return set_effort(config, name, decimal_value(text), error);
+}
+
 static bool read_setting(Arena *arena, const char *key, json_t *value, Config *config, Error *error)
 {
     if (strcmp(key, "version") == 0)
@@ -121,11 +133,14 @@ static bool read_setting(Arena *arena, const char *key, json_t *value, Config *c
         return read_architectures(arena, value, config, error);
     if (strcmp(key, "exclude") == 0)
         return read_exclusions(arena, value, config, error);
+    if (strcmp(key, "effort") == 0)
+        return set_effort(config, "'effort'", json_number_value(value), error);
     if (strcmp(key, "latent") == 0) {
         config->latent = json_is_true(value);
         return json_is_boolean(value) || error_set(error, "'latent' must be true or false");
     }
-    return error_set(error, "unknown key '%s'; the keys are version, rules, latent, architectures and exclude", key);
+    return error_set(error, "unknown key '%s'; the keys are version, rules, latent, effort, architectures and exclude",
+                     key);
 }
 
 bool config_parse(Arena *arena, RuleTable table, const char *text, size_t size_bytes, Config *config, Error *error)

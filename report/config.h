@@ -6,6 +6,8 @@
 #include "report/log.h"
 
 enum { CONFIG_VERSION = 1, CONFIG_MAX_RULES = 64 };
+#define CONFIG_LEAST_EFFORT 0.01
+#define CONFIG_MOST_EFFORT 100.0
 
 typedef struct {
     RuleTable table;
@@ -14,6 +16,7 @@ typedef struct {
     uint64_t rules;   // bit i switches on table.at(i)
     Level levels[CONFIG_MAX_RULES];
     bool latent;
+    double effort;                    // the factor on the engine's budgets of work
     LIST(const char *) architectures; // known ones; empty when the build decides
     LIST(const char *) excluded;      // patterns, from the configuration's folder
 } Config;
@@ -27,6 +30,8 @@ bool config_parse(Arena *arena, RuleTable table, const char *text, size_t size_b
 // Switches the rules of a comma-separated list, where "all" stands for every rule. An unknown one is an error that
 // lists the known ones.
 bool config_switch_rules(Config *config, const char *list, bool on, Error *error);
+// `name` is the option or key to blame when `text` is not a number in range.
+bool config_set_effort(Config *config, const char *name, const char *text, Error *error);
 bool config_excludes(const Config *config, const char *file);
 
 #endif

@@ -135,10 +135,12 @@ typedef struct {
     Range lost_at;      // where an undecided access's size was lost; may be empty
 } AccessResult;
 
-// A launch in the source. Of several results for one place, one that was not checked stands.
+// Whether a launch was checked for races. Of several verdicts on one place, the greatest stands.
+typedef enum { LAUNCH_UNCHECKED, LAUNCH_CHECKED, LAUNCH_CUT } LaunchVerdict;
+
 typedef struct {
     Range at;
-    bool is_race_checked;
+    LaunchVerdict verdict;
 } LaunchResult;
 
 // A zeroed Findings is empty; release it with arena_release(&findings.arena).

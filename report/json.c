@@ -41,3 +41,11 @@ int json_choice(const json_t *value, const char *const *names, size_t count)
             return (int)i;
     return -1;
 }
+
+double decimal_value(const char *text)
+{
+    json_t *number = json_loads(text, JSON_DECODE_ANY, NULL);
+    const double value = json_is_number(number) ? json_number_value(number) : -1;
+    json_decref(number);
+    return value;
+}

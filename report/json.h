@@ -15,5 +15,7 @@ char *json_finish(Arena *arena, json_t *value, size_t flags);
 json_t *json_parse(const char *text, size_t size_bytes, Error *error);
 // The index of a string among `names`, of which some may be NULL; -1 when it is not there.
 int json_choice(const json_t *value, const char *const *names, size_t count);
+// The value of a number as JSON writes it, whatever the locale; -1 for any other text.
+double decimal_value(const char *text);
 
 #endif

@@ -33,6 +33,8 @@ void log_append(Log *log, const Log *other)
     LIST_PUSH(&log->results.arena, log->list, other->list.items[i])
     APPEND(results.findings);
     APPEND(results.accesses);
+    APPEND(results.launches);
+    APPEND(results.assumptions);
     APPEND(results.notices);
     APPEND(rules);
     APPEND(files);
@@ -44,6 +46,7 @@ void log_append(Log *log, const Log *other)
     APPEND(programs);
 #undef APPEND
     log->latent |= other->latent;
+    log->lacks_spaces |= other->lacks_spaces;
     log->suppressed_count += other->suppressed_count;
 }
 
@@ -117,7 +120,26 @@ static int access_order(const void *left_item, const void *right_item)
     const AccessResult *left = left_item, *right = right_item;
     int order = access_place_order(left, right);
     order = order ? order : ORDER(right->verdict, left->verdict);
-    return order ? order : text_order(left->reason, right->reason);
+    order = order ? order : text_order(left->reason, right->reason);
+    order = order ? order : ORDER(right->is_global, left->is_global);
+    return order ? order : range_order(right->lost_at, left->lost_at);
+}
+
+static int launch_place_order(const void *left, const void *right)
+{
+    return range_order(((const LaunchResult *)left)->at, ((const LaunchResult *)right)->at);
+}
+
+static int launch_order(const void *left_item, const void *right_item)
+{
+    const LaunchResult *left = left_item, *right = right_item;
+    int order = launch_place_order(left, right);
+    return order ? order : ORDER(right->verdict, left->verdict);
+}
+
+static int place_order(const void *left, const void *right)
+{
+    return range_order(*(const Range *)left, *(const Range *)right);
 }
 
 static int rule_order(const void *left, const void *right)
@@ -162,6 +184,8 @@ void log_normalise(Log *log)
 {
     LIST_SORT_UNIQUE(log->results.findings, finding_order, fault_order);
     LIST_SORT_UNIQUE(log->results.accesses, access_order, access_place_order);
+    LIST_SORT_UNIQUE(log->results.launches, launch_order, launch_place_order);
+    LIST_SORT_UNIQUE(log->results.assumptions, place_order, place_order);
     LIST_SORT_UNIQUE(log->results.notices, note_order, note_order);
     LIST_SORT_UNIQUE(log->rules, rule_order, rule_order);
     LIST_SORT_UNIQUE(log->files, text_item_order, text_item_order);
@@ -177,18 +201,6 @@ bool log_has_file(const Log *log, const char *file)
 {
     return log->files.count &&
            bsearch((const void *)&file, (const void *)log->files.items, log->files.count, sizeof file, text_item_order);
-}
-
-AccessTotals log_access_totals(const Log *log)
-{
-    AccessTotals totals = {0};
-    for (size_t i = 0; i < log->results.accesses.count; i++) {
-        AccessVerdict verdict = log->results.accesses.items[i].verdict;
-        totals.proved += verdict == ACCESS_PROVED;
-        totals.faulty += verdict == ACCESS_FAULTY;
-        totals.undecided += verdict == ACCESS_UNDECIDED;
-    }
-    return totals;
 }
 
 const char *log_relative_path(const Log *log, const char *file)

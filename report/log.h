@@ -27,16 +27,14 @@ typedef struct {
     const char *sarif;
 } SavedProgram;
 
-typedef struct {
-    size_t proved, faulty, undecided;
-} AccessTotals;
-
 // A zeroed Log is empty; set `root` before it is written. Release it with arena_release(&log.results.arena).
 typedef struct {
     Findings results;
     const char *root;                 // resolved; paths under it are written relative to it
     LIST(Rule) rules;                 // that were switched on
     bool latent;                      // latent findings were asked for
+    double effort;                    // the factor on the budgets; 0 when the log does not say
+    bool lacks_spaces;                // some accesses are from a log that did not say which are global
     LIST(const char *) files;         // that were analysed
     LIST(const char *) architectures; // for which they were
     LIST(Note) failures;              // files that were not, and why; `at.line` may be 0, and `at.file` NULL
@@ -60,7 +58,6 @@ void log_append(Log *log, const Log *other);
 void log_normalise(Log *log);
 // Whether `files` of a normalised log holds it.
 bool log_has_file(const Log *log, const char *file);
-AccessTotals log_access_totals(const Log *log);
 
 // For SARIF and for people. The first name of each list, for LEVEL_OF_GRADE and VERDICT_NONE, is NULL.
 extern const char *const level_names[LEVEL_ERROR + 1];

@@ -23,6 +23,8 @@ static void drop_excluded(Log *log, const Config *config)
 {
     KEEP_IF(log->results.findings, finding, is_reported(config, finding->at));
     KEEP_IF(log->results.accesses, access, is_reported(config, access->at));
+    KEEP_IF(log->results.launches, launch, is_reported(config, launch->at));
+    KEEP_IF(log->results.assumptions, at, is_reported(config, *at));
     KEEP_IF(log->results.notices, note, !config_excludes(config, note->at.file));
     KEEP_IF(log->omissions, note, !config_excludes(config, note->at.file));
 }
@@ -117,6 +119,7 @@ void review_log(Log *log, const Config *config, Sources *sources, ReviewOptions 
 {
     log->root = config->root;
     log->latent = config->latent;
+    log->effort = config->effort;
     log_set_rules(log, config->table, config->rules);
     drop_excluded(log, config);
     // Those that an earlier review kept are counted already, some of them in several logs.

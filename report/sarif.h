@@ -6,8 +6,8 @@
 #include "report/log.h"
 #include "report/source.h"
 
-// Of what cuvet keeps in `properties`.
-enum { SARIF_FORMAT_VERSION = 1 };
+// Of what cuvet keeps in `properties`. Each version only adds to the earlier ones.
+enum { SARIF_FORMAT_VERSION = 2 };
 
 // The log as JSON text in `arena`. `sources` turns byte columns into UTF-16 columns; with NULL they stay as they are.
 char *sarif_format(Arena *arena, const Log *log, Sources *sources);

@@ -318,16 +318,36 @@ static void read_notification(Reader *reader, const json_t *notification)
         LIST_PUSH(reader->arena, log->failures, note);
 }
 
-static bool parse_access(Arena *arena, const char *text, AccessResult *access)
+// Gives what follows the span, or NULL when `text` starts with none.
+static const char *parse_span(const char *text, Range *at)
 {
-    uint32_t *const numbers[] = {&access->at.line, &access->at.column, &access->at.end_line, &access->at.end_column};
+    uint32_t *const numbers[] = {&at->line, &at->column, &at->end_line, &at->end_column};
     for (size_t i = 0; i < COUNT(numbers); i++) {
         char *end;
+        if (i && *text++ != " :-:"[i])
+            return NULL;
         *numbers[i] = (uint32_t)strtoul(text, &end, 10);
-        if (end == text || *end != ":-: "[i])
-            return false;
-        text = end + 1;
+        if (end == text)
+            return NULL;
+        text = end;
     }
+    return text;
+}
+
+static Range read_place(Reader *reader, const json_t *place)
+{
+    Range at = {.file = read_file_name(reader, object_at(reader, place, "file", OPTIONAL))};
+    const char *rest = parse_span(text_at(reader, place, "at", REQUIRED), &at);
+    if (!rest || *rest)
+        fail(reader, "at");
+    return at;
+}
+
+static bool parse_access(Arena *arena, const char *text, AccessResult *access)
+{
+    text = parse_span(text, &access->at);
+    if (!text || *text++ != ' ')
+        return false;
     size_t length = strcspn(text, " ");
     access->reason = text[length] ? arena_string(arena, text + length + 1) : NULL;
     for (size_t i = 0; i < COUNT(sarif_access_verdicts); i++) {
@@ -341,13 +361,43 @@ static bool parse_access(Arena *arena, const char *text, AccessResult *access)
 static void read_accesses(Reader *reader, const json_t *list)
 {
     const char *file = read_file_name(reader, object_at(reader, list, "file", OPTIONAL));
-    const json_t *place;
-    EACH(place, array_at(reader, list, "places", REQUIRED)) {
+    const char *spaces = text_at(reader, list, "spaces", OPTIONAL);
+    Findings *results = &reader->log->results;
+    const size_t first = results->accesses.count;
+    reader->log->lacks_spaces |= !spaces;
+    const json_t *item;
+    EACH(item, array_at(reader, list, "places", REQUIRED)) {
         AccessResult access = {.at.file = file};
-        if (!json_is_string(place) || !parse_access(reader->arena, json_string_value(place), &access))
+        if (!json_is_string(item) || !parse_access(reader->arena, json_string_value(item), &access))
             fail(reader, "places");
-        LIST_PUSH(reader->arena, reader->log->results.accesses, access);
+        if (spaces && !*spaces)
+            fail(reader, "spaces");
+        else if (spaces)
+            access.is_global = *spaces++ == 'g';
+        LIST_PUSH(reader->arena, results->accesses, access);
     }
+    EACH(item, array_at(reader, list, "sizesLost", OPTIONAL)) {
+        const size_t index = first + (size_t)count_at(reader, item, "place");
+        if (index < results->accesses.count)
+            results->accesses.items[index].lost_at = read_place(reader, item);
+        else
+            fail(reader, "place");
+    }
+}
+
+static void read_coverage(Reader *reader, const json_t *properties)
+{
+    Findings *results = &reader->log->results;
+    const json_t *item;
+    EACH(item, array_at(reader, properties, "accessLists", REQUIRED))
+        read_accesses(reader, item);
+    EACH(item, array_at(reader, properties, "launches", OPTIONAL)) {
+        const LaunchResult launch = {read_place(reader, item),
+                                     CHOICE_AT(reader, item, "races", sarif_launch_verdicts, REQUIRED)};
+        LIST_PUSH(reader->arena, results->launches, launch);
+    }
+    EACH(item, array_at(reader, properties, "assumptions", OPTIONAL))
+        LIST_PUSH(reader->arena, results->assumptions, read_place(reader, item));
 }
 
 static void read_saved_work(Reader *reader, const json_t *properties)
@@ -400,8 +450,8 @@ static bool read_run(Reader *reader, const json_t *run)
         return error_set(reader->error, "it was written by '%s'", tool);
     const json_t *properties = object_at(reader, run, "properties", REQUIRED);
     int version = count_at(reader, properties, "formatVersion");
-    if (!reader->failed && version != SARIF_FORMAT_VERSION)
-        return error_set(reader->error, "its format has version %d, and this cuvet reads version %d", version,
+    if (!reader->failed && (version < 1 || version > SARIF_FORMAT_VERSION))
+        return error_set(reader->error, "its format has version %d, and this cuvet reads versions up to %d", version,
                          SARIF_FORMAT_VERSION);
     read_root(reader, run);
     EACH(item, array_at(reader, driver, "rules", REQUIRED))
@@ -416,10 +466,10 @@ static bool read_run(Reader *reader, const json_t *run)
     EACH(item, array_at(reader, properties, "architectures", OPTIONAL))
         if (json_is_string(item))
             LIST_PUSH(reader->arena, log->architectures, arena_string(reader->arena, json_string_value(item)));
-    EACH(item, array_at(reader, properties, "accessLists", REQUIRED))
-        read_accesses(reader, item);
+    read_coverage(reader, properties);
     log->suppressed_count = (size_t)count_at(reader, properties, "suppressed");
     log->latent = flag_at(properties, "latent");
+    log->effort = json_real_value(member(reader, properties, "effort", JSON_REAL, OPTIONAL));
     read_saved_work(reader, properties);
     return !reader->failed;
 }

@@ -2,6 +2,7 @@
 
 #include "report/json.h"
 #include "report/sarif_names.h"
+#include "report/totals.h"
 #include "report/uri.h"
 #include "report/utf8.h"
 #include "support/file.h"
@@ -325,25 +326,75 @@ static json_t *invocation(const Writer *writer)
                      unless_empty(all));
 }
 
-// A project has tens of thousands of accesses, so each is one short string.
-static json_t *access_lists(const Writer *writer)
+static const char *span(const Writer *writer, Range at)
 {
-    json_t *files = json_array(), *places = NULL;
-    const char *file = NULL;
-    for (size_t i = 0; i < writer->log->results.accesses.count; i++) {
-        const AccessResult *access = &writer->log->results.accesses.items[i];
-        if (!places || text_order(file, access->at.file) != 0) {
-            file = access->at.file;
-            places = json_array();
-            json_array_append_new(files, json_pack("{so* so}", "file", artifact(writer, file), "places", places));
-        }
+    return arena_format(writer->arena, "%u:%u-%u:%u", at.line, at.column, at.end_line, at.end_column);
+}
+
+static json_t *place(const Writer *writer, Range at)
+{
+    return json_pack("{so* ss}", "file", artifact(writer, at.file), "at", span(writer, at));
+}
+
+// A project has tens of thousands of accesses, so each is one short string, and the rest is said by its position.
+static json_t *access_list(const Writer *writer, const AccessResult *accesses, size_t count)
+{
+    json_t *places = json_array(), *losses = json_array();
+    char *spaces = arena_alloc(writer->arena, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const AccessResult *access = &accesses[i];
         json_array_append_new(
-            places, text(writer, arena_format(writer->arena, "%u:%u-%u:%u %s%s%s", access->at.line, access->at.column,
-                                              access->at.end_line, access->at.end_column,
+            places, text(writer, arena_format(writer->arena, "%s %s%s%s", span(writer, access->at),
                                               sarif_access_verdicts[access->verdict], access->reason ? " " : "",
                                               access->reason ? access->reason : "")));
+        spaces[i] = access->is_global ? 'g' : 's';
+        if (access->lost_at.file) {
+            json_t *loss = place(writer, access->lost_at);
+            json_object_set_new(loss, "place", json_integer((json_int_t)i));
+            json_array_append_new(losses, loss);
+        }
+    }
+    return json_pack("{so* so ss* so*}", "file", artifact(writer, accesses->at.file), "places", places, "spaces",
+                     writer->log->lacks_spaces ? NULL : spaces, "sizesLost", unless_empty(losses));
+}
+
+static json_t *access_lists(const Writer *writer)
+{
+    const AccessResult *accesses = writer->log->results.accesses.items;
+    const size_t count = writer->log->results.accesses.count;
+    json_t *files = json_array();
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && text_order(accesses[first].at.file, accesses[end].at.file) == 0)
+            end++;
+        json_array_append_new(files, access_list(writer, accesses + first, end - first));
     }
     return files;
+}
+
+static json_t *access_totals(AccessTotals totals)
+{
+    return json_pack("{sI sI sI sI}", "proved", (json_int_t)totals.proved, "conditional",
+                     (json_int_t)totals.conditional, "faulty", (json_int_t)totals.faulty, "undecided",
+                     (json_int_t)totals.undecided);
+}
+
+static json_t *coverage(const Writer *writer)
+{
+    const Findings *results = &writer->log->results;
+    json_t *launches = json_array(), *assumptions = json_array();
+    for (size_t i = 0; i < results->launches.count; i++) {
+        json_t *launch = place(writer, results->launches.items[i].at);
+        json_object_set_new(launch, "races", json_string(sarif_launch_verdicts[results->launches.items[i].verdict]));
+        json_array_append_new(launches, launch);
+    }
+    for (size_t i = 0; i < results->assumptions.count; i++)
+        json_array_append_new(assumptions, place(writer, results->assumptions.items[i]));
+    const Totals totals = log_totals(writer->log);
+    json_t *spaces = writer->log->lacks_spaces ? NULL
+                                               : json_pack("{so so}", "global", access_totals(totals.global),
+                                                           "sharedAndLocal", access_totals(totals.other));
+    return json_pack("{so so* so so so}", "accesses", access_totals(totals.accesses), "accessesBySpace", spaces,
+                     "accessLists", access_lists(writer), "launches", launches, "assumptions", assumptions);
 }
 
 static json_t *saved_units(const Writer *writer)
@@ -369,14 +420,14 @@ static json_t *run_properties(const Writer *writer)
         json_array_append_new(architectures, text(writer, log->architectures.items[i]));
     for (size_t i = 0; i < log->programs.count; i++)
         json_object_set_new(programs, log->programs.items[i].key, text(writer, log->programs.items[i].sarif));
-    AccessTotals totals = log_access_totals(log);
-    return json_pack("{si s{sI sI sI} sI sb so so* so so* so* so*}", "formatVersion", SARIF_FORMAT_VERSION, "accesses",
-                     "proved", (json_int_t)totals.proved, "faulty", (json_int_t)totals.faulty, "undecided",
-                     (json_int_t)totals.undecided, "suppressed", (json_int_t)log->suppressed_count, "latent",
-                     log->latent, "files", files, "architectures", unless_empty(architectures), "accessLists",
-                     access_lists(writer), "shard",
-                     log->shard_count ? json_pack("[ii]", log->shard, log->shard_count) : NULL, "units",
-                     saved_units(writer), "programs", unless_empty(programs));
+    json_t *properties = json_pack("{si sI sb so* so so* so* so* so*}", "formatVersion", SARIF_FORMAT_VERSION,
+                                   "suppressed", (json_int_t)log->suppressed_count, "latent", log->latent, "effort",
+                                   log->effort > 0 ? json_real(log->effort) : NULL, "files", files, "architectures",
+                                   unless_empty(architectures), "shard",
+                                   log->shard_count ? json_pack("[ii]", log->shard, log->shard_count) : NULL, "units",
+                                   saved_units(writer), "programs", unless_empty(programs));
+    json_object_update_new(properties, coverage(writer));
+    return properties;
 }
 
 char *sarif_format(Arena *arena, const Log *log, Sources *sources)

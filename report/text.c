@@ -68,7 +68,15 @@ void text_print_remark(const TextOutput *output, Range at, Level level, const ch
     fputc('\n', output->stream);
 }
 
-static void print_quote(const TextOutput *output, Range at)
+void text_print_heading(const TextOutput *output, const char *text)
+{
+    set_colour(output, "1");
+    print_text(output->stream, text);
+    set_colour(output, "0");
+    fputc('\n', output->stream);
+}
+
+void text_print_quote(const TextOutput *output, Range at)
 {
     const char *line = sources_line(output->sources, at.file, at.line);
     if (!line || strlen(line) > MAX_QUOTED_BYTES)
@@ -116,7 +124,7 @@ static void print_finding(const TextOutput *output, const Finding *finding)
 {
     text_print_remark(output, finding->at, finding_level(finding), finding_headline(output->sources->arena, finding),
                       finding->rule);
-    print_quote(output, finding->at);
+    text_print_quote(output, finding->at);
     print_notes(output, LEVEL_NOTE, finding->flow.items, finding->flow.count);
     print_notes(output, LEVEL_NOTE, finding->related.items, finding->related.count);
     print_labelled(output, "gpu", finding->review.verification.evidence);
@@ -137,21 +145,6 @@ void text_print_findings(const TextOutput *output, const Log *log)
                                            findings[i].review.suppression, findings[i].message),
                               findings[i].rule);
     print_notes(output, LEVEL_WARNING, log->comments.items, log->comments.count);
-}
-
-void text_print_coverage(const TextOutput *output, const Log *log)
-{
-    for (size_t i = 0; i < log->results.accesses.count; i++) {
-        const AccessResult *access = &log->results.accesses.items[i];
-        if (access->verdict != ACCESS_UNDECIDED)
-            continue;
-        const char *text = sources_text(output->sources, access->at);
-        text_print_remark(output, access->at, LEVEL_NOTE,
-                          arena_format(output->sources->arena, "'%s' is undecided: %s", text ? text : "access",
-                                       access->reason ? access->reason : "no reason was recorded"),
-                          NULL);
-    }
-    print_notes(output, LEVEL_NOTE, log->results.notices.items, log->results.notices.count);
 }
 
 void text_print_failures(const TextOutput *output, const Log *log)
@@ -231,17 +224,40 @@ static void print_file_totals(FILE *stream, const Log *log)
     }
 }
 
+static void print_space(FILE *stream, const char *name, AccessTotals totals)
+{
+    if (totals.all)
+        fprintf(stream, "  %-16s %7zu %12zu %7zu %10zu\n", name, totals.proved, totals.conditional, totals.faulty,
+                totals.undecided);
+}
+
+static void print_reach(FILE *stream, const Totals *totals)
+{
+    if (totals->global.all || totals->other.all)
+        fputs("Kernel accesses:    proved  conditional  faulty  undecided\n", stream);
+    print_space(stream, "global memory", totals->global);
+    print_space(stream, "shared and local", totals->other);
+    if (totals->launches)
+        fprintf(stream, "Launches checked for races: %zu of %zu\n", totals->checked_launches, totals->launches);
+    if (totals->assumptions)
+        fprintf(stream, "Assumptions in force: %zu\n", totals->assumptions);
+}
+
 void text_print_summary(const TextOutput *output, const Log *log)
 {
-    print_finding_totals(output->stream, log);
-    print_file_totals(output->stream, log);
+    FILE *stream = output->stream;
+    const Totals totals = log_totals(log);
+    print_reach(stream, &totals);
+    print_finding_totals(stream, log);
+    print_file_totals(stream, log);
     for (size_t i = 0; i < log->architectures.count; i++)
-        fprintf(output->stream, "%s%s", i ? ", " : "; for ", log->architectures.items[i]);
+        fprintf(stream, "%s%s", i ? ", " : "; for ", log->architectures.items[i]);
     if (log->results.notices.count) {
-        print_count(output->stream, "; ", log->results.notices.count, "budget");
-        fputs(" spent (see --coverage)", output->stream);
+        print_count(stream, "; ", log->results.notices.count, "budget");
+        fputs(" spent (see --coverage)", stream);
     }
-    AccessTotals totals = log_access_totals(log);
-    fprintf(output->stream, "; accesses: %zu proved, %zu faulty, %zu undecided\n", totals.proved, totals.faulty,
-            totals.undecided);
+    fprintf(stream, "; accesses: %zu proved, ", totals.accesses.proved);
+    if (totals.accesses.conditional)
+        fprintf(stream, "%zu conditional, ", totals.accesses.conditional);
+    fprintf(stream, "%zu faulty, %zu undecided\n", totals.accesses.faulty, totals.accesses.undecided);
 }

@@ -47,6 +47,7 @@ struct Pass {
     Map site_efforts;   // what the findings at each launch site or place on the host have cost
     Map first_at_place; // the first event of the current launch at each node
     LIST(Fault) faults;
+    uint64_t cut_rules; // those that have given up on the current launch
 
     // For one callback.
     const Check *check;
@@ -83,5 +84,9 @@ void pass_record_witness(Pass *pass, const Event *event);
 void coverage_judge(Pass *pass);
 void coverage_add_function(Pass *pass, const IrFunction *function, const char *skipped);
 void coverage_finish(Pass *pass);
+
+// The launches and annotations that the source has, and a launch that the rules have just seen.
+void census_add_program(Pass *pass, const IrProgram *program);
+void census_add_launch(Pass *pass, const Event *event);
 
 #endif

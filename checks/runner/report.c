@@ -24,6 +24,7 @@ const char *pass_format(Pass *pass, const char *format, ...)
 
 void pass_notice(Pass *pass, Range at, const char *what)
 {
+    pass->cut_rules |= UINT64_C(1) << pass->check_index;
     for (size_t i = 0; i < pass->out->notices.count; i++)
         if (range_equal(pass->out->notices.items[i].at, at) && !strcmp(pass->out->notices.items[i].text, what))
             return;

@@ -103,8 +103,10 @@ static void judge_launch(Pass *pass, const Event *event)
         dispatch(pass, inner, false);
     }
     solver->exhausted |= solver_effort(solver) > solver->effort_limit;
+    pass->cut_rules = 0;
     if (!solver->exhausted)
         dispatch(pass, event, true);
+    census_add_launch(pass, event);
 }
 
 // Each site has a budget of its own, so that a costly one hides no other. Returns whether the trace's was spent.
@@ -119,7 +121,7 @@ static bool judge_event(Pass *pass, const Event *event, size_t trace_limit)
     }
     const size_t start = solver_effort(solver);
     const bool is_late = start >= trace_limit;
-    const size_t budget = is_late ? BUDGET_SITE_RESERVE : BUDGET_SITE_EFFORT;
+    const size_t budget = budget_of(solver->terms, is_late ? BUDGET_SITE_RESERVE : BUDGET_SITE_EFFORT);
     solver_allow(solver, *spent < budget ? budget - *spent : 0);
     pass->faults.count = 0;
     dispatch(pass, event, false);
@@ -137,7 +139,7 @@ static bool judge_trace(Pass *pass, Solver *solver, bool seeks_latent)
     pass->solver = solver;
     pass->seeks_latent = seeks_latent;
     pass->site_efforts = (Map){0};
-    const size_t limit = solver_effort(solver) + BUDGET_ENTRY_EFFORT;
+    const size_t limit = solver_effort(solver) + budget_of(solver->terms, BUDGET_ENTRY_EFFORT);
     bool is_spent = false;
     for (size_t i = 0; i < pass->trace->count; i++) {
         const Event *event = &pass->trace->events[i];
@@ -189,8 +191,9 @@ bool checks_run(const IrProgram *program, const RunOptions *options, Findings *o
         return false;
     Pass pass = {.options = options, .gpu = gpu_find(options->architecture), .out = out};
     pass.sources.arena = &pass.arena;
-    engine_run(program, pass.gpu, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
+    engine_run(program, pass.gpu, options->effort, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
     coverage_finish(&pass);
+    census_add_program(&pass, program);
     smt_release(&pass.latent_smt);
     arena_release(&pass.arena);
     return true;

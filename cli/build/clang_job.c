@@ -98,7 +98,7 @@ static void add_system_folders(Arena *arena, Words *words, const Toolchain *tool
 {
     ADD(arena, *words, "-isystem", path_join(arena, toolchain->cuda, "include"), "-isystem",
         path_join(arena, toolchain->cuda, "include/cccl"), "-idirafter",
-        path_join(arena, toolchain->prelude, "fallback"));
+        path_join(arena, toolchain->prelude, "fallback"), "-idirafter", toolchain->headers);
 }
 
 Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)

@@ -12,6 +12,7 @@ typedef struct {
     const char *clang;   // the compiler
     const char *plugin;  // libcuvet.so
     const char *prelude; // the folder of headers that give Clang nvcc's dialect
+    const char *headers; // the folder of cuvet.h
     const char *cuda;    // the toolkit's root
     int cuda_version;    // 13000 for 13.0
 } Toolchain;

@@ -71,7 +71,8 @@ bool toolchain_find(Arena *arena, const char *clang, const char *cuda, Toolchain
 {
     const char *prefix = path_folder(arena, path_folder(arena, path_resolve(arena, "/proc/self/exe")));
     *out = (Toolchain){.plugin = path_join(arena, prefix, "lib/libcuvet.so"),
-                       .prelude = path_join(arena, prefix, "share/cuvet/prelude")};
+                       .prelude = path_join(arena, prefix, "share/cuvet/prelude"),
+                       .headers = path_join(arena, prefix, "share/cuvet/include")};
     const char *const own[] = {out->plugin, path_join(arena, out->prelude, TOOLCHAIN_PRELUDE_HEADER)};
     for (size_t i = 0; i < COUNT(own); i++)
         if (!file_exists(own[i]))

@@ -81,12 +81,13 @@ static bool read_part(Merge *merge, const char *path, Error *error)
     return sarif_read(path, part, error);
 }
 
-// The rules are those that the logs were made with; levels and excluded paths are the project's.
+// The rules and the effort are those that the logs were made with; levels and excluded paths are the project's.
 static bool load_config(Merge *merge, Error *error)
 {
     Words files = {0};
     uint64_t rules = 0;
     bool latent = false;
+    double effort = 0;
     for (size_t i = 0; i < merge->parts.count; i++) {
         const Log *part = &merge->parts.items[i];
         for (size_t k = 0; k < part->files.count; k++)
@@ -98,11 +99,14 @@ static bool load_config(Merge *merge, Error *error)
             rules |= UINT64_C(1) << index;
         }
         latent |= part->latent;
+        effort = part->effort > effort ? part->effort : effort;
     }
     if (!settings_load_config(merge->arena, &merge->settings, files, &merge->config, error))
         return false;
     merge->config.rules = rules;
     merge->config.latent = latent;
+    if (effort >= CONFIG_LEAST_EFFORT && effort <= CONFIG_MOST_EFFORT)
+        merge->config.effort = effort;
     return true;
 }
 

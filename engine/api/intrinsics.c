@@ -74,6 +74,36 @@ static Value assume(Machine *machine, const ApiCall *call)
     return value_nothing(machine->terms);
 }
 
+// CUVET_ASSUME
+static Value given(Machine *machine, const ApiCall *call)
+{
+    Term *condition = operator_truth(machine, api_argument(machine, call, 0));
+    if (term_is_false(condition))
+        machine_cut(machine, call->node, "this assumption is false, so what follows it is not analysed");
+    state_assume(machine->world, condition);
+    return value_nothing(machine->terms);
+}
+
+// CUVET_BUFFER. An object has one size, on every path and for every thread, so of several statements the largest
+// stands.
+static Value buffer(Machine *machine, const ApiCall *call)
+{
+    Terms *terms = machine->terms;
+    Targets targets;
+    pointer_targets(machine->world, api_argument(machine, call, 0), &targets);
+    for (size_t i = 0; i < targets.count; i++) {
+        Object *object = targets.items[i].object;
+        if (!object || (object->size && !object->storage->is_annotated))
+            continue;
+        Term *size = term_add(terms, targets.items[i].offset, api_argument(machine, call, 1).bits);
+        if (size->depends & (SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION))
+            continue;
+        object->size = object->size ? term_max(terms, object->size, size) : size;
+        object->storage->is_annotated = true;
+    }
+    return value_nothing(terms);
+}
+
 // The function runs when the program ends, in a state that is not followed.
 static Value at_exit(Machine *machine, const ApiCall *call)
 {
@@ -91,6 +121,8 @@ const ApiModel api_intrinsics[] = {
     API_ROW_WITH("__cuvet_may_free", may_free, 0, WRITES_NOTHING | RELEASES),
     API_ROW_WITH("__cuvet_may_free_beyond", may_free, BEYOND, WRITES_NOTHING | RELEASES_BEYOND),
     API_ROW("__cuvet_assume", assume, 0),
+    API_ROW_WITH("__cuvet_given", given, 0, WRITES_NOTHING),
+    API_ROW_WITH("__cuvet_buffer", buffer, 0, WRITES_NOTHING),
     API_ROW("atexit", at_exit, 0),
     {0},
 };

@@ -138,7 +138,7 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
     const Budget outer = *budget;
     const Checkpoint before = state_save(machine->world);
     const size_t first_step = machine->world->steps, first_event = machine->events.count;
-    const size_t allowed = (size_t)(routine->gives_work ? BUDGET_SET_UP_STEPS : BUDGET_HELPER_STEPS);
+    const size_t allowed = budget_of(machine->terms, routine->gives_work ? BUDGET_SET_UP_STEPS : BUDGET_HELPER_STEPS);
     budget->hurry_limit = first_step + allowed;
     budget->step_limit = first_step + 2 * allowed;
     budget->in_helper = true;

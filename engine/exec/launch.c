@@ -251,9 +251,9 @@ static void hand_on(Machine *machine, Routine *kernel, const Launch *launch, boo
 static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
 {
     const bool is_heavy = map_get(&machine->budget.heavy, kernel->first_alike);
-    if (*steps_of(machine, kernel) < BUDGET_KERNEL_STEPS && !is_heavy &&
-        machine->budget.launched_steps < BUDGET_JOB_LAUNCH_STEPS &&
-        solver_effort(machine->solver) < BUDGET_JOB_EFFORT / 2)
+    if (*steps_of(machine, kernel) < budget_of(machine->terms, BUDGET_KERNEL_STEPS) && !is_heavy &&
+        machine->budget.launched_steps < budget_of(machine->terms, BUDGET_JOB_LAUNCH_STEPS) &&
+        solver_effort(machine->solver) < budget_of(machine->terms, BUDGET_JOB_EFFORT) / 2)
         return false;
     launch->is_complete = false;
     shape_thread(machine, launch, &(Thread){0});
@@ -292,7 +292,7 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     Writes distrusted = {0};
     Thread thread;
     machine->loops.unrolled = 1;
-    machine->budget.kernel_deadline = first_step + BUDGET_KERNEL_STEPS;
+    machine->budget.kernel_deadline = first_step + budget_of(machine->terms, BUDGET_KERNEL_STEPS);
     for (size_t run = 0;; run++) {
         thread = (Thread){.launch = launch};
         shape_thread(machine, launch, &thread);

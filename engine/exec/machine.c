@@ -48,14 +48,14 @@ bool machine_is_spent(const Machine *machine)
 {
     const World *world = machine->world;
     const size_t limit = machine->thread ? machine->budget.kernel_deadline : machine->budget.step_limit;
-    return world->steps > limit || solver_effort(machine->solver) > BUDGET_JOB_EFFORT ||
+    return world->steps > limit || solver_effort(machine->solver) > budget_of(machine->terms, BUDGET_JOB_EFFORT) ||
            machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES || world->objects.count > BUDGET_OBJECTS / 2;
 }
 
 bool machine_is_hurried(const Machine *machine)
 {
     return !machine->thread && (machine->world->steps > machine->budget.hurry_limit ||
-                                solver_effort(machine->solver) > BUDGET_JOB_EFFORT / 2 ||
+                                solver_effort(machine->solver) > budget_of(machine->terms, BUDGET_JOB_EFFORT) / 2 ||
                                 machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES / 2);
 }
 

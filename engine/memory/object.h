@@ -29,6 +29,7 @@ typedef struct Storage {
     Term *device;              // that was current when the runtime allocated it; NULL for other memory
     const struct Graph *graph; // when it is a captured graph
     bool has_ended;            // a local of a device function that has returned
+    bool is_annotated;         // its size is the user's word
     bool has_spare_room;       // a vector's buffer, which may be larger than its size here
     Object *original;          // of a shadow
     Object *granted;           // of a kernel: a ghost for its shared-memory opt-in

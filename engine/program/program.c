@@ -184,8 +184,17 @@ const char *routine_file(const Routine *routine)
     return routine->unit->module->file;
 }
 
+static bool calls(const IrNode *node, const char *symbol)
+{
+    return node->op == IR_CALL && node->operands[0]->op == IR_FUNCTION && !strcmp(node->operands[0]->text, symbol);
+}
+
+bool ir_is_annotation(const IrNode *node)
+{
+    return calls(node, "cuvet.__cuvet_given") || calls(node, "cuvet.__cuvet_buffer");
+}
+
 bool ir_is_assumption(const IrNode *node)
 {
-    const char *symbol = node->op == IR_CALL && node->operands[0]->op == IR_FUNCTION ? node->operands[0]->text : "";
-    return !strcmp(symbol, "cuvet.__cuvet_assume");
+    return calls(node, "cuvet.__cuvet_assume") || ir_is_annotation(node);
 }

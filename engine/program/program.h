@@ -75,6 +75,8 @@ Variable *program_variable(const Program *program, const IrNode *global);
 Routines program_candidates(const Program *program, const IrNode *call);
 // A call that states a fact. The program does not run its arguments.
 bool ir_is_assumption(const IrNode *node);
+// One of those that comes from cuvet.h.
+bool ir_is_annotation(const IrNode *node);
 // Whether its first parameter is the address of its result.
 bool routine_returns_aggregate(const Routine *routine);
 const char *routine_file(const Routine *routine);

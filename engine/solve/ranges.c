@@ -55,7 +55,8 @@ bool ranges_refute(Terms *terms, Term *condition)
 {
     if (condition->depends & ~(SYMBOL_THREAD | SYMBOL_ITERATION))
         return false;
-    Search search = {terms, condition, term_symbols(terms, condition, SYMBOL_ANY), .tries = BUDGET_RANGE_TRIES};
+    Search search = {terms, condition, term_symbols(terms, condition, SYMBOL_ANY),
+                     .tries = budget_of(terms, BUDGET_RANGE_TRIES)};
     TermList sums = {0};
     term_collect(terms, condition, TERM_SUM, SYMBOL_ANY, &sums);
     Wide points = 1;

@@ -10,7 +10,8 @@ typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_BRIE
 
 void solver_init(Solver *solver, Terms *terms, Smt *smt)
 {
-    *solver = (Solver){.terms = terms, .smt = smt, .first_smt_work = smt->work, .effort_limit = BUDGET_ENTRY_EFFORT};
+    *solver = (Solver){
+        .terms = terms, .smt = smt, .first_smt_work = smt->work, .effort_limit = budget_of(terms, BUDGET_ENTRY_EFFORT)};
 }
 
 size_t solver_effort(const Solver *solver)
@@ -23,7 +24,7 @@ size_t solver_effort(const Solver *solver)
 void solver_allow_proofs(Solver *solver)
 {
     solver->only_proves = true;
-    solver->effort_limit = solver_effort(solver) + BUDGET_PROOF_EFFORT;
+    solver->effort_limit = solver_effort(solver) + budget_of(solver->terms, BUDGET_PROOF_EFFORT);
 }
 
 void solver_allow(Solver *solver, size_t effort)
@@ -64,10 +65,11 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutati
         if (solver_effort(solver) > solver->effort_limit)
             solver->exhausted |= !solver->only_proves;
         else
-            whole->refutation = linear_refute(solver->linear, parts.items, parts.count,
-                                              level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK)
-                                    ? REFUTED
-                                    : level;
+            whole->refutation =
+                linear_refute(solver->linear, parts.items, parts.count,
+                              budget_of(terms, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK))
+                    ? REFUTED
+                    : level;
     }
     arena_release(&scratch);
     return whole->refutation == REFUTED ? terms->zero : whole;
@@ -103,8 +105,10 @@ static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
     if (guess_model(solver->terms, condition, model))
         return ANSWER_YES;
     solver->smt_queries++;
-    const Answer answer = smt_solve(solver->smt, solver->terms, condition,
-                                    solver->only_proves ? BUDGET_SMT_PROOF_WORK : BUDGET_SMT_FINDING_WORK, model);
+    const Answer answer = smt_solve(
+        solver->smt, solver->terms, condition,
+        (unsigned)budget_of(solver->terms, solver->only_proves ? BUDGET_SMT_PROOF_WORK : BUDGET_SMT_FINDING_WORK),
+        model);
     solver->smt_failures += answer == ANSWER_UNKNOWN;
     condition->refutation = answer == ANSWER_NO ? REFUTED : smt_level(solver);
     return answer;

@@ -12,7 +12,7 @@ typedef struct Bucket {
 
 void terms_init(Terms *terms, Arena *arena)
 {
-    *terms = (Terms){.arena = arena, .bucket_count = FIRST_BUCKETS, .value_stamp = 1};
+    *terms = (Terms){.arena = arena, .work_factor = 1, .bucket_count = FIRST_BUCKETS, .value_stamp = 1};
     terms->buckets = ARENA_ARRAY(arena, Bucket, FIRST_BUCKETS);
     terms->zero = term_constant(terms, 0);
     terms->one = term_constant(terms, 1);

@@ -96,7 +96,8 @@ typedef struct {
     TermList all;          // by id
     LIST(Interval) values; // under the current assignment
     uint32_t stamp, value_stamp;
-    size_t work; // grows with each term that is built or looked up
+    size_t work;        // grows with each term that is built or looked up
+    double work_factor; // see engine/budget.h
     Term *zero, *one;
     Term *small[256]; // constants from 0
     TermList context;

@@ -9,8 +9,8 @@ using llvm::StringRef;
 namespace cuvet
 {
 
-constexpr const char *KNOWN = "sarif=DIR, arch=LIST, rules=LIST, enable=LIST, disable=LIST, latent, config=FILE, "
-                              "timeout=SECONDS, ir=FILE, inputs=FILE and lenient";
+constexpr const char *KNOWN = "sarif=DIR, arch=LIST, rules=LIST, enable=LIST, disable=LIST, latent, effort=FACTOR, "
+                              "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE and lenient";
 
 static RuleTable rule_table()
 {
@@ -51,6 +51,10 @@ static bool parse_argument(const std::string &word, Arguments &out, Error *error
             return parse_switch(key, value.str(), out, error);
         if (key == "arch")
             return parse_architectures(value, out, error);
+        if (key == "effort") {
+            Config trial{};
+            return config_set_effort(&trial, "'effort'", (out.effort = value).c_str(), error);
+        }
         if (key == "timeout")
             return (!value.getAsDouble(out.limit_seconds) && out.limit_seconds > 0) ||
                    error_set(error, "'%s' is not a number of seconds above zero", word.c_str());
@@ -69,6 +73,8 @@ bool load_config(const Arguments &arguments, const char *file, Arena *arena, Con
     if (!config_load(arena, rule_table(), path, &file, 1, config, error))
         return false;
     config->latent |= arguments.latent;
+    if (!arguments.effort.empty() && !config_set_effort(config, "'effort'", arguments.effort.c_str(), error))
+        return false;
     if (!arguments.architectures.empty())
         config->architectures = {};
     for (const std::string &name : arguments.architectures)

@@ -14,6 +14,7 @@ namespace cuvet
 struct Arguments {
     std::string sarif_folder;
     std::string config_path;
+    std::string effort;
     std::vector<std::string> architectures;
     std::vector<std::pair<std::string, bool>> switches; // lists of rules, on or off, in the order given
     bool latent = false;

@@ -17,6 +17,27 @@ const Expr *asserted_condition(const Expr *argument)
     return mark && choice && mark->getBytes() == ASSUMPTION ? choice->getCond() : nullptr;
 }
 
+Annotation annotation_in(const Expr *expression)
+{
+    const auto *choice = dyn_cast<ConditionalOperator>(expression);
+    if (!choice || !isa<IntegerLiteral>(choice->getCond()->IgnoreParenImpCasts()))
+        return {};
+    Annotation annotation;
+    const Expr *rest = choice->getTrueExpr()->IgnoreParens();
+    for (const BinaryOperator *pair; (pair = dyn_cast<BinaryOperator>(rest)) && pair->isCommaOp();
+         rest = pair->getLHS()) {
+        const auto *discarded = dyn_cast<CStyleCastExpr>(pair->getRHS());
+        if (!discarded || !changes_nothing(discarded))
+            return {};
+        annotation.arguments.insert(annotation.arguments.begin(), discarded->getSubExpr());
+    }
+    const auto *mark = dyn_cast<StringLiteral>(rest->IgnoreParenCasts());
+    const size_t count = annotation.arguments.size();
+    if (mark && mark->getBytes() == (count == 1 ? "__cuvet_given" : "__cuvet_buffer") && (count == 1 || count == 2))
+        annotation.intrinsic = mark->getBytes();
+    return annotation;
+}
+
 namespace
 {
 // Errs towards "it may change something".

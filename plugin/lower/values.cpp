@@ -1,4 +1,5 @@
 // Scalar expressions, and the forms that any kind of expression can take.
+#include "plugin/lower/assumption.h"
 #include "plugin/lower/lowering.h"
 
 using namespace clang;
@@ -80,6 +81,12 @@ Node FunctionLowering::bind(const OpaqueValueExpr *opaque)
 // The forms whose result is that of one of their parts, which `part` lowers to a node of `type`. NULL for other forms.
 Node FunctionLowering::compound(const Expr *expression, IrType type, llvm::function_ref<Node(const Expr *)> part)
 {
+    if (const Annotation annotation = annotation_in(expression); !annotation.intrinsic.empty()) {
+        Nodes arguments;
+        for (const Expr *given : annotation.arguments)
+            arguments.push_back(value(given));
+        return call_intrinsic(annotation.intrinsic, arguments);
+    }
     if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expression)) {
         const auto *short_form = dyn_cast<BinaryConditionalOperator>(choice);
         const Node common = short_form ? bind(short_form->getOpaqueValue()) : nullptr;

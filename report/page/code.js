@@ -1,7 +1,7 @@
 // Source code: excerpts with remarks, and the lines that a fix changes.
 
 const CONTEXT_LINES = 2;
-const MARKS = { proved: "✓", undecided: "?", faulty: "✕" };
+const MARKS = { proved: "✓", conditional: "if", undecided: "?", faulty: "✕" };
 const KEYWORDS =
   "__\\w+__|auto|bool|break|case|char|class|const|constexpr|continue|delete|do|double|else|enum|extern|float|for|if|" +
   "inline|int|long|namespace|new|return|short|size_t|sizeof|static|struct|switch|template|typename|unsigned|using|" +
@@ -27,11 +27,16 @@ function codeRow(tone, number, margin, content) {
   return make("div", `line ${tone}`, make("span", "number", number), margin, make("span", "text", content));
 }
 
+function describeVerdict({ verdict, reason, lostAt }) {
+  const loss = lostAt ? ` (the size is lost at ${lostAt})` : "";
+  return reason ? `${verdict}: ${verdict === "conditional" ? "safe if " : ""}${reason}${loss}` : verdict;
+}
+
 function marginFor(accesses = []) {
-  const worst = ["faulty", "undecided", "proved"].find((verdict) => accesses.some((one) => one.verdict === verdict));
+  const worst = Object.keys(MARKS).findLast((verdict) => accesses.some((one) => one.verdict === verdict));
   const margin = make("span", `margin ${worst ?? ""}`, MARKS[worst]);
   if (worst) {
-    margin.title = accesses.map(({ verdict, reason }) => `bounds ${verdict}${reason ? `: ${reason}` : ""}`).join("\n");
+    margin.title = accesses.map((access) => `bounds ${describeVerdict(access)}`).join("\n");
     margin.setAttribute("role", "img");
     margin.setAttribute("aria-label", margin.title);
   }

@@ -82,25 +82,26 @@ function findingDetail(finding) {
 }
 
 function countAccesses(uri) {
-  const totals = { proved: 0, faulty: 0, undecided: 0 };
+  const totals = { proved: 0, conditional: 0, faulty: 0, undecided: 0 };
   for (const { verdict } of accessesByFile.get(uri) ?? []) totals[verdict]++;
   return totals;
 }
 
 const describeAccesses = (totals) =>
   Object.keys(MARKS)
+    .filter((verdict) => verdict !== "conditional" || totals.conditional)
     .map((verdict) => `${amount(totals[verdict])} ${verdict}`)
     .join(" · ");
 
 function fileDetail({ uri }) {
   const remarks = [
     ...(accessesByFile.get(uri) ?? [])
-      .filter((access) => access.verdict === "undecided")
-      .map(({ line, reason }) => ({
-        at: { startLine: line },
-        text: `undecided: ${reason}`,
-        tone: "undecided",
-        badge: "?",
+      .filter((access) => ["conditional", "undecided"].includes(access.verdict))
+      .map((access) => ({
+        at: { startLine: access.line },
+        text: describeVerdict(access),
+        tone: access.verdict,
+        badge: MARKS[access.verdict],
       })),
     ...(findingsByFile.get(uri) ?? []).map(({ at, message, rule, level }) => ({
       at,

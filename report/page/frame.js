@@ -8,16 +8,22 @@ function showTotals() {
     (finding) => finding.level,
   );
   const old = findings.filter((finding) => finding.result.baselineState === "unchanged").length;
-  const { suppressed, accesses, files: analysed } = run.properties;
+  const { suppressed, launches, assumptions, files: analysed } = run.properties;
+  const checked = launches.filter((launch) => launch.races === "checked").length;
   const rest = [
     `${plural(analysed.length, "file")} analysed`,
     old && `${amount(old)} in the baseline`,
     suppressed && `${amount(suppressed)} suppressed`,
+    launches.length && `${amount(checked)} of ${amount(launches.length)} launches checked for races`,
+    assumptions.length && plural(assumptions.length, "assumption"),
   ];
   byId("totals").append(
     ...LEVELS.filter((level) => open.has(level)).map((level) => chip(level, plural(open.get(level).length, level))),
     make("span", "soft", rest.filter(Boolean).join(" · ")),
   );
+}
+
+function meter(name, accesses) {
   const parts = Object.keys(MARKS)
     .filter((verdict) => accesses[verdict])
     .map((verdict) => {
@@ -25,10 +31,16 @@ function showTotals() {
       part.style.flexGrow = accesses[verdict];
       return part;
     });
-  byId("coverage").append(
-    make("span", "soft", `Kernel accesses: ${describeAccesses(accesses)}`),
-    make("div", "meter", parts),
-  );
+  return make("div", "", make("span", "soft", `${name}: ${describeAccesses(accesses)}`), make("div", "meter", parts));
+}
+
+function showCoverage() {
+  const { accesses, accessesBySpace: spaces } = run.properties;
+  const rows = [
+    ["Global memory", spaces?.global],
+    ["Shared and local", spaces?.sharedAndLocal],
+  ].filter(([, totals]) => totals && Object.values(totals).some(Boolean));
+  byId("coverage").append(...(rows.length ? rows : [["Kernel accesses", accesses]]).map((row) => meter(...row)));
 }
 
 function showProblems() {
@@ -97,6 +109,7 @@ function followAddress() {
 
 function start() {
   showTotals();
+  showCoverage();
   showProblems();
   const choices = {
     rule: findings.map((finding) => finding.rule).sort(),

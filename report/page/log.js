@@ -38,13 +38,14 @@ const findings = run.results.map((result, index) => {
 const findingsByFile = groupBy(findings, (finding) => finding.at.uri);
 
 const accessesByFile = new Map(
-  run.properties.accessLists.map(({ file, places }) => [
-    file.uri,
-    places.map((place) => {
+  run.properties.accessLists.map(({ file, places, sizesLost = [] }) => {
+    const accesses = places.map((place) => {
       const [, line, verdict, reason] = /^(\d+):\S+ (\w+) ?(.*)$/s.exec(place);
       return { line: Number(line), verdict, reason };
-    }),
-  ]),
+    });
+    for (const loss of sizesLost) accesses[loss.place].lostAt = `${pathOf(loss.file.uri)}:${parseInt(loss.at, 10)}`;
+    return [file.uri, accesses];
+  }),
 );
 
 const files = [...sources.keys()].sort().map((uri, index) => ({ id: `file-${index + 1}`, uri }));

@@ -18,6 +18,13 @@ def limit_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 
 
+def verdicts(run):
+    """Every size is in view here, so a budget may not turn an access into a conditional one."""
+    totals = run["properties"]["accesses"]
+    assert totals.pop("conditional") == 0
+    return totals
+
+
 class Budgets(ProjectTest):
     def analyse(self, body, helpers=""):
         """The rules found and the count of accesses, for a kernel that is also checked with 2 GiB at most."""
@@ -26,7 +33,7 @@ class Budgets(ProjectTest):
         self.assertIn(done.returncode, (0, 1), done.stderr)
         self.summary = done.stdout + done.stderr
         run = self.sarif_run("a.sarif")
-        return [rule for rule, _, _ in places(run)], run["properties"]["accesses"]
+        return [rule for rule, _, _ in places(run)], verdicts(run)
 
     def test_hundreds_of_branches(self):
         body = "int sum = 0;\n" + "".join(f"if (data[{i % 64}] > {i}) sum += {i}; else sum ^= n;\n" for i in range(600))
@@ -45,14 +52,16 @@ class Budgets(ProjectTest):
 
     def test_a_costly_launch_hides_no_fault_of_the_next(self):
         # No sum of two cubes is a cube, which no solver can tell.
-        accesses = "".join(f"if (x * x * x + y * y * y == z * z * z * {i ** 3}) data[{64 + i}] = 0;\n" for i in range(1, 300))
+        accesses = "".join(f"if (x * x * x + y * y * y == z * z * z * {i ** 3}) data[{64 + i}] = 0;\n"
+                           for i in range(1, 300))
         self.write("a.cu", f"""__global__ void costly(int *data) {{
 const long x = blockIdx.x + 1, y = blockIdx.y + 1, z = blockIdx.z + 1;
 {accesses}}}
 __global__ void kernel(int *data, int n) {{ {OVERRUN} }}
 {MAIN.replace("kernel<<<", "costly<<<dim3(9999, 9999, 999), 1>>>(data); kernel<<<")}""")
         done = self.cuvet("check", "--coverage", "--sarif", "a.sarif", "a.cu", status=1)
-        self.assertEqual([(rule, line) for rule, _, line in places(self.sarif_run("a.sarif"))], [("global-bounds", 303)])
+        self.assertEqual([(rule, line) for rule, _, line in places(self.sarif_run("a.sarif"))],
+                         [("global-bounds", 303)])
         self.assertIn("the solver's budget for one launch or call was spent", done.stdout + done.stderr)
 
     def test_recursion_is_undecided(self):
@@ -73,8 +82,7 @@ __global__ void kernel(int *data, int n) {{ {OVERRUN} }}
                    f"__global__ void kernel(int *data, int n) {{ {OVERRUN} }}\n"
                    + MAIN.replace("    kernel<<<", "    heavy<<<1, 64>>>(data);\n    kernel<<<"))
         self.cuvet("check", "--sarif", "a.sarif", "a.cu", status=1)
-        self.assertEqual(self.sarif_run("a.sarif")["properties"]["accesses"],
-                         {"proved": 0, "faulty": 1, "undecided": 1})
+        self.assertEqual(verdicts(self.sarif_run("a.sarif")), {"proved": 0, "faulty": 1, "undecided": 1})
 
     def test_a_search_for_unwritten_memory_that_is_cut_says_so(self):
         self.analyse("__shared__ int s[8192]; s[threadIdx.x] = 0; __syncthreads();\n"

@@ -60,6 +60,9 @@ class Findings(ProjectTest):
     def test_a_correct_program_is_proved(self):
         self.write("a.cu", CLEAN)
         self.assertEqual(self.cuvet("check", "a.cu").stdout,
+                         "Kernel accesses:    proved  conditional  faulty  undecided\n"
+                         "  global memory          1            0       0          0\n"
+                         "Launches checked for races: 1 of 1\n"
                          "cuvet: 0 findings; 1 file analysed; for sm_90; accesses: 1 proved, 0 faulty, 0 undecided\n")
 
     def test_text_reads_like_a_compiler(self):
@@ -69,7 +72,8 @@ class Findings(ProjectTest):
         self.assertEqual(lines[1:3], ["    4 |     data[i] = 1.0f / n;", "      |     ^~~~~~~"])
         self.assertRegex("\n".join(lines[3:]), r"(?s)a\.cu:11:\d+: note: .*a\.cu:12:\d+: note: .*\nfix: ")
         self.assertEqual(lines[-1],
-                         "cuvet: 1 finding (1 error); 1 file analysed; for sm_90; accesses: 0 proved, 1 faulty, 0 undecided")
+                         "cuvet: 1 finding (1 error); 1 file analysed; for sm_90; "
+                         "accesses: 0 proved, 1 faulty, 0 undecided")
         self.cuvet("check", "a.cu", "--exit-zero")
 
     def test_sarif_has_what_code_scanning_needs(self):
@@ -89,7 +93,7 @@ class Findings(ProjectTest):
         steps = result["codeFlows"][0]["threadFlows"][0]["locations"]
         self.assertEqual([step["location"]["physicalLocation"]["region"]["startLine"] for step in steps], [11, 12, 4])
         self.assertEqual(result["properties"]["witness"]["launch"]["grid"], [4, 1, 1])
-        self.assertEqual(run["properties"]["accesses"], {"proved": 0, "faulty": 1, "undecided": 0})
+        self.assertEqual(run["properties"]["accesses"], {"proved": 0, "conditional": 0, "faulty": 1, "undecided": 0})
         self.assertEqual(run["columnKind"], "utf16CodeUnits")
 
     @unittest.skipUnless(SCHEMA.exists(), "set CUVET_SARIF_SCHEMA to a copy of sarif-schema-2.1.0.json")
@@ -108,7 +112,7 @@ class Findings(ProjectTest):
         self.write("a.cu", "__device__ int elsewhere(int);\n" + TAIL.replace("data[i]", "data[elsewhere(i)]"))
         self.assertNotIn("is undecided", self.cuvet("check", "a.cu").stdout)
         self.assertRegex(self.cuvet("check", "a.cu", "--coverage").stdout,
-                         r"a\.cu:5:5: note: 'data\[elsewhere\(i\)\]' is undecided: \w.*\n.* 1 undecided\n$")
+                         r"(?s)^1 access is undecided: \w.*a\.cu:5:5: note: 'data\[elsewhere\(i\)\]' is undecided\n")
 
     def test_latent_findings_are_notes_on_request(self):
         self.write("a.cu", "__global__ void k(float *out, int n)\n{\n    __shared__ float tile[32];\n"

@@ -105,6 +105,22 @@ class Report(ProjectTest):
         self.browser.evaluate("document.querySelector('[data-view=sources]').click()")
         self.assertEqual(self.browser.texts('[data-line="4"] .margin'), ["✓"])
 
+    def test_needs_and_lost_sizes_stand_beside_their_lines(self):
+        self.write("a.cu", CLEAN)
+        log = json.loads(self.cuvet("check", "a.cu", "--format", "sarif").stdout)
+        (listed,) = log["runs"][0]["properties"]["accessLists"]
+        listed.update(places=["3:5-3:8 undecided why", "4:16-4:23 conditional n <b> 4"], spaces="sg",
+                      sizesLost=[{"place": 0, "file": listed["file"], "at": "11:5-11:9"}])
+        self.write("edited.sarif", json.dumps(log))
+        self.cuvet("merge", "edited.sarif", "--html", "report.html")
+        self.browser.open(self.folder / "report.html")
+        self.browser.evaluate("document.querySelector('[data-view=sources]').click()")
+        self.assertEqual(self.browser.texts(".remark"),
+                         ["?undecided: why (the size is lost at a.cu:11)", "ifconditional: safe if n <b> 4"])
+        self.assertEqual(self.browser.texts("#coverage .soft"),
+                         ["Global memory: 0 proved · 1 conditional · 0 undecided · 0 faulty",
+                          "Shared and local: 0 proved · 1 undecided · 0 faulty"])
+
     def test_source_that_looks_like_markup_stays_text(self):
         markup = "</script><!--<script><img src=x onerror='window.broken=1'>"
         self.show({"<img src=x>.cu": TAIL.replace("/ n;", f"/ n; // {markup}")})

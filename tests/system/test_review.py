@@ -24,7 +24,7 @@ class Story(ProjectTest):
 
         moved = ("// Marks flags.\n\n" + UNSET.replace("    ", "\t")).replace("\n", "\r\n")
         source = self.write("src/mark.cu", moved)
-        self.assertRegex(self.cuvet("check", *arguments).stdout, r"^cuvet: 0 new findings, 1 in the baseline;")
+        self.assertRegex(self.cuvet("check", *arguments).stdout, r"(?m)^cuvet: 0 new findings, 1 in the baseline;")
 
         added = SIZEOF.replace("int main()", "int reset()").replace("\n", "\r\n")
         self.write("src/mark.cu", added + moved.replace("\tint *flags;", "\treset();\r\n\tint *flags;"))
@@ -151,7 +151,7 @@ class Services(ProjectTest):
 
     def test_github_annotations_keep_text_as_text(self):
         self.write(self.HOSTILE, TAIL)
-        annotation, _ = self.cuvet("check", self.HOSTILE, "--format", "github", status=1).stdout.splitlines()
+        annotation, *_ = self.cuvet("check", self.HOSTILE, "--format", "github", status=1).stdout.splitlines()
         self.assertTrue(annotation.startswith(
             "::error file=%3A%3Aerror%3A%3Ax%2C%250A%0A%3A%3Awarning%3A%3Ay.cu,line=4,endLine=4,col=5,endColumn=12,"
             "title=cuvet global-bounds::"), annotation)
@@ -186,6 +186,7 @@ class Services(ProjectTest):
         shutil.move(self.folder / "cuvet.sarif", self.folder / "old.sarif")
         self.write("my src/b.cu", SIZEOF)
         output = self.action(1, **inputs, baseline="old.sarif")
-        self.assertEqual([line.split(",")[0] for line in output.splitlines()[:-1]], ["::error file=my src/b.cu"])
+        self.assertEqual([line.split(",")[0] for line in output.splitlines() if line.startswith("::")],
+                         ["::error file=my src/b.cu"])
         self.assertEqual(len(places(self.sarif_run("cuvet.sarif"))), 2)
         self.assertFalse((self.folder / "ran").exists())

@@ -51,6 +51,11 @@ class Version1(ProjectTest):
                 self.cuvet("merge", STORED / name, "--sarif", "merged.sarif", "--html", "report.html", status=1)
                 self.assertEqual(of_old_rules(self.sarif_run("merged.sarif")), [OVERRUN, LARGE_BLOCK])
 
+    def test_accesses_are_not_given_a_space_that_the_log_does_not_name(self):
+        self.cuvet("merge", STORED / "baseline.sarif", "--sarif", "merged.sarif", status=1)
+        self.assertNotIn("accessesBySpace", self.sarif_run("merged.sarif")["properties"])
+        self.assertNotIn("shared and local", self.cuvet("merge", "merged.sarif", status=1).stdout)
+
     def test_ir_is_analysed(self):
         files = [self.write(path.name, path.read_text().replace("/gone/project", str(self.folder)))
                  for path in (STORED / "ir").iterdir()]

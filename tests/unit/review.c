@@ -1,6 +1,7 @@
 #include "report/review.h"
 #include "report/baseline.h"
 #include "report/patch.h"
+#include "report/totals.h"
 #include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
@@ -126,7 +127,7 @@ TEST(repeats_are_joined_whatever_their_order)
         assert_int_equal(joined.results.findings.count, 2);
         assert_string_equal(joined.results.findings.items[0].message, "b");
         assert_int_equal(joined.results.accesses.count, 1);
-        assert_int_equal(log_access_totals(&joined).faulty, 1);
+        assert_int_equal(log_totals(&joined).accesses.faulty, 1);
     }
 }
 

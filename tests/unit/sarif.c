@@ -44,7 +44,7 @@ static Finding full_finding(Arena *arena)
 
 static int set_up(void **state __attribute__((unused)))
 {
-    sample = (Log){.root = "/top", .latent = true, .suppressed_count = 3, .shard = 2, .shard_count = 5};
+    sample = (Log){.root = "/top", .latent = true, .effort = 0.25, .suppressed_count = 3, .shard = 2, .shard_count = 5};
     copy = (Log){0};
     Arena *arena = &sample.results.arena;
     sources = (Sources){.arena = arena};
@@ -52,8 +52,11 @@ static int set_up(void **state __attribute__((unused)))
     log_set_rules(&sample, SAMPLE_RULES, 5);
     LIST_PUSH(arena, sample.results.findings, full_finding(arena));
     LIST_PUSH(arena, sample.results.accesses,
-              (AccessResult){AT(1, 4, 8), ACCESS_UNDECIDED, "loaded from memory", false, {0}});
+              (AccessResult){AT(1, 4, 8), ACCESS_UNDECIDED, "loaded from memory", true, AT(2, 1, 3)});
     LIST_PUSH(arena, sample.results.accesses, (AccessResult){AT(2, 11, 18), ACCESS_FAULTY, NULL, false, {0}});
+    LIST_PUSH(arena, sample.results.accesses, (AccessResult){AT(2, 12, 18), ACCESS_CONDITIONAL, "n <= 4", false, {0}});
+    LIST_PUSH(arena, sample.results.launches, (LaunchResult){AT(2, 1, 3), LAUNCH_CUT});
+    LIST_PUSH(arena, sample.results.assumptions, AT(1, 4, 5));
     LIST_PUSH(arena, sample.results.notices, (Note){{0}, "notice"});
     LIST_PUSH(arena, sample.files, SOURCE);
     LIST_PUSH(arena, sample.failures, (Note){{.file = "/top/broken.cu"}, "failure"});
@@ -99,6 +102,10 @@ TEST(a_round_trip_loses_nothing)
     assert_int_equal(after->review.level, LEVEL_ERROR);
     assert_string_equal(after->review.verification.toolkit, "13.0");
     assert_string_equal(copy.results.accesses.items[0].reason, "loaded from memory");
+    assert_true(copy.results.accesses.items[0].is_global);
+    assert_int_equal(copy.results.accesses.items[0].lost_at.line, 2);
+    assert_int_equal(copy.results.launches.items[0].verdict, LAUNCH_CUT);
+    assert_int_equal(copy.results.assumptions.items[0].column, 4);
     assert_string_equal(copy.units.items[0].root, "/top");
 }
 
@@ -129,8 +136,10 @@ TEST(a_damaged_log_is_refused_with_the_cause)
     } damages[] = {
         {"\"results\"", "\"resultz\"", "'results'"},
         {"\"cuvet\"", "\"other\"", "written by 'other'"},
-        {"Version\": 1", "Version\": 7", "version 7"},
+        {"Version\": 2", "Version\": 7", "version 7"},
         {"\"possible\"", "\"probable\"", "'grade'"},
+        {"\"gss\"", "\"gs\" ", "'spaces'"},
+        {"\"place\": 0", "\"place\": 3", "'place'"},
         {"%20", "%2x", "'uri'"},
         {"\"2.1.0\"", "\"1.0.0\"", "'version'"},
         {"\"endLine\"", "\"endLane\"", "'endLine'"},
