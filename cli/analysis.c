@@ -73,7 +73,8 @@ static void select_units(Analysis *analysis)
 
 bool analysis_plan(Arena *arena, const Settings *settings, Analysis *analysis, Error *error)
 {
-    *analysis = (Analysis){.arena = arena, .settings = settings, .sources.arena = arena};
+    *analysis =
+        (Analysis){.arena = arena, .settings = settings, .spool = ARENA_NEW(arena, Spool), .sources.arena = arena};
     FrontRequest request = settings->request;
     if (!request.files.count && !request.build)
         return error_set(error, "name the files to analyse, or a build folder with -p");
@@ -84,7 +85,7 @@ bool analysis_plan(Arena *arena, const Settings *settings, Analysis *analysis, E
     for (size_t i = 0; i < settings->request.files.count; i++) {
         const char *file = settings->request.files.items[i];
         if (ir_file_is_named(file))
-            ir_file_load(arena, file, request.architectures, &analysis->saved, &analysis->log);
+            ir_file_load(arena, analysis->spool, file, request.architectures, &analysis->saved, &analysis->log);
         else
             LIST_PUSH(arena, request.files, file);
     }
@@ -125,8 +126,8 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
     const Settings *settings = analysis->settings;
     Arena *arena = analysis->arena;
     bool logs_progress = settings->request.build && !moves.count;
-    const FrontOptions front = {&analysis->toolchain,         &analysis->cache, settings->jobs,
-                                settings->time_limit_seconds, show_progress,    &logs_progress};
+    const FrontOptions front = {&analysis->toolchain, &analysis->cache, settings->jobs, settings->time_limit_seconds,
+                                show_progress,        &logs_progress,   analysis->spool};
     if (units->count)
         front_lower(arena, units, &front);
     SavedUnits lowered = {0};
@@ -147,6 +148,7 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
             LIST_PUSH(&log->results.arena, log->units, lowered.items[i]);
         if (settings->ir_folder)
             ir_file_save(settings->ir_folder, analysis->config.root, &lowered.items[i], log);
+        spool_evict(analysis->spool, lowered.items[i].ir);
     }
     const ProgramOptions programs = {.config = &analysis->config,
                                      .cache = &analysis->cache,
@@ -154,7 +156,8 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
                                      .time_limit_seconds = settings->time_limit_seconds,
                                      .verbose = settings->verbose,
                                      .moves = moves,
-                                     .save_programs = log->shard_count > 0};
+                                     .save_programs = log->shard_count > 0,
+                                     .spool = analysis->spool};
     programs_analyse(lowered, &programs, log);
 }
 
@@ -180,5 +183,6 @@ void analysis_run(Analysis *analysis)
 void analysis_release(Analysis *analysis)
 {
     cache_trim(&analysis->cache);
+    spool_release(analysis->spool);
     arena_release(&analysis->log.results.arena);
 }

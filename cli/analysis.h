@@ -11,6 +11,7 @@ typedef struct {
     const Settings *settings;
     Config config;
     Cache cache;
+    Spool *spool;        // holds all IR text
     Toolchain toolchain; // zeroed when it was not found or not needed
     Units units;         // the source files, with their flags
     SavedUnits saved;    // those that were given as IR

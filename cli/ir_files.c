@@ -19,14 +19,17 @@ static void record_failure(Log *log, const char *file, const char *prefix, const
     LIST_PUSH(arena, log->failures, (Note){{.file = file}, arena_format(arena, "%s%s", prefix, error->message)});
 }
 
-void ir_file_load(Arena *arena, const char *path, Words architectures, SavedUnits *units, Log *log)
+void ir_file_load(Arena *arena, Spool *spool, const char *path, Words architectures, SavedUnits *units, Log *log)
 {
     Error error;
     Arena scratch = {0};
     size_t size_bytes;
-    const char *text = file_read(arena, path, &size_bytes, &error);
-    const IrUnit *ir = text ? ir_parse(&scratch, text, size_bytes, &error) : NULL;
-    SavedUnit unit = {.file = ir ? arena_string(arena, ir->module.file) : NULL, .ir = text};
+    const char *text = file_read(&scratch, path, &size_bytes, &error);
+    IrPool pool = {.arena = &scratch};
+    const IrUnit *ir = text ? ir_parse_into(&pool, IR_OUTLINE, text, size_bytes, &error) : NULL;
+    SavedUnit unit = {.file = ir ? arena_string(arena, ir->module.file) : NULL,
+                      .ir = ir ? spool_keep(spool, text, size_bytes) : NULL};
+    ir_pool_close(&pool);
     arena_release(&scratch);
     if (!unit.file) {
         record_failure(log, path_resolve(arena, path), "not analysed: ", &error);

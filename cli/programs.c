@@ -10,8 +10,9 @@
 #include <string.h>
 
 typedef struct {
-    IrUnit ir; // first, so that a module leads back to its unit
+    IrUnit ir; // its outline; first, so that a module leads back to its unit
     const SavedUnit *saved;
+    size_t ir_bytes;
 } ParsedUnit;
 
 // All that a result depends on, unless a unit came without a digest.
@@ -22,6 +23,7 @@ typedef struct {
 
 typedef struct {
     Work work; // first, so that a job is the context for worker_run
+    IrProgram program;
     Key key;
     size_t ir_bytes;
 } Job;
@@ -78,18 +80,19 @@ static void record_failure(Batch *batch, const char *file, const char *text)
     LIST_PUSH(arena, batch->log.failures, (Note){{.file = arena_string(arena, file)}, arena_string(arena, text)});
 }
 
-static void parse_unit(Batch *batch, const SavedUnit *saved)
+static void outline_unit(Batch *batch, IrPool *pool, const SavedUnit *saved)
 {
     Error error;
-    const IrUnit *ir = ir_parse(&batch->scratch, saved->ir, strlen(saved->ir), &error);
+    const IrUnit *ir = relocate_parse(pool, IR_OUTLINE, batch->options->moves, saved->ir, &error);
+    const size_t ir_bytes = strlen(saved->ir);
+    spool_evict(batch->options->spool, saved->ir);
     if (!ir) {
         record_failure(batch, saved->file,
                        arena_format(&batch->scratch, "not analysed: damaged IR: %s", error.message));
         return;
     }
-    relocate_unit(&batch->scratch, batch->options->moves, ir);
     ParsedUnit *unit = ARENA_NEW(&batch->scratch, ParsedUnit);
-    *unit = (ParsedUnit){*ir, saved};
+    *unit = (ParsedUnit){*ir, saved, ir_bytes};
     LIST_PUSH(&batch->scratch, batch->units, unit);
     Arena *arena = &batch->log.results.arena;
     for (size_t i = 0; i < ir->omissions.count; i++) {
@@ -105,17 +108,20 @@ static const SavedUnit *saved_unit_of(const IrModule *module)
     return ((const ParsedUnit *)module)->saved;
 }
 
-static Job make_job(const Batch *batch, IrProgram program, const char *architecture)
+static Job make_job(Batch *batch, IrProgram program, const char *architecture)
 {
     const Config *config = batch->options->config;
-    Job job = {.work = {program,
-                        {architecture, config->rules, config->latent, .count_accesses = true, .effort = config->effort},
-                        config->root},
+    Job job = {.work = {.spool = batch->options->spool,
+                        .moves = batch->options->moves,
+                        .options = {architecture, config->rules, config->latent, true, config->effort},
+                        .root = config->root},
+               .program = program,
                .key = start_key(batch->options, architecture)};
     for (size_t i = 0; i < program.modules.count; i++) {
         const SavedUnit *unit = saved_unit_of(program.modules.items[i]);
         key_add_unit(&job.key, unit);
-        job.ir_bytes += strlen(unit->ir);
+        LIST_PUSH(&batch->scratch, job.work.texts, unit->ir);
+        job.ir_bytes += ((const ParsedUnit *)program.modules.items[i])->ir_bytes;
     }
     return job;
 }
@@ -201,13 +207,13 @@ static void on_job_done(Process *process, size_t index, void *context)
         cache_put(batch->options->cache, job->key.digest, process->output, process->output_bytes);
     if (batch->options->verbose)
         fputs(process->errors, stderr);
-    progress_show("analysing", job->work.program.modules.items[0]->file, ++batch->done, batch->total, false);
+    progress_show("analysing", job->program.modules.items[0]->file, ++batch->done, batch->total, false);
 }
 
 // The files of a program that fails are tried one by one, so that only the file at fault is lost.
 static void handle_failure(Batch *batch, const Job *job, const char *cause, Jobs *retries)
 {
-    const IrProgram *program = &job->work.program;
+    const IrProgram *program = &job->program;
     const char *file = program->modules.items[0]->file;
     if (program->modules.count == 1) {
         record_failure(batch, file, arena_format(&batch->scratch, "not analysed: %s", cause));
@@ -232,7 +238,7 @@ static int largest_first(const void *left_item, const void *right_item)
 static unsigned time_limit(const ProgramOptions *options, const Job *job)
 {
     enum { FILES_PER_LIMIT = 10 };
-    return options->time_limit_seconds * (unsigned)(1 + job->work.program.modules.count / FILES_PER_LIMIT);
+    return options->time_limit_seconds * (unsigned)(1 + job->program.modules.count / FILES_PER_LIMIT);
 }
 
 // Returns the jobs to try next.
@@ -276,8 +282,10 @@ void programs_analyse(SavedUnits units, const ProgramOptions *options, Log *log)
     Error error;
     const char *known = find_earlier_result(&batch, whole);
     if (!known || !absorb(&batch.log, known, (Moves){0}, &error)) {
+        IrPool pool = {.arena = &batch.scratch};
         for (size_t i = 0; i < units.count; i++)
-            parse_unit(&batch, &units.items[i]);
+            outline_unit(&batch, &pool, &units.items[i]);
+        ir_pool_close(&pool);
         for (Jobs jobs = link_units(&batch); jobs.count;)
             jobs = run_jobs(&batch, jobs);
         log_normalise(&batch.log);

@@ -5,6 +5,7 @@
 #include "cli/build/cache.h"
 #include "cli/relocate.h"
 #include "report/config.h"
+#include "support/spool.h"
 
 // For files that no build, flag or configuration gives an architecture.
 #define DEFAULT_ARCHITECTURE "sm_90"
@@ -20,6 +21,7 @@ typedef struct {
     Moves moves;            // applied to the paths in the IR
     const Log *earlier;     // whose saved programs need no second analysis; may be NULL
     bool save_programs;     // in the log, for `cuvet merge`
+    const Spool *spool;     // that holds the units' IR; may be NULL
 } ProgramOptions;
 
 // Adds findings, accesses, omissions, failures and the files analysed to `log`, unreviewed.

@@ -5,9 +5,8 @@
 #include <string.h>
 
 typedef struct {
-    Arena *arena;
+    Arena scratch;
     Moves moves;
-    const char *last_from, *last_to; // neighbouring nodes nearly always share a file
 } Relocation;
 
 const char *relocate_path(Arena *arena, Moves moves, const char *path)
@@ -22,47 +21,20 @@ const char *relocate_path(Arena *arena, Moves moves, const char *path)
     return path;
 }
 
-static void move(Relocation *relocation, const char *const *path)
+static const char *move_file(void *context, const char *path)
 {
-    if (*path != relocation->last_from) {
-        relocation->last_from = *path;
-        relocation->last_to = relocate_path(relocation->arena, relocation->moves, *path);
-    }
-    *(const char **)path = relocation->last_to;
+    Relocation *relocation = context;
+    return relocate_path(&relocation->scratch, relocation->moves, path);
 }
 
-static void move_node(Relocation *relocation, const IrNode *node)
+const IrUnit *relocate_parse(IrPool *pool, IrDetail detail, Moves moves, const char *text, Error *error)
 {
-    if (!node)
-        return;
-    move(relocation, &node->at.file);
-    for (uint32_t i = 0; i < node->count; i++)
-        move_node(relocation, node->operands[i]);
-}
-
-static void move_function(Relocation *relocation, const IrFunction *function)
-{
-    if (!function)
-        return;
-    move(relocation, &function->at.file);
-    for (uint32_t i = 0; i < function->slot_count; i++)
-        move(relocation, &function->slots[i].at.file);
-    move_node(relocation, function->body);
-}
-
-void relocate_unit(Arena *arena, Moves moves, const IrUnit *unit)
-{
-    if (!moves.count)
-        return;
-    Relocation relocation = {.arena = arena, .moves = moves};
-    const IrModule *module = &unit->module;
-    move(&relocation, &module->file);
-    for (size_t i = 0; i < module->functions.count; i++)
-        move_function(&relocation, module->functions.items[i]);
-    for (size_t i = 0; i < module->globals.count; i++) {
-        move(&relocation, &module->globals.items[i]->at.file);
-        move_function(&relocation, module->globals.items[i]->initialiser);
-    }
-    for (size_t i = 0; i < unit->omissions.count; i++)
-        move(&relocation, &unit->omissions.items[i].at.file);
+    Relocation relocation = {.moves = moves};
+    pool->move_file = move_file;
+    pool->context = &relocation;
+    const IrUnit *unit = ir_parse_into(pool, detail, text, strlen(text), error);
+    pool->move_file = NULL;
+    pool->context = NULL;
+    arena_release(&relocation.scratch);
+    return unit;
 }

@@ -13,7 +13,7 @@ typedef LIST(Move) Moves;
 
 // Where the first move that covers `path` takes it; `path` itself when none does.
 const char *relocate_path(Arena *arena, Moves moves, const char *path);
-// Changes every path in a unit that ir_parse has just returned, in place.
-void relocate_unit(Arena *arena, Moves moves, const IrUnit *unit);
+// ir_parse_into, with every path moved.
+const IrUnit *relocate_parse(IrPool *pool, IrDetail detail, Moves moves, const char *text, Error *error);
 
 #endif

@@ -28,14 +28,16 @@ bool trial_write_copies(Arena *arena, Patch patch, const char *folder, Moves *co
 // A file that is compiled on its own may still be included by another, whose IR then names it.
 static bool may_read(const Analysis *analysis, const Unit *unit, const char *file)
 {
-    return strcmp(unit->file, file) == 0 || !log_has_file(&analysis->log, file) ||
-           (unit->ir && strstr(unit->ir, path_name(file)));
+    if (strcmp(unit->file, file) == 0 || !log_has_file(&analysis->log, file))
+        return true;
+    const bool is_named = unit->ir && strstr(unit->ir, path_name(file));
+    spool_evict(analysis->spool, unit->ir);
+    return is_named;
 }
 
 // Clang reads each copy under the original's name, so that includes are found as before.
-static Unit redirect(const Analysis *analysis, const Unit *unit, Moves copies)
+static Unit redirect(Arena *arena, const Analysis *analysis, const Unit *unit, Moves copies)
 {
-    Arena *arena = analysis->arena;
     Unit redirected = {.file = unit->file,
                        .directory = unit->directory,
                        .target = unit->target,
@@ -78,9 +80,10 @@ bool trial_run(Analysis *analysis, Patch patch, const char *folder, Outcome *out
     Arena scratch = {0};
     Analysis trial = *analysis;
     trial.arena = &scratch;
+    trial.spool = ARENA_NEW(&scratch, Spool);
     Units units = {0};
     for (size_t i = 0; i < analysis->units.count; i++)
-        LIST_PUSH(&scratch, units, redirect(&trial, &analysis->units.items[i], copies));
+        LIST_PUSH(&scratch, units, redirect(&scratch, analysis, &analysis->units.items[i], copies));
     Log log = {0};
     analysis_examine(&trial, &units, copies, &log);
     log_normalise(&log);
@@ -91,6 +94,7 @@ bool trial_run(Analysis *analysis, Patch patch, const char *folder, Outcome *out
         LIST_PUSH(analysis->arena, outcome->faults, fault);
     }
     arena_release(&log.results.arena);
+    spool_release(trial.spool);
     arena_release(&scratch);
     return true;
 }

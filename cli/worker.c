@@ -3,6 +3,7 @@
 #include "ir/passes.h"
 #include "report/sarif.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,11 +17,33 @@ typedef struct {
     bool succeeded;
 } Attempt;
 
+static bool load(Attempt *attempt, IrProgram *program)
+{
+    const Work *work = attempt->work;
+    IrPool pool = {.arena = &attempt->arena};
+    Error cause;
+    for (size_t i = 0; i < work->texts.count; i++) {
+        const IrUnit *unit = relocate_parse(&pool, IR_WHOLE, work->moves, work->texts.items[i], &cause);
+        spool_evict(work->spool, work->texts.items[i]);
+        if (!unit)
+            break;
+        LIST_PUSH(&attempt->arena, program->modules, &unit->module);
+        LIST_PUSH(&attempt->arena, attempt->log.files, unit->module.file);
+    }
+    ir_pool_close(&pool);
+    return program->modules.count == work->texts.count || error_set(&attempt->error, "damaged IR: %s", cause.message);
+}
+
 static void *analyse(void *context)
 {
     Attempt *attempt = context;
     const Work *work = attempt->work;
-    const IrProgram program = ir_separate_sides(&attempt->arena, work->program);
+    IrProgram program = {0};
+    if (!load(attempt, &program))
+        return NULL;
+    program = ir_separate_sides(&attempt->arena, program);
+    // The allocator would keep what loading has freed, in this process and in each that it starts.
+    malloc_trim(0);
     attempt->succeeded = checks_run(&program, &work->options, &attempt->log.results, &attempt->error);
     return NULL;
 }
@@ -49,9 +72,6 @@ int worker_run(void *work)
     }
     Log *log = &attempt.log;
     log->root = attempt.work->root;
-    const IrProgram *program = &attempt.work->program;
-    for (size_t i = 0; i < program->modules.count; i++)
-        LIST_PUSH(&log->results.arena, log->files, program->modules.items[i]->file);
     LIST_PUSH(&log->results.arena, log->architectures, attempt.work->options.architecture);
     size_t placed = 0;
     for (size_t i = 0; i < log->results.findings.count; i++)

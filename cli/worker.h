@@ -3,9 +3,13 @@
 #define CUVET_CLI_WORKER_H
 
 #include "checks/run.h"
+#include "cli/relocate.h"
+#include "support/spool.h"
 
 typedef struct {
-    IrProgram program;
+    LIST(const char *) texts; // the IR of the program's modules, in their order
+    const Spool *spool;       // that may hold them
+    Moves moves;
     RunOptions options;
     const char *root; // of the log that it prints
 } Work;

@@ -7,9 +7,13 @@
 // After the first failure the parser sits at the end of its input, so that callers need not test each step.
 typedef struct {
     Arena *arena;
+    Arena scratch;
+    IrPool *pool;
+    bool skips_bodies;
     const char *start, *next, *end;
     const char *file;             // of the last range
     LIST(const IrNode *) pending; // operands of the nodes that are still open
+    LIST(IrSlot) slots;           // of the function that is open
     Error *error;
     bool failed;
 } Parser;
@@ -115,7 +119,13 @@ static const char *parse_text(Parser *parser)
         fail(parser, "a closing quote");
         return "";
     }
-    char *text = arena_alloc(parser->arena, (size_t)(close - parser->next) + 1);
+    const char *start = parser->next;
+    const size_t size_bytes = (size_t)(close - start);
+    if (!memchr(start, '\\', size_bytes) && !memchr(start, 0, size_bytes)) {
+        parser->next = close + 1;
+        return ir_pool_text(parser->pool, start, size_bytes);
+    }
+    char *text = arena_alloc(&parser->scratch, size_bytes + 1);
     for (char *out = text; parser->next < close; out++) {
         int byte = (unsigned char)*parser->next++;
         if (byte == '\\') {
@@ -129,7 +139,14 @@ static const char *parse_text(Parser *parser)
         *out = (char)byte;
     }
     parser->next++;
-    return text;
+    return ir_pool_text(parser->pool, text, strlen(text));
+}
+
+static const char *parse_path(Parser *parser)
+{
+    IrPool *pool = parser->pool;
+    const char *path = parse_text(parser), *moved = pool->move_file ? pool->move_file(pool->context, path) : path;
+    return moved == path ? path : ir_pool_text(pool, moved, strlen(moved));
 }
 
 static const char *parse_optional_text(Parser *parser)
@@ -150,7 +167,7 @@ static Range parse_range(Parser *parser)
     if (!take(parser, '@'))
         return at;
     if (peek(parser) == '"' || !parser->file)
-        parser->file = parse_text(parser);
+        parser->file = parse_path(parser);
     at.file = parser->file;
     parse_position(parser, &at.line, &at.column);
     expect(parser, '-');
@@ -190,7 +207,7 @@ static const IrNode *parse_node(Parser *parser, int depth)
 {
     if (depth > IR_MAX_DEPTH)
         fail(parser, "a tree that is less deep");
-    IrNode *node = ARENA_NEW(parser->arena, IrNode);
+    IrNode *node = &(IrNode){0};
     expect(parser, '(');
     node->op = parse_op(parser);
     node->type = parse_type(parser);
@@ -205,15 +222,14 @@ static const IrNode *parse_node(Parser *parser, int depth)
     const size_t first = parser->pending.count;
     while (peek(parser) == '(') {
         const IrNode *operand = parse_node(parser, depth + 1);
-        LIST_PUSH(parser->arena, parser->pending, operand);
+        LIST_PUSH(&parser->scratch, parser->pending, operand);
     }
     node->count = (uint32_t)(parser->pending.count - first);
     if (node->count)
-        node->operands = (const IrNode **)arena_copy(parser->arena, (const void *)(parser->pending.items + first),
-                                                     node->count * sizeof(const IrNode *));
+        node->operands = parser->pending.items + first;
     parser->pending.count = first;
     expect(parser, ')');
-    return node;
+    return ir_pool_node(parser->pool, node);
 }
 
 static IrSlot parse_slot(Parser *parser, size_t index)
@@ -231,6 +247,51 @@ static IrSlot parse_slot(Parser *parser, size_t index)
     return slot;
 }
 
+// Passes over what is left of a function, but for the files that it names, on which later ranges rely.
+static void skip_to_close(Parser *parser)
+{
+    for (size_t depth = 0; parser->next < parser->end;) {
+        const char c = *parser->next;
+        if (c == ')' && !depth)
+            return;
+        if (c == '"' && parser->next[-1] == '@') {
+            parser->file = parse_path(parser);
+        } else if (c == '"') {
+            const char *close = memchr(parser->next + 1, '"', (size_t)(parser->end - parser->next - 1));
+            parser->next = close ? close + 1 : parser->end;
+        } else {
+            depth += (size_t)((c == '(') - (c == ')'));
+            parser->next++;
+        }
+    }
+}
+
+static void outline_body(Parser *parser, IrFunction *function)
+{
+    static const IrNode empty = {.op = IR_SEQUENCE};
+    while (take_opening(parser, "parameter") || take_opening(parser, "slot")) {
+        skip_to_close(parser);
+        expect(parser, ')');
+    }
+    function->body = peek(parser) == '(' ? &empty : NULL;
+    skip_to_close(parser);
+}
+
+static void parse_body(Parser *parser, IrFunction *function)
+{
+    parser->pool->function++;
+    parser->slots.count = 0;
+    while (take_opening(parser, "parameter"))
+        LIST_PUSH(&parser->scratch, parser->slots, parse_slot(parser, parser->slots.count));
+    function->parameter_count = (uint32_t)parser->slots.count;
+    while (take_opening(parser, "slot"))
+        LIST_PUSH(&parser->scratch, parser->slots, parse_slot(parser, parser->slots.count));
+    function->slot_count = (uint32_t)parser->slots.count;
+    function->slots = ir_pool_slots(parser->pool, parser->slots.items, parser->slots.count);
+    if (peek(parser) == '(')
+        function->body = parse_node(parser, 1);
+}
+
 static const IrFunction *parse_function(Parser *parser)
 {
     IrFunction *function = ARENA_NEW(parser->arena, IrFunction);
@@ -240,18 +301,10 @@ static const IrFunction *parse_function(Parser *parser)
     function->max_block_threads = parse_number(parser, 0, INT64_MAX);
     function->at = parse_range(parser);
     parse_switches(parser, ir_function_switches, function);
-
-    LIST(IrSlot) slots = {0};
-    while (take_opening(parser, "parameter"))
-        LIST_PUSH(parser->arena, slots, parse_slot(parser, slots.count));
-    function->parameter_count = (uint32_t)slots.count;
-    while (take_opening(parser, "slot"))
-        LIST_PUSH(parser->arena, slots, parse_slot(parser, slots.count));
-    function->slot_count = (uint32_t)slots.count;
-    function->slots = slots.items;
-
-    if (peek(parser) == '(')
-        function->body = parse_node(parser, 1);
+    if (parser->skips_bodies)
+        outline_body(parser, function);
+    else
+        parse_body(parser, function);
     expect(parser, ')');
     return function;
 }
@@ -282,29 +335,52 @@ static IrOmission parse_omission(Parser *parser)
     return omission;
 }
 
-const IrUnit *ir_parse(Arena *arena, const char *text, size_t size_bytes, Error *error)
+static const IrUnit *parse_unit(Parser *parser)
 {
-    Parser parser = {.arena = arena, .start = text, .next = text, .end = text + size_bytes, .error = error};
-    if (!take_opening(&parser, "cuvet-ir"))
-        fail(&parser, "'(cuvet-ir'");
-    const int version = (int)parse_number(&parser, 0, INT32_MAX);
-    if (!parser.failed && (version < 1 || version > IR_TEXT_VERSION)) {
-        error_set(error, "the IR has version %d; this cuvet reads versions up to %d", version, IR_TEXT_VERSION);
+    Arena *arena = parser->arena;
+    if (!take_opening(parser, "cuvet-ir"))
+        fail(parser, "'(cuvet-ir'");
+    const int version = (int)parse_number(parser, 0, INT32_MAX);
+    if (!parser->failed && (version < 1 || version > IR_TEXT_VERSION)) {
+        error_set(parser->error, "the IR has version %d; this cuvet reads versions up to %d", version, IR_TEXT_VERSION);
         return NULL;
     }
     IrUnit *unit = ARENA_NEW(arena, IrUnit);
-    unit->module.file = parse_text(&parser);
-    while (!parser.failed && !take(&parser, ')')) {
-        if (take_opening(&parser, "function"))
-            LIST_PUSH(arena, unit->module.functions, parse_function(&parser));
-        else if (take_opening(&parser, "variable"))
-            LIST_PUSH(arena, unit->module.globals, parse_global(&parser));
-        else if (take_opening(&parser, "left-out"))
-            LIST_PUSH(arena, unit->omissions, parse_omission(&parser));
+    unit->module.file = parse_path(parser);
+    while (!parser->failed && !take(parser, ')')) {
+        if (take_opening(parser, "function"))
+            LIST_PUSH(arena, unit->module.functions, parse_function(parser));
+        else if (take_opening(parser, "variable"))
+            LIST_PUSH(arena, unit->module.globals, parse_global(parser));
+        else if (take_opening(parser, "left-out"))
+            LIST_PUSH(arena, unit->omissions, parse_omission(parser));
         else
-            fail(&parser, "a function, a variable or ')'");
+            fail(parser, "a function, a variable or ')'");
     }
-    if (peek(&parser) != EOF)
-        fail(&parser, "the end");
-    return !parser.failed && ir_validate(&unit->module, error) ? unit : NULL;
+    if (peek(parser) != EOF)
+        fail(parser, "the end");
+    return !parser->failed && (parser->skips_bodies || ir_validate(&unit->module, parser->error)) ? unit : NULL;
+}
+
+const IrUnit *ir_parse_into(IrPool *pool, IrDetail detail, const char *text, size_t size_bytes, Error *error)
+{
+    Parser parser = {.arena = pool->arena,
+                     .pool = pool,
+                     .skips_bodies = detail == IR_OUTLINE,
+                     .start = text,
+                     .next = text,
+                     .end = text + size_bytes,
+                     .error = error};
+    pool->unit++;
+    const IrUnit *unit = parse_unit(&parser);
+    arena_release(&parser.scratch);
+    return unit;
+}
+
+const IrUnit *ir_parse(Arena *arena, const char *text, size_t size_bytes, Error *error)
+{
+    IrPool pool = {.arena = arena};
+    const IrUnit *unit = ir_parse_into(&pool, IR_WHOLE, text, size_bytes, error);
+    ir_pool_close(&pool);
+    return unit;
 }

@@ -3,7 +3,7 @@
 #define CUVET_IR_TEXT_H
 
 #include "ir/error.h"
-#include "ir/ir.h"
+#include "ir/pool.h"
 
 #include <stdio.h>
 
@@ -30,5 +30,10 @@ void ir_print(FILE *stream, const IrUnit *unit);
 // The result lives in `arena`, does not point into `text`, and has passed ir_validate. On NULL, `error` says what is
 // wrong and on which line.
 const IrUnit *ir_parse(Arena *arena, const char *text, size_t size_bytes, Error *error);
+
+// An outline is enough for ir_link. Its functions have no slots, their bodies are empty, and it is not validated.
+typedef enum { IR_OUTLINE, IR_WHOLE } IrDetail;
+// As ir_parse, sharing what it can with the units that the pool already holds.
+const IrUnit *ir_parse_into(IrPool *pool, IrDetail detail, const char *text, size_t size_bytes, Error *error);
 
 #endif

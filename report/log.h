@@ -3,6 +3,7 @@
 #define CUVET_REPORT_LOG_H
 
 #include "report/finding.h"
+#include "support/spool.h"
 
 // The rules that this build knows: {checks_rule_count(), checks_rule}.
 typedef struct {
@@ -42,6 +43,7 @@ typedef struct {
     LIST(Note) comments;              // suppression comments that are wrong or unused
     size_t suppressed_count;          // those left out of `results` among them
     LIST(SavedUnit) units;
+    Spool *spool; // when it is set, reading puts the units' IR there
     LIST(SavedProgram) programs;
     int shard, shard_count; // 0 and 0 for a whole run
 } Log;

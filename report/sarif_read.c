@@ -400,6 +400,13 @@ static void read_coverage(Reader *reader, const json_t *properties)
         LIST_PUSH(reader->arena, results->assumptions, read_place(reader, item));
 }
 
+static const char *read_ir(Reader *reader, const json_t *unit)
+{
+    const char *text = json_string_value(json_object_get(unit, "ir"));
+    return text && reader->log->spool ? spool_keep(reader->log->spool, text, strlen(text))
+                                      : text_at(reader, unit, "ir", REQUIRED);
+}
+
 static void read_saved_work(Reader *reader, const json_t *properties)
 {
     Log *log = reader->log;
@@ -414,7 +421,7 @@ static void read_saved_work(Reader *reader, const json_t *properties)
     EACH(item, array_at(reader, properties, "units", OPTIONAL)) {
         SavedUnit unit = {.file = read_file_name(reader, object_at(reader, item, "file", REQUIRED)),
                           .architecture = text_at(reader, item, "architecture", OPTIONAL),
-                          .ir = text_at(reader, item, "ir", REQUIRED),
+                          .ir = read_ir(reader, item),
                           .target = text_at(reader, item, "target", OPTIONAL),
                           .digest = text_at(reader, item, "digest", OPTIONAL),
                           .root = reader->written_root,

@@ -20,7 +20,8 @@ static uint64_t current_stamp(Freshness *freshness, InputFile input)
         if (known->input.kind == input.kind && strcmp(known->input.path, input.path) == 0)
             return known->input.stamp;
     KnownFile *known = ARENA_NEW(freshness->arena, KnownFile);
-    *known = (KnownFile){{input.kind, inputs_stamp_file(input.kind, input.path), input.path}, *bucket};
+    *known = (KnownFile){
+        {input.kind, inputs_stamp_file(input.kind, input.path), arena_string(freshness->arena, input.path)}, *bucket};
     *bucket = known;
     return known->input.stamp;
 }

@@ -5,6 +5,7 @@
 #include "cli/build/cache.h"
 #include "ir/error.h"
 #include "ir/text.h"
+#include "support/spool.h"
 
 typedef LIST(const char *) Words;
 
@@ -81,6 +82,7 @@ typedef struct {
     // Called as each unit ends; may be NULL.
     void (*on_progress)(void *context, const Unit *unit, size_t done, size_t total);
     void *context;
+    Spool *spool; // gets the units' IR
 } FrontOptions;
 
 // Fills in each unit's results, in `arena`. A failure costs only its own unit. A file with an assumed architecture

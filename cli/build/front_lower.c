@@ -16,7 +16,7 @@ typedef struct Task {
     const struct Task *first; // the same file and flags, for the architecture that is parsed first; or NULL
     Prelude *prelude;         // NULL for a host file
     Words command;
-    Inputs inputs;
+    Inputs inputs; // only until the task ends
     const char *ir_path, *inputs_path;
     int64_t source_bytes;
     bool serves_any_architecture; // it was parsed without error, and no file of the user's asks which it is
@@ -54,12 +54,15 @@ static bool add_user_files(Inputs inputs, Digest *digest)
     return is_architectural;
 }
 
+// Moves the IR out of memory that is about to be released.
 static void succeed(FrontRun *run, Task *task)
 {
     Unit *unit = task->unit;
     unit->digest = (Digest){0};
     digest_add(&unit->digest, unit->ir, unit->ir_bytes);
     unit->asks_for_architecture = add_user_files(task->inputs, &unit->digest);
+    unit->ir = spool_keep(run->options->spool, unit->ir, unit->ir_bytes);
+    task->inputs = (Inputs){0};
     task->serves_any_architecture = !unit->asks_for_architecture && !unit->problem;
     finish(run, task);
 }
@@ -81,11 +84,11 @@ static bool may_be_cached(const Task *task)
     return !task->prelude || task->prelude->inputs.text;
 }
 
-static bool load(FrontRun *run, Task *task)
+static bool load(FrontRun *run, Arena *scratch, Task *task)
 {
     size_t size_bytes;
     const char *entry =
-        may_be_cached(task) ? cache_get(run->options->cache, run->arena, entry_key(run, task), &size_bytes) : NULL;
+        may_be_cached(task) ? cache_get(run->options->cache, scratch, entry_key(run, task), &size_bytes) : NULL;
     if (!entry)
         return false;
     EntryHeader header;
@@ -96,7 +99,7 @@ static bool load(FrontRun *run, Task *task)
     Unit *unit = task->unit;
     const char *output = task->inputs.text + header.inputs_bytes;
     unit->problem = clang_first_error(run->arena, output);
-    unit->output = unit->problem ? output : NULL;
+    unit->output = unit->problem ? arena_string(run->arena, output) : NULL;
     unit->ir = output + header.output_bytes + 1;
     unit->ir_bytes = header.ir_bytes;
     succeed(run, task);
@@ -127,15 +130,17 @@ static void on_lowered(Process *process, size_t index, void *context)
     Unit *unit = task->unit;
     unit->problem = front_run_problem(run, process);
     unit->output = unit->problem ? process->errors : NULL;
-    unit->ir = front_run_take(run, task->ir_path, &unit->ir_bytes);
-    task->inputs.text = front_run_take(run, task->inputs_path, &task->inputs.size_bytes);
+    Arena scratch = {0};
+    unit->ir = front_run_take(&scratch, task->ir_path, &unit->ir_bytes);
+    task->inputs.text = front_run_take(&scratch, task->inputs_path, &task->inputs.size_bytes);
     if (!unit->ir || !task->inputs.text || process->end != PROCESS_EXITED || process->status > 1) {
         unit->ir = NULL;
         fail(run, task, unit->problem ? unit->problem : "Clang did not run cuvet's plugin");
-        return;
+    } else {
+        save(run, task);
+        succeed(run, task);
     }
-    save(run, task);
-    succeed(run, task);
+    arena_release(&scratch);
 }
 
 static const char *find_obstacle(Arena *arena, Task *task)
@@ -175,7 +180,10 @@ static bool settle(FrontRun *run, Task *task)
     }
     task->command = clang_unit_command(run->arena, run->options->toolchain, task->unit);
     task->prelude = task->unit->architecture ? prelude_of(run, task->unit) : NULL;
-    return load(run, task);
+    Arena scratch = {0};
+    const bool is_cached = load(run, &scratch, task);
+    arena_release(&scratch);
+    return is_cached;
 }
 
 static int largest_first(const void *left_item, const void *right_item)

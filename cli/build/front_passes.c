@@ -51,18 +51,22 @@ static void join(FrontRun *run, Unit *device, const Unit *host)
     Digest key = device->digest;
     digest_add_text(&key, "both passes");
     size_t size_bytes;
-    const char *text = cache_get(run->options->cache, run->arena, key, &size_bytes);
+    Arena scratch = {0};
+    const char *text = cache_get(run->options->cache, &scratch, key, &size_bytes);
     if (!text) {
-        text = join_texts(run->arena, device, host, &size_bytes);
+        text = join_texts(&scratch, device, host, &size_bytes);
+        spool_evict(run->options->spool, device->ir);
+        spool_evict(run->options->spool, host->ir);
         if (text)
             cache_put(run->options->cache, key, text, size_bytes);
     }
     if (text) {
-        device->ir = text;
+        device->ir = spool_keep(run->options->spool, text, size_bytes);
         device->ir_bytes = size_bytes;
     } else if (!device->problem) {
         device->problem = "the IR of its host and device passes cannot be joined";
     }
+    arena_release(&scratch);
 }
 
 // One host pass serves all of a file's architectures.

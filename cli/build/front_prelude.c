@@ -57,7 +57,7 @@ static void on_precompiled(Process *process, size_t index, void *context)
     const Job *job = process->context;
     Prelude *prelude = job->prelude;
     prelude->problem = front_run_problem(run, process);
-    prelude->inputs.text = front_run_take(run, job->inputs_path, &prelude->inputs.size_bytes);
+    prelude->inputs.text = front_run_take(run->arena, job->inputs_path, &prelude->inputs.size_bytes);
     if (!prelude->problem && !prelude->inputs.text)
         prelude->problem = arena_format(run->arena, "'%s' did not run cuvet's plugin", process->argv[0]);
     if (prelude->problem || !run->options->cache->folder)

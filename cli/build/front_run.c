@@ -53,10 +53,10 @@ const char *front_run_file(FrontRun *run, const char *suffix)
     return run->folder ? arena_format(run->arena, "%s/%zu.%s", run->folder, run->file_count++, suffix) : NULL;
 }
 
-const char *front_run_take(FrontRun *run, const char *path, size_t *size_bytes)
+const char *front_run_take(Arena *arena, const char *path, size_t *size_bytes)
 {
     Error error;
-    const char *bytes = file_read(run->arena, path, size_bytes, &error);
+    const char *bytes = file_read(arena, path, size_bytes, &error);
     (void)unlink(path);
     return bytes;
 }

@@ -38,7 +38,7 @@ Digest front_run_key(const FrontRun *run, Words command);
 // A new name in the run's folder; NULL when that cannot be made, and then `folder_error` says why.
 const char *front_run_file(FrontRun *run, const char *suffix);
 // The bytes of a file that a job wrote, which is then removed; NULL when there is none.
-const char *front_run_take(FrontRun *run, const char *path, size_t *size_bytes);
+const char *front_run_take(Arena *arena, const char *path, size_t *size_bytes);
 Process front_run_process(const FrontRun *run, const char *const *argv, void *context);
 // Why a Clang job failed, or else the first error that it reported; NULL when all went well.
 const char *front_run_problem(FrontRun *run, const Process *process);

@@ -13,6 +13,7 @@ typedef struct {
     Settings settings;
     const char *checkout; // the project that the user stands in
     LIST(Log) parts;
+    Spool spool;
     Moves moves;
     Config config;
     Log log;
@@ -70,14 +71,14 @@ static bool belongs_to_checkout(const Merge *merge, const Log *part)
 
 static bool read_part(Merge *merge, const char *path, Error *error)
 {
-    LIST_PUSH(merge->arena, merge->parts, (Log){0});
+    LIST_PUSH(merge->arena, merge->parts, (Log){.spool = &merge->spool});
     Log *part = &merge->parts.items[merge->parts.count - 1];
     if (!sarif_read(path, part, error))
         return false;
     if (!belongs_to_checkout(merge, part))
         return true;
     LIST_PUSH(merge->arena, merge->moves, (Move){part->root, merge->checkout});
-    *part = (Log){.results.arena = part->results.arena, .root = merge->checkout};
+    *part = (Log){.results.arena = part->results.arena, .root = merge->checkout, .spool = &merge->spool};
     return sarif_read(path, part, error);
 }
 
@@ -160,7 +161,8 @@ static void join_parts(Merge *merge)
                                     .jobs = merge->settings.jobs,
                                     .time_limit_seconds = merge->settings.time_limit_seconds,
                                     .moves = merge->moves,
-                                    .earlier = &linked};
+                                    .earlier = &linked,
+                                    .spool = &merge->spool};
     programs_analyse(units, &options, &merge->log);
     arena_release(&linked.results.arena);
 }
@@ -202,6 +204,7 @@ static int merge_command(const Invocation *invocation)
     for (size_t i = 0; i < merge.parts.count; i++)
         arena_release(&merge.parts.items[i].results.arena);
     arena_release(&merge.log.results.arena);
+    spool_release(&merge.spool);
     output_release(&output);
     return status;
 }

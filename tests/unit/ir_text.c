@@ -114,10 +114,59 @@ TEST(what_the_engine_could_not_trust_is_refused)
     arena_release(&arena);
 }
 
+static const IrUnit *parse_into(IrPool *pool, IrDetail detail, const char *text)
+{
+    Error error;
+    const IrUnit *unit = ir_parse_into(pool, detail, text, strlen(text), &error);
+    assert_non_null(unit);
+    return unit;
+}
+
+TEST(repeats_are_shared_unless_the_engine_must_tell_them_apart)
+{
+#define BODY                                                                                       \
+    "(sequence void (halt void @\"/a.h\"1:1-1:2) (halt void @1:1-1:2) (global ptr \"g\" @2:1-2:2)" \
+    " (loop void @3:1-3:2 (int bool 1) (sequence void @3:1-3:2) (sequence void @3:1-3:2)))"
+    static const char text[] = "(cuvet-ir 2 \"/a.cu\" (variable \"g\" \"g\" host 4 0 internal)"
+                               "(function \"f\" \"f\" \"f\" 0 " BODY ") (function \"h\" \"h\" \"h\" 0 " BODY "))";
+    Arena arena = {0};
+    IrPool pool = {.arena = &arena};
+    const IrUnit *unit = parse_into(&pool, IR_WHOLE, text), *other_unit = parse_into(&pool, IR_WHOLE, text);
+    ir_pool_close(&pool);
+    const IrNode **first = unit->module.functions.items[0]->body->operands,
+                 **second = unit->module.functions.items[1]->body->operands,
+                 **other = other_unit->module.functions.items[0]->body->operands;
+    assert_true(first[0] == second[0] && first[0] == other[0] && first[1] == other[1]);
+    assert_ptr_not_equal(first[0], first[1]);
+    assert_true(first[2] == second[2] && first[2] != other[2]);
+    assert_ptr_not_equal(first[3], second[3]);
+    arena_release(&arena);
+}
+
+TEST(an_outline_has_the_symbols_and_their_places)
+{
+    static const char text[] = "(cuvet-ir 2 \"/a.cu\" (function \"f\" \"f\" \"f\" 0 (parameter 0 \")\" _ ptr 8 0)"
+                               " (string ptr 2 \"(\" @\"/b.h\"1:1-1:2))"
+                               "(function \"h\" \"h\" \"h\" 0 @2:1-2:2 (parameter 0 _ _ ptr 8 0)))";
+    Arena arena = {0};
+    IrPool pool = {.arena = &arena};
+    const IrModule *module = &parse_into(&pool, IR_OUTLINE, text)->module;
+    assert_int_equal(module->functions.count, 2);
+    assert_true(module->functions.items[0]->body && !module->functions.items[1]->body);
+    assert_string_equal(module->functions.items[1]->at.file, "/b.h");
+    Error error;
+    for (size_t size_bytes = 0; size_bytes < strlen(text); size_bytes++)
+        assert_null(ir_parse_into(&pool, IR_OUTLINE, text, size_bytes, &error));
+    ir_pool_close(&pool);
+    arena_release(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_survives_a_round_trip),
+        cmocka_unit_test(repeats_are_shared_unless_the_engine_must_tell_them_apart),
+        cmocka_unit_test(an_outline_has_the_symbols_and_their_places),
         cmocka_unit_test(every_truncation_is_an_error),
         cmocka_unit_test(what_parses_after_damage_prints_stably),
         cmocka_unit_test(what_the_engine_could_not_trust_is_refused),

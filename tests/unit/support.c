@@ -1,11 +1,13 @@
 #include "support/file.h"
 #include "support/process.h"
+#include "support/spool.h"
 #include "tests/unit/unit.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -127,6 +129,32 @@ TEST(each_way_of_ending_is_told_apart)
     assert_string_equal(processes[5].output, "left behind\n");
 }
 
+// Returns how much of 40 MiB stayed in memory.
+static size_t spool_texts(const char *temporary_folder)
+{
+    enum { TEXTS = 40, TEXT_BYTES = 1 << 20 };
+    assert_int_equal(setenv("TMPDIR", temporary_folder, 1), 0);
+    Spool spool = {0};
+    const char *kept[TEXTS];
+    char *text = arena_alloc(&arena, TEXT_BYTES + 1);
+    for (int i = 0; i < TEXTS; i++)
+        kept[i] = spool_keep(&spool, memset(text, 'A' + i, TEXT_BYTES), TEXT_BYTES);
+    for (int i = 0; i < TEXTS; i++) {
+        spool_evict(&spool, kept[i]);
+        assert_int_equal(strcmp(kept[i], memset(text, 'A' + i, TEXT_BYTES)), 0);
+    }
+    const size_t mebibytes = spool.arena.total_bytes >> 20;
+    spool_release(&spool);
+    assert_int_equal(unsetenv("TMPDIR"), 0);
+    return mebibytes;
+}
+
+TEST(a_spool_keeps_its_texts_with_or_without_a_file)
+{
+    assert_in_range(spool_texts(folder), 1, 20);
+    assert_in_range(spool_texts(path_join(&arena, folder, "missing")), 40, 50);
+}
+
 #define IN_A_FOLDER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -134,7 +162,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(writing_keeps_links_and_permissions), IN_A_FOLDER(a_failed_write_leaves_the_old_file),
         IN_A_FOLDER(errors_name_the_path_and_the_cause),  IN_A_FOLDER(paths_are_compared_by_component),
-        IN_A_FOLDER(each_way_of_ending_is_told_apart),
+        IN_A_FOLDER(each_way_of_ending_is_told_apart),    IN_A_FOLDER(a_spool_keeps_its_texts_with_or_without_a_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
