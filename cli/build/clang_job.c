@@ -120,6 +120,8 @@ Words clang_unit_command(Arena *arena, const Toolchain *toolchain, const Unit *u
     Words words = start_command(arena, toolchain, unit);
     if (unit->architecture && !unit->pass.is_host)
         add_device_macros(arena, &words, compute_of(unit));
+    if (unit->pass.is_brief)
+        ADD(arena, words, "-fplugin-arg-cuvet-host-side");
     for (size_t i = 0; i < unit->flags.count; i++) {
         const char *flag = unit->flags.items[i];
         if (strcmp(flag, FLAG_RELOCATABLE) != 0 || (i && takes_next_word(unit->flags.items[i - 1])))

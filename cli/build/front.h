@@ -36,6 +36,7 @@ typedef struct {
     const char *list;    // the value of __CUDA_ARCH_LIST__; may be NULL
     bool is_assumed;     // nothing gave an architecture. front_lower clears it for a file to which that matters
     bool is_host;        // the host pass; only inside front_lower
+    bool is_brief;       // a host pass that skips the bodies of device templates
 } CompilerPass;
 
 // One file, parsed one way. A CUDA file that is built for several architectures is one unit for each.

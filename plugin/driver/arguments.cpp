@@ -10,7 +10,7 @@ namespace cuvet
 {
 
 constexpr const char *KNOWN = "sarif=DIR, arch=LIST, rules=LIST, enable=LIST, disable=LIST, latent, effort=FACTOR, "
-                              "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE and lenient";
+                              "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE, lenient and host-side";
 
 static RuleTable rule_table()
 {
@@ -36,10 +36,11 @@ static bool parse_architectures(StringRef list, Arguments &out, Error *error)
 
 static bool parse_argument(const std::string &word, Arguments &out, Error *error)
 {
-    if (word == "latent" || word == "lenient") {
-        (word == "latent" ? out.latent : out.is_lenient) = true;
-        return true;
-    }
+    const std::pair<StringRef, bool *> flags[] = {
+        {"latent", &out.latent}, {"lenient", &out.is_lenient}, {"host-side", &out.is_host_side}};
+    for (const auto &[name, flag] : flags)
+        if (word == name)
+            return *flag = true;
     const auto [key, value] = StringRef(word).split('=');
     const std::pair<StringRef, std::string *> paths[] = {
         {"sarif", &out.sarif_folder}, {"config", &out.config_path}, {"ir", &out.ir_path}, {"inputs", &out.inputs_path}};

@@ -24,6 +24,7 @@ struct Arguments {
     std::string ir_path;
     std::string inputs_path;
     bool is_lenient = false;
+    bool is_host_side = false;
 };
 
 // On false, `error` names the argument at fault.

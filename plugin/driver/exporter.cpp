@@ -22,6 +22,7 @@ ReaderOptions options_for(const CompilerInstance &compiler, const Arguments &arg
     options.is_lenient = arguments.is_lenient;
     options.keeps_asserts = arguments.is_lenient && action == frontend::ParseSyntaxOnly;
     options.skips_bodies = options.keeps_asserts || (arguments.is_lenient && action == frontend::GeneratePCH);
+    options.skips_device_templates = options.skips_bodies && arguments.is_host_side;
     return options;
 }
 

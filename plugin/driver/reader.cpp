@@ -48,6 +48,9 @@ bool Reader::shouldSkipFunctionBody(Decl *declaration)
 {
     const FunctionDecl *function = declaration->getAsFunction();
     const SourceManager &sources = compiler.getSourceManager();
+    if (options.skips_device_templates && function && function->isTemplated() && !function->hasAttr<CUDAHostAttr>() &&
+        (function->hasAttr<CUDAGlobalAttr>() || function->hasAttr<CUDADeviceAttr>()))
+        return true;
     return options.skips_bodies && function &&
            sources.isInSystemHeader(sources.getExpansionLoc(function->getLocation())) && is_never_followed(function);
 }

@@ -17,9 +17,10 @@ namespace cuvet
 {
 
 struct ReaderOptions {
-    bool is_lenient = false;    // accept nvcc's dialect; a precompiled header is the command's prelude
-    bool skips_bodies = false;  // of the library functions that the analysis never follows
-    bool keeps_asserts = false; // see plugin/driver/asserts.h
+    bool is_lenient = false;             // accept nvcc's dialect; a precompiled header is the command's prelude
+    bool skips_bodies = false;           // of the library functions that the analysis never follows
+    bool skips_device_templates = false; // their bodies too, in a host pass that a device pass will complete
+    bool keeps_asserts = false;          // see plugin/driver/asserts.h
     // What the errors of an earlier parse have taught.
     llvm::StringSet<> dropped_asserts;
     Blanks blanks;

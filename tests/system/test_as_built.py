@@ -146,6 +146,19 @@ class Passes(AsBuilt):
         self.write("a.cu", only_device + "int main() { return lanes(); }\n")
         self.assertRegex(self.cuvet("check", "a.cu", "--arch", "sm_90", status=2).stderr, "in the host pass: .*'lanes'")
 
+    def test_a_kernel_that_only_the_host_pass_instantiates_has_its_body(self):
+        self.write("a.cu", """template <int N> __device__ int last() { return N; }
+            template <int N> __global__ void k(int *a) { a[last<N>()] = 1; }
+            int main() {
+                int *d;
+                cudaMalloc(&d, 32);
+                k<7><<<1, 1>>>(d);
+            #ifndef __CUDA_ARCH__
+                k<8><<<1, 1>>>(d);
+            #endif
+            }""")
+        self.assertIn("writes a[8]; a has 8 elements", self.check("a.cu", "--arch", "sm_90"))
+
     def test_nvccs_default_is_added_for_the_programs_that_branch(self):
         self.write("a.cu", "__global__ void k(int *a) {\n#if __CUDA_ARCH__ < 800\na[8] = 1;\n#endif\n}\n")
         self.write("main.cu", "__global__ void k(int *);\nint main() { int *d; cudaMalloc(&d, 32); k<<<1, 1>>>(d); }\n")
