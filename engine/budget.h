@@ -12,6 +12,10 @@ enum {
     BUDGET_JOB_STEPS = 1500000,        // IR nodes that one job runs on the host before it hurries; twice that ends it
     BUDGET_JOB_LAUNCH_STEPS = 4000000, // in all its launches
     BUDGET_KERNEL_STEPS = 1000000,     // in one launch, and in a job's launches of one kernel or its template
+    BUDGET_HURRIED_STEPS = 3000000,    // in one launch of a long kernel
+    BUDGET_KERNEL_EFFORT = 12000000,
+    BUDGET_KERNEL_NODES = 40000,     // a longer kernel is hurried from the start
+    BUDGET_TEMPLATE_NODES = 2500000, // of all instances of one kernel that get jobs of their own
     BUDGET_JOB_MEGABYTES = 512,
     BUDGET_JOB_EFFORT = 30000000, // see solver_effort
     BUDGET_OBJECTS = 1 << 20,
@@ -22,6 +26,7 @@ enum {
     BUDGET_SET_UP_STEPS = 300000,   // or that allocates, copies or frees
     BUDGET_ENTRY_EFFORT = 30000000, // see solver_effort
     BUDGET_PROOF_EFFORT = 8000000,  // more, for proofs that change no finding
+    BUDGET_TRACE_PROOF_EFFORT = 40000000,
     BUDGET_LINEAR_QUERY_WORK = 30000,
     BUDGET_GLANCE_WORK = 1500,
     BUDGET_RANGE_TRIES = 500,

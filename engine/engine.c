@@ -17,6 +17,7 @@ typedef struct {
     double effort;
     const EngineSink *sink;
     Smt smt;
+    bool seeks_needs;
     // For each routine.
     bool *has_run, *has_job;
     const char **opened;  // why it needs a job of its own
@@ -153,20 +154,24 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     else
         call_routine(&machine, NULL, entry, NULL, 0);
     engine->has_job[entry->index] = true;
-    for (size_t i = 0; i < machine.openings.count; i++)
-        record_opening(engine, &machine.openings.items[i]);
+    bool is_whole = true;
+    for (size_t i = 0; i < machine.openings.count; i++) {
+        is_whole &= !machine.openings.items[i].routine->launches;
+        if (!engine->seeks_needs)
+            record_opening(engine, &machine.openings.items[i]);
+    }
     link_launches(&machine);
     settle_refusals(&machine);
     const EngineSink *sink = engine->sink;
     sink->on_trace(sink->context,
                    &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main,
-                            machine.inputs.argument_count},
+                            machine.inputs.argument_count, machine.names, engine->seeks_needs, is_whole},
                    &solver);
-    for (size_t i = 0; i < machine.budget.cuts.count; i++)
+    for (size_t i = 0; i < machine.budget.cuts.count && !engine->seeks_needs; i++)
         sink->on_cut(sink->context,
                      machine.budget.cuts.items[i].at.file ? machine.budget.cuts.items[i].at : entry->function->at,
                      machine.budget.cuts.items[i].what);
-    if (solver.exhausted)
+    if (solver.exhausted && !engine->seeks_needs)
         sink->on_cut(sink->context, entry->function->at, "the solver's budget for one entry function was spent");
     arena_release(&arena);
     return machine.inputs.read_environment;
@@ -218,6 +223,20 @@ static bool was_never_launched(const Engine *engine, const Routine *routine)
     return !engine->has_run[routine->index] && !routine->function->is_system && routine->function->is_kernel;
 }
 
+static bool holds_undecided_launch(const Engine *engine, const Routine *routine)
+{
+    return !routine->function->is_kernel && !routine->function->is_system &&
+           engine->sink->wants_needs(engine->sink->context, routine->function);
+}
+
+static void leave_out(Engine *engine, Routine *kernel)
+{
+    static const char why[] = "the budget for the instances of one kernel template was spent";
+    engine->has_job[kernel->index] = true;
+    record_opening(engine, &(Opening){kernel, why, true});
+    engine->sink->on_cut(engine->sink->context, kernel->function->at, why);
+}
+
 // Returns whether there was any such entry.
 static bool run_entries(Engine *engine, bool (*is_wanted)(const Engine *engine, const Routine *routine))
 {
@@ -227,8 +246,13 @@ static bool run_entries(Engine *engine, bool (*is_wanted)(const Engine *engine, 
         if (can_be_entry(engine, routine) && is_wanted(engine, routine))
             LIST_PUSH(&engine->program.arena, wanted, routine);
     }
-    for (size_t i = 0; i < wanted.count; i++)
-        run_entry(engine, wanted.items[i], false);
+    for (size_t i = 0; i < wanted.count; i++) {
+        Routine *entry = wanted.items[i];
+        if (entry->function->is_kernel && entry->size * entry->first_alike->instances > BUDGET_TEMPLATE_NODES)
+            leave_out(engine, entry);
+        else
+            run_entry(engine, entry, false);
+    }
     return wanted.count;
 }
 
@@ -249,6 +273,8 @@ void engine_run(const IrProgram *program, const Gpu *gpu, double effort, const E
     while (run_entries(&engine, is_entered_unseen) || run_entries(&engine, was_missed) ||
            run_entries(&engine, was_never_launched))
         continue;
+    engine.seeks_needs = true;
+    run_entries(&engine, holds_undecided_launch);
     for (size_t i = 0; i < routines.count; i++) {
         const Routine *routine = routines.items[i];
         const bool is_unreached = !engine.has_run[i] && (routine->is_address_taken || routine->is_virtual);

@@ -16,6 +16,8 @@ typedef struct {
     // After all traces, for each function that a kernel can reach. `skipped` says why some way of running it was not
     // followed, and is NULL when all were.
     void (*on_device_function)(void *context, const IrFunction *function, const char *skipped);
+    // After the other jobs: whether this function, which holds a launch, should be run again as an entry, for needs.
+    bool (*wants_needs)(void *context, const IrFunction *holder);
 } EngineSink;
 
 // `effort` is the factor on the budgets of work.

@@ -56,7 +56,7 @@ void fix_with_local_index(Pass *pass, const Event *access)
         }
         return;
     }
-    Term *size = region->marks->window ? term_constant(terms, region->marks->window->number) : region->object->size;
+    Term *size = region->marks->window ? region->marks->window_size : region->object->size;
     const char *index = pass_source(pass, inner->operands[1]->at);
     if (!index || inner->number < 1 || !term_is_constant(size) ||
         !term_split(terms, first, launch->block_index[0], &first, &stride) || stride != size)

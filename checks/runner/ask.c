@@ -106,12 +106,9 @@ Term *region_escapes(Pass *pass, const Region *region)
     if (!object || !object->size)
         return terms->zero;
     Term *escapes = leaves(terms, region, terms->zero, object->size);
-    // A struct in shared or local memory is how people lay out several arrays, so each of those is an object too.
-    const IrNode *window = region->marks->window;
-    if (window && (object->space == SPACE_SHARED || object->space == SPACE_LOCAL) &&
-        region->bytes->range.high <= window->number)
-        escapes = term_or(terms, escapes,
-                          leaves(terms, region, region->marks->window_start, term_constant(terms, window->number)));
+    const Window window = region_window(region);
+    if (window.size)
+        escapes = term_or(terms, escapes, leaves(terms, region, window.start, window.size));
     return term_and(terms, escapes, region->bytes);
 }
 

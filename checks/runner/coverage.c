@@ -1,95 +1,132 @@
-// Counts each kernel access once, as proved, faulty or undecided. This does not depend on which rules are on.
+// Counts each kernel access once, by the worst of its verdicts. This does not depend on which rules are on.
+//
+// The jobs together cover every way to a launch. So does one job that starts at the function which holds the launch,
+// and the better of those two verdicts stands.
 #include "checks/runner/pass.h"
+#include "engine/budget.h"
 #include "engine/program/program.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void add(Pass *pass, Range at, AccessVerdict verdict, const char *reason)
+enum { MAX_STATED_NEEDS = 4 };
+
+static uint64_t key_of(const Tally *tally)
 {
-    const AccessResult *last = pass->accesses.count ? &pass->accesses.items[pass->accesses.count - 1] : NULL;
-    if (at.file && !(last && last->verdict >= verdict && range_equal(last->at, at)))
-        LIST_PUSH(&pass->arena, pass->accesses,
-                  (AccessResult){at, verdict, arena_string(&pass->arena, reason), false, {0}});
+    const Range at = tally->result.at;
+    const uint64_t parts[] = {at.line,
+                              at.column,
+                              at.end_line,
+                              at.end_column,
+                              (uintptr_t)tally->kernel,
+                              (uintptr_t)tally->holder,
+                              tally->is_for_needs};
+    uint64_t key = 0;
+    for (size_t i = 0; i < COUNT(parts); i++)
+        key = (key ^ parts[i]) * 0x9e3779b97f4a7c15U + 1;
+    return key;
 }
 
-static const char *blame(Pass *pass, const Event *event, Term *fault)
+// The place in the table for tallies like this one, or NULL.
+static Tally *find(const Pass *pass, const Tally *like, uint64_t *key)
 {
-    static const SymbolKind kinds[] = {SYMBOL_DATA, SYMBOL_UNKNOWN, SYMBOL_OPEN};
-    if (solver_effort(pass->solver) > pass->solver->effort_limit)
-        return "the solver's budget was spent";
-    for (size_t i = 0; i < COUNT(kinds); i++) {
-        TermList symbols = {0};
-        term_collect(pass_terms(pass), fault, TERM_SYMBOL, kinds[i], &symbols);
-        if (symbols.count && kinds[i] == SYMBOL_OPEN)
-            return event->launch->site.node ? "it depends on values from code that is not in view"
-                                            : "no launch of the kernel is in view";
-        if (symbols.count)
-            return pass_format(pass, "it depends on %s", symbols.items[0]->symbol->name);
+    for (*key = key_of(like) | 1;; *key += 2) {
+        Tally *tally =
+            map_get(&pass->coverage.by_key, (const void *)(uintptr_t)*key); // NOLINT(performance-no-int-to-ptr)
+        if (!tally || (tally->kernel == like->kernel && tally->holder == like->holder &&
+                       tally->is_for_needs == like->is_for_needs && range_equal(tally->result.at, like->result.at)))
+            return tally;
     }
-    if (fault->depends & SYMBOL_INPUT || event->path->depends & SYMBOL_INPUT)
-        return "it may fail for an extreme input";
-    return event->path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN | SYMBOL_OPEN)
-               ? "it depends on a condition that is not modelled"
-               : "no proof was found";
 }
 
-// NULL when the access is proved.
-static const char *doubt_about(Pass *pass, const Event *event)
+// A new one starts as proved.
+static Tally *tally_for(Pass *pass, const Tally *like)
 {
-    Terms *terms = pass_terms(pass);
-    const Region *region = &event->region;
-    const Object *object = region->object;
-    const char *reason = NULL;
-    if (event->is_opaque)
-        reason = "code that is not followed is given a pointer";
-    else if (!object)
-        reason = "the pointer may be null";
-    else if (!object->size)
-        reason = event->launch->site.node ? "the buffer's size is not in view" : "no launch of the kernel is in view";
-    else if (!pass_excludes(pass, event, region->unregistered))
-        reason = "the memory may be the host's";
-    else if (region->marks->doubt)
-        reason = region->marks->doubt;
-    if (reason)
-        return pass_excludes(pass, event, terms->one) ||
-                       (!object && solver_refutes(pass->solver, terms->one, event->path))
-                   ? NULL
-                   : reason;
-    if (region->marks->unset && !solver_refutes_hard(pass->solver, event->path, region->marks->unset))
-        return "its index may not be set";
-    if (!pass_excludes(pass, event, region->freed))
-        return "the buffer may have been freed";
-    Term *escapes = region_escapes(pass, region);
-    return solver_refutes_hard(pass->solver, event->path, escapes) ? NULL : blame(pass, event, escapes);
+    uint64_t key;
+    Tally *tally = find(pass, like, &key);
+    if (!tally) {
+        tally = arena_copy(&pass->arena, like, sizeof *like);
+        map_put(&pass->arena, &pass->coverage.by_key, (const void *)(uintptr_t)key,
+                tally); // NOLINT(performance-no-int-to-ptr)
+        LIST_PUSH(&pass->arena, pass->coverage.tallies, tally);
+    }
+    return tally;
+}
+
+// All needs of one access must hold.
+static void add_need(Arena *arena, AccessResult *result, size_t *count, const char *need)
+{
+    if (strstr(result->reason, need))
+        return;
+    if (++*count < MAX_STATED_NEEDS)
+        result->reason = arena_format(arena, "%s; and %s", result->reason, need);
+    else if (*count == MAX_STATED_NEEDS)
+        result->reason = arena_format(arena, "%s; and the like for other launches or rounds", result->reason);
 }
 
 static void judge_event(Pass *pass, const Event *event)
 {
-    if (pass_is_faulty(pass, event)) {
-        add(pass, event->site.at, ACCESS_FAULTY, NULL);
+    const Trace *trace = pass->trace;
+    const Launch *launch = event->launch;
+    if (!event->site.at.file || (trace->is_for_needs && launch->holder != trace->entry))
         return;
+    Tally *tally = tally_for(
+        pass, &(Tally){launch->kernel, launch->holder, trace->is_for_needs, true, .result.at = event->site.at});
+    if (tally->result.verdict >= ACCESS_UNDECIDED && !pass_is_faulty(pass, event) &&
+        (!tally->is_about_size || term_is_false(event->region.freed)))
+        return;
+    bool is_about_size;
+    AccessResult result = verdict_on(pass, event, &is_about_size);
+    tally->is_about_size &= is_about_size;
+    result.is_global |= tally->result.is_global;
+    tally->result.is_global = result.is_global;
+    if (result.verdict == ACCESS_CONDITIONAL && tally->result.verdict == ACCESS_CONDITIONAL) {
+        add_need(&pass->arena, &tally->result, &tally->need_count, result.reason);
+    } else if (result.verdict > tally->result.verdict) {
+        result.reason = arena_string(&pass->arena, result.reason);
+        tally->result = result;
     }
-    if (map_get(&pass->unproved, event->site.node))
-        return;
-    const char *reason = doubt_about(pass, event);
-    if (reason && event->site.node->at.file)
-        map_put(&pass->arena, &pass->unproved, event->site.node, pass);
-    add(pass, event->site.at, reason ? ACCESS_UNDECIDED : ACCESS_PROVED, reason);
+    if (result.verdict == ACCESS_UNDECIDED && launch->holder != launch->kernel)
+        map_put(&pass->arena, &pass->coverage.wanted_holders, launch->holder, pass);
 }
 
+// Each launch has a budget of its own, until the trace's is spent.
 void coverage_judge(Pass *pass)
 {
-    solver_allow_proofs(pass->solver);
-    for (size_t i = 0; i < pass->trace->count; i++)
-        if (pass->trace->events[i].kind == EVENT_ACCESS && pass->trace->events[i].on_device)
-            judge_event(pass, &pass->trace->events[i]);
+    const Trace *trace = pass->trace;
+    const size_t start = solver_effort(pass->solver);
+    for (size_t i = 0; i < trace->count && (trace->is_whole || !trace->is_for_needs); i++) {
+        const Event *event = &trace->events[i];
+        if (event->kind == EVENT_LAUNCH &&
+            (!i || !pass->solver->only_proves ||
+             solver_effort(pass->solver) - start < budget_of(pass_terms(pass), BUDGET_TRACE_PROOF_EFFORT)))
+            solver_allow_proofs(pass->solver);
+        if (event->kind == EVENT_ACCESS && event->on_device)
+            judge_event(pass, event);
+    }
+}
+
+bool coverage_wants_needs(const Pass *pass, const IrFunction *holder)
+{
+    return map_get(&pass->coverage.wanted_holders, holder);
+}
+
+// A subscript of a variable of the kernel's own is not of global memory.
+static bool may_be_global(const IrNode *access)
+{
+    const IrNode *address = access->count ? access->operands[0] : access;
+    while (address->op == IR_INDEX || address->op == IR_FIELD || address->op == IR_WINDOW)
+        address = address->operands[0];
+    return address->op != IR_LOCAL && address->op != IR_GLOBAL;
 }
 
 static void add_accesses(Pass *pass, const IrNode *node, const char *skipped)
 {
-    if (node->flags & IR_ACCESS)
-        add(pass, node->at, skipped ? ACCESS_UNDECIDED : ACCESS_PROVED, skipped);
+    if (node->flags & IR_ACCESS && node->at.file) {
+        Tally *tally = tally_for(pass, &(Tally){.result = {.at = node->at, .is_global = may_be_global(node)}});
+        tally->result.verdict = skipped ? ACCESS_UNDECIDED : tally->result.verdict;
+        tally->result.reason = skipped ? skipped : tally->result.reason;
+    }
     for (size_t i = 0; i < node->count && !ir_is_assumption(node); i++)
         add_accesses(pass, node->operands[i], skipped);
 }
@@ -99,12 +136,26 @@ void coverage_add_function(Pass *pass, const IrFunction *function, const char *s
 {
     add_accesses(pass, function->body, skipped);
     const Range body = function->body->at;
-    for (size_t i = 0; skipped && body.file && i < pass->accesses.count; i++) {
-        AccessResult *access = &pass->accesses.items[i];
-        if (access->verdict == ACCESS_PROVED && access->at.line >= body.line && access->at.line <= body.end_line &&
-            !strcmp(access->at.file, body.file))
-            *access = (AccessResult){access->at, ACCESS_UNDECIDED, skipped, access->is_global, {0}};
+    for (size_t i = 0; skipped && body.file && i < pass->coverage.tallies.count; i++) {
+        Tally *tally = pass->coverage.tallies.items[i];
+        AccessResult *access = &tally->result;
+        if (access->verdict < ACCESS_UNDECIDED && access->at.line >= body.line && access->at.line <= body.end_line &&
+            !strcmp(access->at.file, body.file)) {
+            access->verdict = ACCESS_UNDECIDED;
+            access->reason = skipped;
+        }
     }
+}
+
+static AccessResult better_verdict(const Pass *pass, const Tally *tally)
+{
+    Tally like = *tally;
+    like.is_for_needs = true;
+    uint64_t key;
+    const Tally *local = tally->result.verdict == ACCESS_UNDECIDED && tally->kernel ? find(pass, &like, &key) : NULL;
+    const bool is_better = local && (local->result.verdict == ACCESS_PROVED ||
+                                     (local->result.verdict == ACCESS_CONDITIONAL && tally->is_about_size));
+    return is_better ? local->result : tally->result;
 }
 
 static int by_place_then_verdict(const void *left, const void *right)
@@ -125,14 +176,28 @@ static int by_place_then_verdict(const void *left, const void *right)
 
 void coverage_finish(Pass *pass)
 {
-    if (pass->accesses.count)
-        qsort(pass->accesses.items, pass->accesses.count, sizeof(AccessResult), by_place_then_verdict);
-    for (size_t i = 0; i < pass->accesses.count; i++) {
-        const AccessResult *access = &pass->accesses.items[i];
-        if (!i || !range_equal(access[-1].at, access->at))
-            LIST_PUSH(&pass->out->arena, pass->out->accesses,
-                      (AccessResult){pass_keep_range(pass, access->at), access->verdict,
-                                     pass_keep(pass, access->reason), access->is_global,
-                                     pass_keep_range(pass, access->lost_at)});
+    LIST(AccessResult) all = {0};
+    for (size_t i = 0; i < pass->coverage.tallies.count; i++) {
+        const Tally *tally = pass->coverage.tallies.items[i];
+        AccessResult result = better_verdict(pass, tally);
+        // What a launch has shown of the memory counts, and not what the text suggests.
+        result.is_global &= tally->kernel || result.verdict != ACCESS_PROVED;
+        if (!tally->is_for_needs)
+            LIST_PUSH(&pass->arena, all, result);
+    }
+    if (all.count)
+        qsort(all.items, all.count, sizeof(AccessResult), by_place_then_verdict);
+    for (size_t i = 0, next = 0; i < all.count; i = next) {
+        AccessResult result = all.items[i];
+        size_t needs = 0;
+        for (next = i + 1; next < all.count && range_equal(all.items[next].at, result.at); next++) {
+            result.is_global |= all.items[next].is_global;
+            if (result.verdict == ACCESS_CONDITIONAL && all.items[next].verdict == ACCESS_CONDITIONAL)
+                add_need(&pass->arena, &result, &needs, all.items[next].reason);
+        }
+        result.at = pass_keep_range(pass, result.at);
+        result.lost_at = pass_keep_range(pass, result.lost_at);
+        result.reason = pass_keep(pass, result.reason);
+        LIST_PUSH(&pass->out->arena, pass->out->accesses, result);
     }
 }

@@ -115,6 +115,15 @@ static void picture_blocks(Pass *pass, const Event *event, int64_t start)
     }
 }
 
+// As the user wrote it: "h->bins", "tile[y]", or the pointer to a piece of a pool.
+static const char *part_name(Pass *pass, const Region *region)
+{
+    const IrNode *window = region->marks->window, *subscript = region_subscript(region);
+    if (subscript && subscript->text)
+        return subscript->text;
+    return window->op == IR_WINDOW && window->text ? window->text : region_name(pass, region);
+}
+
 void report_escape(Pass *pass, const Event *event, const Witness *witness)
 {
     const Region *region = &event->region;
@@ -122,11 +131,10 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     const int64_t offset = witness_int(pass, witness, region->offset),
                   bytes = witness_int(pass, witness, region->bytes);
     const int64_t object_bytes = witness_int(pass, witness, object->size), element = region_element_bytes(region);
-    const IrNode *window = object->space == SPACE_SHARED || object->space == SPACE_LOCAL ? region->marks->window : NULL;
-    const int64_t start = window ? witness_int(pass, witness, region->marks->window_start) : 0,
-                  size = window ? window->number : object_bytes;
-    const char *name = window && window->text ? pass_format(pass, "%s.%s", region_name(pass, region), window->text)
-                                              : region_name(pass, region);
+    const Window window = region_window(region);
+    const int64_t start = window.size ? witness_int(pass, witness, window.start) : 0,
+                  size = window.size ? witness_int(pass, witness, window.size) : object_bytes;
+    const char *name = window.size ? part_name(pass, region) : region_name(pass, region);
     const char *who = describe_thread(pass, witness, event);
     const Subject subject = escape_subject(pass, event, witness);
     // Of an access that spans several elements, the first that is outside is the one to name.
@@ -146,6 +154,8 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     if (!pass->finding)
         return;
     explain_object(pass, object);
+    if (window.size && region->marks->window->op == IR_CALL)
+        pass_note(pass, region->marks->window->at, "a piece of %" PRId64 " bytes is cut from it here", size);
     explain_way(pass, event);
     explain_anchors(pass, event);
     pass_note(pass, event->site.at, "%s %s bytes %" PRId64 " to %" PRId64 " of %" PRId64, who, describe_verb(event),

@@ -26,6 +26,21 @@ typedef struct {
     bool is_reached, seeks_latent;
 } SeenLaunch;
 
+// The worst verdict on one access, under the launches of one kernel by one function.
+typedef struct {
+    const IrFunction *kernel, *holder; // NULL for an access that no launch reached
+    bool is_for_needs;                 // it comes from a job that starts at the holder
+    bool is_about_size;                // a need could settle it
+    size_t need_count;
+    AccessResult result;
+} Tally;
+
+typedef struct {
+    LIST(Tally *) tallies;
+    Map by_key;
+    Map wanted_holders;
+} Coverage;
+
 struct Pass {
     const RunOptions *options;
     const Gpu *gpu;
@@ -35,8 +50,7 @@ struct Pass {
     Smt latent_smt;
     LIST(Claim) claims;
     LIST(SeenLaunch) seen_launches;
-    LIST(AccessResult) accesses;
-    Map unproved; // the nodes in users' code that no further proof can help
+    Coverage coverage;
 
     // For one trace.
     const Trace *trace;
@@ -79,10 +93,14 @@ Subject extreme_subject(Pass *pass, Subject otherwise);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
 
+// The verdict on one event. `is_about_size` says whether only an extent or an index is in doubt.
+AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size);
+
 // The verdicts on accesses: of the events of a trace, of a function's accesses that no event covered, and of each
 // place.
 void coverage_judge(Pass *pass);
 void coverage_add_function(Pass *pass, const IrFunction *function, const char *skipped);
+bool coverage_wants_needs(const Pass *pass, const IrFunction *holder);
 void coverage_finish(Pass *pass);
 
 // The launches and annotations that the source has, and a launch that the rules have just seen.

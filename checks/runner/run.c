@@ -157,6 +157,11 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     pass->trace = trace;
     pass->twins = (Twins){.terms = solver->terms};
     pass->faulty = (Map){0};
+    if (trace->is_for_needs) {
+        pass->solver = solver;
+        coverage_judge(pass);
+        return;
+    }
     const bool was_spent = solver->exhausted;
     solver->exhausted = judge_trace(pass, solver, false) || was_spent;
     if (pass->options->count_accesses)
@@ -185,13 +190,19 @@ static void on_device_function(void *context, const IrFunction *function, const 
         coverage_add_function(pass, function, skipped);
 }
 
+static bool wants_needs(void *context, const IrFunction *holder)
+{
+    return coverage_wants_needs(context, holder);
+}
+
 bool checks_run(const IrProgram *program, const RunOptions *options, Findings *out, Error *error)
 {
     if (!checks_know_architecture(options->architecture, error))
         return false;
     Pass pass = {.options = options, .gpu = gpu_find(options->architecture), .out = out};
     pass.sources.arena = &pass.arena;
-    engine_run(program, pass.gpu, options->effort, &(EngineSink){&pass, on_trace, on_cut, on_device_function});
+    engine_run(program, pass.gpu, options->effort,
+               &(EngineSink){&pass, on_trace, on_cut, on_device_function, wants_needs});
     coverage_finish(&pass);
     census_add_program(&pass, program);
     smt_release(&pass.latent_smt);

@@ -92,10 +92,12 @@ Modelled api_describe(const char *name)
     return (Modelled){.model = model,
                       .is_cuda = is_cuda,
                       .gives_work = is_cuda && !(model->traits & ONLY_INFORMS),
+                      .waits = strstr(name, "sync") || strstr(name, "bar"),
                       .allocates = model->roles[0] == ARG_BYTES,
                       .releases = model->traits & RELEASES || model->roles[0] == ARG_RELEASED,
                       .releases_all = model->traits & RELEASES_BEYOND,
                       .writes_nothing = model->traits & WRITES_NOTHING || model->roles[0] == ARG_RELEASED,
                       .follows_pointers = model->traits & FOLLOWS_POINTERS,
+                      .resets_device = model->traits & RESETS_DEVICE,
                       .sets_device = model->traits & SETS_DEVICE};
 }

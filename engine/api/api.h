@@ -32,6 +32,7 @@ typedef enum {
     RELEASES = 1 << 3,         // what its first argument points to
     RELEASES_BEYOND = 1 << 4,
     SETS_DEVICE = 1 << 5,
+    RESETS_DEVICE = 1 << 6,
 } ApiTrait;
 
 typedef struct ApiModel ApiModel;

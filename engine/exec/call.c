@@ -4,6 +4,7 @@
 #include "engine/exec/eval.h"
 #include "engine/exec/global.h"
 #include "engine/exec/havoc.h"
+#include "engine/exec/pool.h"
 #include "engine/exec/slot.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
@@ -13,6 +14,8 @@
 #include "engine/trace/value.h"
 
 #include <string.h>
+
+enum { SHORT_FUNCTION_NODES = 200 };
 
 static const char spent[] = "the budget of steps for one entry function was spent";
 static const char too_deep[] = "the budget of nested or recursive calls was spent";
@@ -114,6 +117,7 @@ static bool is_option(const Machine *machine, const IrNode *node, Value result, 
 static Value summarise_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments,
                             size_t count, const char *why)
 {
+    machine_blame(machine, node);
     havoc_effects(machine, routine, arguments, count);
     if (routine->launches || machine->thread)
         machine_open(machine, routine, why);
@@ -125,7 +129,7 @@ static Value summarise_call(Machine *machine, const IrNode *node, Routine *routi
             if (given.items[j] && given.items[j]->storage->routine)
                 machine_open(machine, given.items[j]->storage->routine, why);
     }
-    if (machine->thread)
+    if (routine->waits)
         sync_opaque(machine, node, true);
     return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "the result of a call that is not followed");
 }
@@ -142,7 +146,13 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
     budget->hurry_limit = first_step + allowed;
     budget->step_limit = first_step + 2 * allowed;
     budget->in_helper = true;
-    const Value result = call_routine(machine, node, routine, arguments, count);
+    const int64_t unit = node->type.kind == IR_POINTER ? pool_cursor_unit(routine->function) : 0;
+    const size_t first_write = machine->world->journal.count;
+    machine->world->journalling += unit > 0;
+    Value result = call_routine(machine, node, routine, arguments, count);
+    machine->world->journalling -= unit > 0;
+    if (unit)
+        result = pool_piece(machine, node, result, unit, before.state, first_write);
     const bool gave_up = budget->helper_gave_up, was_long = machine->world->steps > budget->hurry_limit;
     // A caller that waits for one long call still has the time for the short ones after it.
     const size_t excused = was_long ? (machine->world->steps - first_step) / 4 * 3 : 0;
@@ -172,6 +182,8 @@ static const char *reason_to_summarise(const Machine *machine, const Routine *ro
         return too_long;
     // Constructors of dim3 and the like are too short to be worth it.
     const bool is_short = routine->function->is_system || (!routine->callees.count && routine->function->is_inline);
+    if (machine->thread)
+        return NULL;
     return machine_is_hurried(machine) && !is_short ? machine->budget.in_helper ? too_long : spent : NULL;
 }
 
@@ -184,6 +196,15 @@ static Value call_target(Machine *machine, const IrNode *node, Routine *routine,
         return value_nothing(machine->terms);
     if (!routine->function->body)
         return havoc_unseen(machine, node, routine, arguments, count);
+    if (machine->thread && machine->thread->is_hurried && machine->world->probing &&
+        routine->size > SHORT_FUNCTION_NODES) {
+        havoc_effects(machine, routine, arguments, count);
+        if (routine->waits)
+            sync_opaque(machine, node, true);
+        return routine_returns_aggregate(routine) && count ? arguments[0]
+                                                           : value_unknown(machine->world, node->type, SYMBOL_UNKNOWN,
+                                                                           "the result of a call that is not followed");
+    }
     const char *why = reason_to_summarise(machine, routine);
     if (why)
         machine_cut(machine, node, why);

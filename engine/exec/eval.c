@@ -86,6 +86,7 @@ static Value eval_annotated(Machine *machine, const IrNode *node)
     } else {
         marks->window = node;
         marks->window_start = pointer.bits;
+        marks->window_size = term_constant(machine->terms, node->number);
     }
     return pointer;
 }
@@ -105,6 +106,12 @@ static Value loaded(Machine *machine, const IrNode *node, Value value, const Obj
 {
     value.bits = state_narrow(machine->world, value.bits);
     value.object = state_narrow(machine->world, value.object);
+    // Whether a host loop has filled this element follows from the loops' bounds.
+    const Term *choice = value.object->kind == TERM_CHOICE ? value.object : value.bits;
+    if (!machine->thread && choice->kind == TERM_CHOICE && holder && !holder->is_variable &&
+        choice->operands[0]->depends & SYMBOL_ITERATION && machine_proves(machine, choice->operands[0]))
+        value = value_substitute(machine->terms, value, &(Binding){choice->operands[0], machine->terms->one}, 1);
+    machine_name(machine, value, node->text);
     if (value.marks->unset && (!value.marks->unset_load || holder == value.marks->variable))
         value_mark(machine->terms, &value)->unset_load = node;
     return value;
@@ -159,6 +166,8 @@ static Value eval_store(Machine *machine, const IrNode *node)
 {
     const Value value = eval(machine, node->operands[1]);
     Value *fixed = slot_fixed(machine, node->operands[0]);
+    if (node->operands[0]->op == IR_LOCAL)
+        machine_name(machine, value, machine->frame->routine->function->slots[node->operands[0]->number].name);
     if (fixed)
         *fixed = value;
     else
@@ -375,6 +384,7 @@ Value eval(Machine *machine, const IrNode *node)
         eval_parallel(machine, node);
         break;
     case IR_CALL:
+        machine_blame(machine, node);
         return eval_call(machine, node);
     case IR_LAUNCH:
         eval_launch(machine, node);

@@ -339,6 +339,7 @@ Value havoc_unseen(Machine *machine, const IrNode *node, Routine *routine, const
     if (is_system && !synchronises && count && !has_pointer(arguments, count) &&
         (machine->thread || node->type.kind == IR_FLOAT))
         return pure_result(machine, node, routine, arguments, count);
+    machine_blame(machine, node);
     if (machine->thread)
         count_accesses(machine, &call);
     link_holders(machine, &call);

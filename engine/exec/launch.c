@@ -68,8 +68,11 @@ static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
         launch->thread[axis] = thread->registers[IR_THREAD_INDEX + axis] = index_symbol(machine, 0, axis, block, most);
         launch->block_index[axis] = thread->registers[IR_BLOCK_INDEX + axis] =
             index_symbol(machine, 1, axis, grid, gpu->max_grid[axis]);
-        thread->registers[IR_BLOCK_SIZE + axis] = block;
+        launch->block_size[axis] = thread->registers[IR_BLOCK_SIZE + axis] = block;
         thread->registers[IR_GRID_SIZE + axis] = grid;
+        // In this form, block 0 is seen to exist whatever a lost size is.
+        if (grid->depends & SYMBOL_UNKNOWN)
+            grid = term_max(terms, grid, terms->one);
         legal = term_all(terms,
                          (Term *[]){legal, term_lt(terms, launch->thread[axis], block),
                                     term_lt(terms, launch->block_index[axis], grid)},
@@ -182,23 +185,13 @@ static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distr
     return found;
 }
 
-// A probe only wants to know what changes. Where that can only be what the arguments point to, it need not look.
+// A probe only wants to know what changes, and the kernel's summary says that. Only running it shows that it uses the
+// heap.
 static bool skip_in_probe(Machine *machine, const Routine *kernel, const Launch *launch)
 {
-    if (!machine->world->probing || kernel->has_hidden_effects || machine->world->constants_hold_pointers)
+    if (!machine->world->probing || kernel->allocates)
         return false;
-    for (size_t i = 0; i < launch->arguments.count; i++) {
-        Targets targets;
-        pointer_targets(machine->world, launch->arguments.items[i].value, &targets);
-        for (size_t j = 0; j < targets.count; j++)
-            if (targets.items[j].object && targets.items[j].object->storage->links.count)
-                return false;
-    }
-    for (size_t i = 0; i < launch->arguments.count; i++) {
-        const Argument *argument = &launch->arguments.items[i];
-        if (!argument->parameter->read_only && !argument->parameter->by_address)
-            memory_forget_at(machine->world, (Value){machine->terms->zero, argument->value.object, &no_marks}, NULL);
-    }
+    launch_forget_effects(machine, launch);
     return true;
 }
 
@@ -250,16 +243,49 @@ static void hand_on(Machine *machine, Routine *kernel, const Launch *launch, boo
 // One kernel that is launched in many ways may not use up the budget of the others.
 static bool skip_costly(Machine *machine, Routine *kernel, Launch *launch)
 {
-    const bool is_heavy = map_get(&machine->budget.heavy, kernel->first_alike);
+    const bool is_heavy = map_get(&machine->budget.hopeless, kernel->first_alike);
     if (*steps_of(machine, kernel) < budget_of(machine->terms, BUDGET_KERNEL_STEPS) && !is_heavy &&
         machine->budget.launched_steps < budget_of(machine->terms, BUDGET_JOB_LAUNCH_STEPS) &&
-        solver_effort(machine->solver) < budget_of(machine->terms, BUDGET_JOB_EFFORT) / 2)
+        solver_effort(machine->solver) < budget_of(machine->terms, BUDGET_JOB_EFFORT))
         return false;
     launch->is_complete = false;
     shape_thread(machine, launch, &(Thread){0});
     launch_forget_effects(machine, launch);
     hand_on(machine, kernel, launch, is_heavy);
     return true;
+}
+
+// Runs the thread, again if it relied on what another overwrites. False when the kernel's budget ran out. Only a
+// hurried run leaves anything behind then.
+static bool follow(Machine *machine, Routine *kernel, Launch *launch, bool is_hurried, Thread *thread)
+{
+    Budget *budget = &machine->budget;
+    const Checkpoint host = state_save(machine->world);
+    const size_t first_event = machine->events.count, first_cut = budget->cuts.count,
+                 first_opening = machine->openings.count;
+    budget->kernel_deadline = machine->world->steps + (is_hurried ? budget_of(machine->terms, BUDGET_HURRIED_STEPS)
+                                                                  : budget_of(machine->terms, BUDGET_KERNEL_STEPS) / 2);
+    budget->kernel_effort_limit = solver_effort(machine->solver) + budget_of(machine->terms, BUDGET_KERNEL_EFFORT);
+    Writes distrusted = {0};
+    for (size_t run = 0;; run++) {
+        *thread = (Thread){.launch = launch, .is_hurried = is_hurried};
+        shape_thread(machine, launch, thread);
+        run_thread(machine, kernel, thread, &distrusted);
+        state_restore(machine->world, host);
+        if (run == MAX_RERUNS || !find_conflicts(machine, thread, &distrusted, run > 0 || is_hurried))
+            break;
+        machine->events.count = first_event;
+    }
+    if (launch->is_complete || (machine->world->steps <= budget->kernel_deadline &&
+                                solver_effort(machine->solver) <= budget->kernel_effort_limit))
+        return true;
+    if (!is_hurried) {
+        machine->events.count = first_event;
+        budget->cuts.count = first_cut;
+        machine->openings.count = first_opening;
+        launch->is_complete = true;
+    }
+    return false;
 }
 
 void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
@@ -286,31 +312,28 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     if (skip_in_probe(machine, kernel, launch) || skip_costly(machine, kernel, launch))
         return;
 
-    const Checkpoint host = state_save(machine->world);
-    const size_t first_event = machine->events.count, first_write = machine->world->journal.count,
-                 unrolled = machine->loops.unrolled, first_step = machine->world->steps;
-    Writes distrusted = {0};
+    const size_t first_write = machine->world->journal.count, unrolled = machine->loops.unrolled,
+                 first_step = machine->world->steps;
     Thread thread;
     machine->loops.unrolled = 1;
-    machine->budget.kernel_deadline = first_step + budget_of(machine->terms, BUDGET_KERNEL_STEPS);
-    for (size_t run = 0;; run++) {
-        thread = (Thread){.launch = launch};
-        shape_thread(machine, launch, &thread);
-        run_thread(machine, kernel, &thread, &distrusted);
-        state_restore(machine->world, host);
-        if (run == MAX_RERUNS || !find_conflicts(machine, &thread, &distrusted, run > 0))
-            break;
-        machine->events.count = first_event;
+    bool is_hurried = kernel->size > budget_of(machine->terms, BUDGET_KERNEL_NODES) ||
+                      map_get(&machine->budget.heavy, kernel->first_alike);
+    bool is_heavy = !follow(machine, kernel, launch, is_hurried, &thread);
+    if (is_heavy && !is_hurried) {
+        map_put(machine->arena, &machine->budget.heavy, kernel->first_alike, kernel);
+        is_hurried = true;
+        is_heavy = !follow(machine, kernel, launch, true, &thread);
     }
+    if (is_hurried && !machine->world->probing)
+        machine_cut(machine, node, "the budget for following one kernel closely was spent");
     // The host's budget is its own.
     const size_t steps = machine->world->steps - first_step;
-    const bool is_heavy = machine->world->steps > machine->budget.kernel_deadline;
     *steps_of(machine, kernel) += steps;
     machine->budget.launched_steps += steps;
     machine->budget.hurry_limit += steps;
     machine->budget.step_limit += steps;
     if (is_heavy)
-        map_put(machine->arena, &machine->budget.heavy, kernel->first_alike, kernel);
+        map_put(machine->arena, &machine->budget.hopeless, kernel->first_alike, kernel);
     if (!launch->is_complete && kernel->function->body)
         hand_on(machine, kernel, launch, is_heavy || !machine_is_spent(machine));
     machine->budget.kernel_deadline = SIZE_MAX;

@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+static const char *const grid_names[] = {"gridDim.x", "gridDim.y", "gridDim.z"};
+static const char *const block_names[] = {"blockDim.x", "blockDim.y", "blockDim.z"};
+
 static Value requested_argument(Machine *machine, const LaunchRequest *request, const IrSlot *parameter, size_t index)
 {
     if (request->arguments)
@@ -39,6 +42,12 @@ static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest
         launch->block[axis] =
             memory_load(machine->world, value_offset(machine->terms, request->block, offset), TYPE_UNSIGNED);
     }
+    machine->call_depth++;
+    for (size_t axis = 0; axis < 3; axis++) {
+        machine_name(machine, launch->grid[axis], grid_names[axis]);
+        machine_name(machine, launch->block[axis], block_names[axis]);
+    }
+    machine->call_depth--;
     for (size_t i = 0; i < kernel->function->parameter_count; i++) {
         const IrSlot *parameter = &kernel->function->slots[i];
         const Value value = requested_argument(machine, request, parameter, i);
@@ -124,6 +133,11 @@ void launch_alone(Machine *machine, Routine *kernel)
     }
     launch->shared_bytes =
         value_of(machine->terms, term_variable(terms, SYMBOL_UNKNOWN, (Interval){0, gpu->opt_in_shared_bytes}, why));
+    machine_name(machine, launch->shared_bytes, "the dynamic shared bytes");
+    for (size_t axis = 0; axis < 3; axis++) {
+        machine_name(machine, launch->grid[axis], grid_names[axis]);
+        machine_name(machine, launch->block[axis], block_names[axis]);
+    }
     for (size_t i = 0; i < kernel->function->parameter_count; i++) {
         const IrSlot *parameter = &kernel->function->slots[i];
         const Value value =

@@ -183,6 +183,7 @@ static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
         call_abandon(machine, node, "the budget for summarising nested loops was spent");
         return false;
     }
+    machine_blame(machine, node);
     loop_find_exact_forms(machine, loop);
     loop_find_count(machine, loop);
     loop_find_other_forms(machine, loop);

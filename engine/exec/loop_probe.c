@@ -16,6 +16,16 @@ static bool is_outside(Machine *machine, const Loop *loop, const Object *object)
     return object->id < loop->first_object || object->storage->is_ancient;
 }
 
+static bool stripe_covers(Stripe outer, Stripe inner)
+{
+    return !outer.period || (outer.period == inner.period && interval_within(inner.phase, outer.phase));
+}
+
+static Stripe stripe_hull(Stripe a, Stripe b)
+{
+    return a.period == b.period ? (Stripe){a.period, interval_hull(a.phase, b.phase)} : (Stripe){0};
+}
+
 // Returns whether the cells changed.
 static bool add_write(Machine *machine, Loop *loop, Write write)
 {
@@ -25,9 +35,10 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
         Cell *cell = &loop->cells.items[i];
         if (cell->place.object != write.object)
             continue;
-        const bool is_same = cell_is_scalar(cell)
-                                 ? type_equal(cell->place.type, write.type) && cell->place.bytes.low == write.bytes.low
-                                 : interval_within(write.bytes, cell->place.bytes);
+        const bool is_same =
+            cell_is_scalar(cell)
+                ? type_equal(cell->place.type, write.type) && cell->place.bytes.low == write.bytes.low
+                : interval_within(write.bytes, cell->place.bytes) && stripe_covers(cell->place.stripe, write.stripe);
         if (is_same) {
             cell->is_written = true;
             return false;
@@ -39,7 +50,8 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
     }
     machine->world->steps += loop->cells.count / 8;
     if (stretch) {
-        write = (Write){write.object, interval_hull(write.bytes, stretch->place.bytes), TYPE_NONE};
+        write = (Write){write.object, interval_hull(write.bytes, stretch->place.bytes), TYPE_NONE,
+                        stripe_hull(write.stripe, stretch->place.stripe)};
         *stretch = loop->cells.items[--loop->cells.count];
         add_write(machine, loop, write);
     } else {
@@ -56,7 +68,7 @@ static void add_assigned(Machine *machine, Loop *loop, const IrNode *node)
         const IrType type = slot->type;
         Object *object = type.kind != IR_VOID ? slot_object(machine, slot) : NULL;
         if (object)
-            add_write(machine, loop, (Write){object, {0, type.size_bytes - 1}, type});
+            add_write(machine, loop, (Write){object, {0, type.size_bytes - 1}, type, {0}});
     }
     for (size_t i = 0; i < node->count; i++)
         add_assigned(machine, loop, node->operands[i]);
@@ -108,7 +120,7 @@ static void install_placeholders(Machine *machine, Loop *loop)
         if (cell_is_scalar(cell))
             memory_store(machine->world, address_of(machine, cell), cell->place.type, cell->head);
         else
-            memory_forget(machine->world, cell->place.object, cell->place.bytes);
+            memory_forget_write(machine->world, cell->place);
     }
 }
 
@@ -173,6 +185,7 @@ static bool varies(Machine *machine, const Loop *loop, const Launch *launch)
 static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_t first_step)
 {
     bool again = false;
+    machine_blame(machine, loop->node);
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell))

@@ -9,10 +9,11 @@
 
 static void install(Machine *machine, const Loop *loop, Term *iteration, bool is_exit)
 {
+    machine_blame(machine, loop->node);
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (!cell_is_scalar(cell)) {
-            memory_forget(machine->world, cell->place.object, cell->place.bytes);
+            memory_forget_write(machine->world, cell->place);
             continue;
         }
         if (cell->form == FORM_SAME && !cell->was_unset && cell->closed.object == cell->entry.object)

@@ -1,6 +1,7 @@
 #include "engine/exec/machine.h"
 
 #include "engine/budget.h"
+#include "engine/memory/object.h"
 #include "engine/memory/state.h"
 
 enum { STEPS_PER_PROOF = 100 };
@@ -48,15 +49,18 @@ bool machine_is_spent(const Machine *machine)
 {
     const World *world = machine->world;
     const size_t limit = machine->thread ? machine->budget.kernel_deadline : machine->budget.step_limit;
-    return world->steps > limit || solver_effort(machine->solver) > budget_of(machine->terms, BUDGET_JOB_EFFORT) ||
+    return world->steps > limit ||
+           solver_effort(machine->solver) > (machine->thread ? machine->budget.kernel_effort_limit
+                                                             : 2 * budget_of(machine->terms, BUDGET_JOB_EFFORT)) ||
            machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES || world->objects.count > BUDGET_OBJECTS / 2;
 }
 
 bool machine_is_hurried(const Machine *machine)
 {
-    return !machine->thread && (machine->world->steps > machine->budget.hurry_limit ||
-                                solver_effort(machine->solver) > budget_of(machine->terms, BUDGET_JOB_EFFORT) / 2 ||
-                                machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES / 2);
+    return machine->thread ? machine->thread->is_hurried
+                           : (machine->world->steps > machine->budget.hurry_limit ||
+                              solver_effort(machine->solver) > budget_of(machine->terms, BUDGET_JOB_EFFORT) * 3 / 2 ||
+                              machine->arena->total_bytes >> 20 > BUDGET_JOB_MEGABYTES / 2);
 }
 
 void machine_open(Machine *machine, Routine *routine, const char *why)
@@ -78,4 +82,32 @@ void machine_cut(Machine *machine, const IrNode *node, const char *what)
         if (machine->budget.cuts.items[i].what == what)
             return;
     LIST_PUSH(machine->arena, machine->budget.cuts, (Cut){machine_site(machine, node).at, what});
+}
+
+void machine_name(Machine *machine, Value value, const char *text)
+{
+    const Object *object = pointer_object(machine->world, value);
+    const Term *term = object && object->storage->behind && term_is_false(value.bits) ? object->exists : value.bits;
+    const bool is_opaque = term->kind == TERM_SYMBOL || term->kind == TERM_REAL || (object && term == object->exists) ||
+                           (!machine->thread && term->kind != TERM_SUM && term->kind != TERM_PRODUCT &&
+                            term->kind != TERM_WRAP && term->depends & SYMBOL_UNKNOWN);
+    if (!text || !is_opaque || term->depends & (SYMBOL_THREAD | SYMBOL_BLOCK) ||
+        (machine->frame && machine->frame->routine->function->is_system))
+        return;
+    // A loop's counter has no one value.
+    if (term->depends == SYMBOL_ITERATION)
+        return;
+    Name *name = map_get(&machine->names, term);
+    if (!name)
+        map_put(machine->arena, &machine->names, term, name = ARENA_NEW(machine->arena, Name));
+    if (!name->text || machine->call_depth < name->call_depth)
+        *name = (Name){text, machine->call_depth};
+}
+
+void machine_blame(Machine *machine, const IrNode *node)
+{
+    if (node && node->at.file)
+        machine->terms->cause = &node->at;
+    else if (machine->frame)
+        machine->terms->cause = &machine->frame->call->at;
 }

@@ -57,6 +57,7 @@ typedef struct {
     LIST(Object *) shared;
     Sharing sharing;
     bool allocates;
+    bool is_hurried; // the kernel is long: probes summarise its calls, and no loop is unrolled
 } Thread;
 
 typedef struct Machine Machine;
@@ -98,8 +99,10 @@ typedef struct {
     size_t step_limit;
     size_t hurry_limit;     // past it, calls are summarised by their effects and loops are not unrolled
     size_t kernel_deadline; // SIZE_MAX outside a launch
+    size_t kernel_effort_limit;
     size_t launched_steps;
     Map kernel_steps; // of the launches of each kernel and of its template's other instances
+    Map hopeless;     // the kernels that are too long even when hurried
     Map heavy;        // the helpers and kernels that ran out of steps
     bool in_helper, helper_gave_up;
     LIST(Cut) cuts;
@@ -124,6 +127,7 @@ struct Machine {
     LIST(Event) events;
     LIST(const Launch *) launches; // those of probes too
     Variables used_variables;
+    Map names;         // see Trace
     Map functions;     // the symbols of pure functions
     Map indices[2][3]; // threadIdx and blockIdx by their range, so that equal launches ask equal questions
 
@@ -158,6 +162,10 @@ bool machine_proves(Machine *machine, Term *condition);
 bool machine_is_spent(const Machine *machine);
 bool machine_is_hurried(const Machine *machine);
 extern const char machine_kernel_spent[];
+// Records what the user calls the value, when it is one that terms cannot spell. `text` may be NULL.
+void machine_name(Machine *machine, Value value, const char *text);
+// What is lost from here on is lost at this node.
+void machine_blame(Machine *machine, const IrNode *node);
 void machine_open(Machine *machine, Routine *routine, const char *why);
 // Records that a budget ran out at `node`.
 void machine_cut(Machine *machine, const IrNode *node, const char *what);

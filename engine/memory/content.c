@@ -38,6 +38,8 @@ struct Content {
             Term **operands;
             size_t operand_count;
             const char *why;
+            const void *origin;
+            int32_t period, first, last; // see Stripe
         };
     };
     Term *loaded_offset;
@@ -94,6 +96,7 @@ Content *content_behind(World *world, Term *pointer)
     return add(world, (Content){.kind = UNKNOWN,
                                 .integer_kind = SYMBOL_DATA,
                                 .is_parameter = true,
+                                .origin = pointer->kind == TERM_SYMBOL ? pointer->symbol->origin : NULL,
                                 .may_alias = pointer->kind == TERM_SYMBOL && pointer->symbol->may_alias,
                                 .operands = copy_terms(world, &pointer, 1),
                                 .operand_count = 1});
@@ -111,9 +114,26 @@ Content *content_forget(World *world, const Object *object, Content *before, Int
                                 .bytes = term_constant(world->terms, bytes.high - bytes.low + 1),
                                 .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
                                 .may_alias = true,
+                                .origin = world->terms->cause,
                                 .is_parameter = !world->sharing && holds_parameters(object),
                                 .operands = copy_terms(world, operands->items, operands->count),
                                 .operand_count = operands->count});
+}
+
+Content *content_stripe(Content *forgotten, Content *before, Stripe stripe)
+{
+    if (stripe.period <= INT32_MAX) {
+        forgotten->before = before;
+        forgotten->period = (int32_t)stripe.period;
+        forgotten->first = (int32_t)stripe.phase.low;
+        forgotten->last = (int32_t)stripe.phase.high;
+    }
+    return forgotten;
+}
+
+Wide content_last_store_bytes(const Content *content)
+{
+    return content->kind == STORE ? content->type.size_bytes : 0;
 }
 
 Content *content_store(World *world, Content *before, Term *offset, IrType type, Value value)
@@ -234,6 +254,8 @@ Value content_datum(World *world, Content *content, Term *offset, IrType type)
                        content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
         symbol->may_alias = content->may_alias;
+        if (content->kind == UNKNOWN)
+            symbol->origin = content->origin;
         datum = content->data = arena_copy(world->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
     // A known write that cannot be read back may have stored something else in each thread and iteration.
@@ -323,6 +345,14 @@ static void locate(Terms *terms, const Content *content, Term *offset, Wide size
     *inside = *touches = terms->one;
     if (!content->before)
         return;
+    const Term *phase = content->kind == UNKNOWN && content->period
+                            ? term_mod(terms, offset, term_constant(terms, content->period))
+                            : NULL;
+    if (phase && term_is_constant(phase) && phase->constant + size <= content->period &&
+        (phase->constant > content->last || phase->constant + size <= content->first)) {
+        *inside = *touches = terms->zero;
+        return;
+    }
     if (content->kind == STORE && term_is_constant(offset) && term_is_constant(content->offset)) {
         const Wide apart = offset->constant - content->offset->constant;
         *touches = apart > -size && apart < content->type.size_bytes ? terms->one : terms->zero;

@@ -16,6 +16,10 @@ Content *content_named(World *world, const char *why);
 Content *content_behind(World *world, Term *pointer);
 // Unknown values within `bytes`, which differ from one iteration to the next, and between threads if it is private.
 Content *content_forget(World *world, const Object *object, Content *before, Interval bytes);
+// Narrows what content_forget has just made to a stripe.
+Content *content_stripe(Content *forgotten, Content *before, Stripe stripe);
+// The size of the scalar that the latest write stored; 0 for any other write.
+Wide content_last_store_bytes(const Content *content);
 Content *content_store(World *world, Content *before, Term *offset, IrType type, Value value);
 Content *content_fill(World *world, Content *before, Term *offset, Term *bytes, Term *byte);
 Content *content_copy(World *world, Content *before, Term *offset, Term *bytes, Content *source, Term *source_offset);

@@ -7,10 +7,10 @@
 Interval memory_span(const Marks *pointer, const Term *offset, const Term *bytes)
 {
     Interval touched = {offset->range.low, bytes ? offset->range.high + bytes->range.high - 1 : WIDE_INFINITY};
-    if (pointer->window && !(bytes && bytes->range.low > pointer->window->number)) {
+    if (pointer->window && !(bytes && bytes->range.low > pointer->window_size->range.high)) {
         const Interval window = pointer->window_start->range;
         touched = (Interval){wide_max(touched.low, window.low),
-                             wide_min(touched.high, window.high + pointer->window->number - 1)};
+                             wide_min(touched.high, window.high + pointer->window_size->range.high - 1)};
     }
     return touched.low <= touched.high ? touched : INTERVAL_ALL;
 }
@@ -22,23 +22,30 @@ void writes_cover(World *world, Writes *writes, Object *object, Interval bytes)
             writes->items[i].bytes = interval_hull(writes->items[i].bytes, bytes);
             return;
         }
-    LIST_PUSH(world->arena, *writes, (Write){object, bytes, TYPE_NONE});
+    LIST_PUSH(world->arena, *writes, (Write){object, bytes, TYPE_NONE, {0}});
 }
 
-static void record(World *world, Object *object, Content *content, Interval bytes, IrType type)
+static void record(World *world, Content *content, Write write)
 {
-    state_set(world, object, content);
+    state_set(world, write.object, content);
     if (world->journalling)
-        LIST_PUSH(world->arena, world->journal, (Write){object, bytes, type});
+        LIST_PUSH(world->arena, world->journal, write);
 }
 
 void memory_replace(World *world, Object *object, Content *content, Interval bytes)
 {
-    record(world, object, content, bytes, TYPE_NONE);
+    record(world, content, (Write){.object = object, .bytes = bytes});
 }
 
 void memory_forget(World *world, Object *object, Interval bytes)
 {
+    memory_forget_write(world, (Write){.object = object, .bytes = bytes});
+}
+
+void memory_forget_write(World *world, Write write)
+{
+    Object *object = write.object;
+    const Interval bytes = write.bytes;
     if (object->storage->is_const)
         return;
     for (size_t i = 0; i < object->storage->links.count; i++)
@@ -46,7 +53,9 @@ void memory_forget(World *world, Object *object, Interval bytes)
             object_escape(world, object->storage->links.items[i].target);
     if (!object_is_private(world, object) && object->space != SPACE_SHARED)
         writes_cover(world, &world->sharing->written, object, bytes);
-    memory_replace(world, object, content_forget(world, object, state_content(world, object), bytes), bytes);
+    Content *before = state_content(world, object), *content = content_forget(world, object, before, bytes);
+    write.type = TYPE_NONE;
+    record(world, write.stripe.period ? content_stripe(content, before, write.stripe) : content, write);
 }
 
 // A thread does not know what other threads leave in the memory that they all write, so it keeps no log of it.
@@ -91,10 +100,21 @@ static Content *begin_write(World *world, const Target *target, Interval bytes, 
     return NULL;
 }
 
+static Stripe stripe_of(Term *offset, Wide bytes)
+{
+    Wide period = 0;
+    for (size_t i = 0; offset->kind == TERM_SUM && i < offset->count; i++)
+        period = wide_gcd(period, offset->coefficients[i]);
+    const Wide phase = period ? offset->constant - period * wide_floor_div(offset->constant, period) : 0;
+    return bytes < period && phase + bytes <= period ? (Stripe){period, {phase, phase + bytes - 1}} : (Stripe){0};
+}
+
 static void end_write(World *world, const Target *target, Content *before, Content *after, Interval bytes, IrType type)
 {
-    record(world, target->object,
-           term_is_true(target->when) ? after : content_choice(world, target->when, after, before), bytes, type);
+    const Wide size = content_last_store_bytes(after);
+    record(
+        world, term_is_true(target->when) ? after : content_choice(world, target->when, after, before),
+        (Write){target->object, bytes, type, size && !world->sharing ? stripe_of(target->offset, size) : (Stripe){0}});
 }
 
 static bool covers(const Target *target, const Term *bytes)

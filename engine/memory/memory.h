@@ -11,6 +11,7 @@ void memory_fill(World *world, Value target, Term *byte, Term *bytes);
 // `bytes` may be NULL for all that the pointer can reach in its object.
 void memory_forget_at(World *world, Value pointer, Term *bytes);
 void memory_forget(World *world, Object *object, Interval bytes);
+void memory_forget_write(World *world, Write write);
 // What a write through the pointer does to the objects that have escaped, when it is not tracked.
 void memory_forget_aliases(World *world, Value pointer);
 // The bytes that an access may touch. One that leaves its member array is a fault of its own.

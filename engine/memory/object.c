@@ -108,7 +108,6 @@ void object_link(World *world, Object *holder, Interval bytes, Value value)
             LIST_PUSH(world->arena, world->sharing->parked, target);
             continue;
         }
-        world->constants_hold_pointers |= holder->space == SPACE_CONSTANT;
         // Other threads and later kernels can find it there.
         if (holder->has_escaped || object_may_alias(holder) || !object_is_private(world, holder))
             object_escape(world, target);

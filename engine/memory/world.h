@@ -18,11 +18,19 @@ typedef struct {
     struct TrieNode *memory;
 } State;
 
+// The bytes whose offset modulo `period` is within `phase`: some members of each element of an array. With no period,
+// all bytes.
+typedef struct {
+    Wide period;
+    Interval phase;
+} Stripe;
+
 // A change to memory: one scalar at a fixed place when it has a type, else anything within the bytes.
 typedef struct {
     Object *object;
     Interval bytes;
     IrType type;
+    Stripe stripe;
 } Write;
 
 typedef LIST(Write) Writes;
@@ -49,7 +57,6 @@ typedef struct {
     Map known_objects;   // by variable, routine, literal or unknown pointer
     Sharing *sharing;    // NULL on the host
     TermList iterations; // of the summarised loops around, outermost first
-    bool constants_hold_pointers;
 
     Writes journal; // kept while `journalling`
     size_t journalling;

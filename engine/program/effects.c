@@ -3,7 +3,14 @@
 
 #include <string.h>
 
-enum { MAX_PLACES_OF_ROOT = 48, MAX_ROUNDS = 8, POINTER_BYTES = 8, VECTOR_BYTES = 16, LAUNCH_ARGUMENTS = 5 };
+enum {
+    MAX_PLACES_OF_ROOT = 48,
+    MAX_ROUNDS = 8,
+    MAX_SCAN_BYTES = 24 << 20,
+    POINTER_BYTES = 8,
+    VECTOR_BYTES = 16,
+    LAUNCH_ARGUMENTS = 5
+};
 
 typedef struct {
     Program *program;
@@ -174,8 +181,8 @@ static Places call_known(Scan *scan, Routine *callee, const Places *arguments, s
     record(scan, &scan->effects->released, translated(scan, effects->released, arguments, count));
     store(scan, written, translated(scan, effects->kept, arguments, count));
     scan->effects->calls_unseen |= effects->calls_unseen;
-    scan->effects->calls_library |= effects->calls_library;
     scan->effects->sets_device |= effects->sets_device;
+    scan->effects->resets_device |= effects->resets_device;
     return translated(scan, effects->returned, arguments, count);
 }
 
@@ -210,7 +217,7 @@ static Places call_unseen(Scan *scan, const Routine *callee, const IrNode *const
 {
     const IrFunction *function = callee ? callee->function : NULL;
     const Modelled library = callee ? callee->library : (Modelled){0};
-    Places given = {0};
+    Places given = {0}, holders = {0}, outer = {0};
     for (size_t i = 0; i < count; i++) {
         const IrSlot *parameter = function && i < function->parameter_count ? &function->slots[i] : NULL;
         const Wide bytes = library.is_cuda && parameter && parameter->element_bytes > 0
@@ -228,15 +235,21 @@ static Places call_unseen(Scan *scan, const Routine *callee, const IrNode *const
         if (library.releases_all || (function && !function->is_system))
             record(scan, &scan->effects->released, further);
         given = joined(scan, given, joined(scan, here, further));
+        // Text and numbers hold no address.
+        const bool has_room = !parameter || parameter->by_address || !parameter->element_bytes ||
+                              parameter->element_bytes >= POINTER_BYTES;
+        if (is_written ? has_room && !library.is_cuda : i == 0 && callee && routine_returns_aggregate(callee))
+            holders = joined(scan, holders, arguments[i]);
     }
-    for (size_t i = 0; i < count && !library.writes_nothing && !library.is_cuda; i++)
-        for (size_t j = 0; j < arguments[i].count; j++)
-            if (arguments[i].items[j].is_local &&
-                !(function && i < function->parameter_count && function->slots[i].read_only))
-                store(scan, single(scan, arguments[i].items[j]), given);
+    for (size_t i = 0; i < given.count; i++)
+        if (!given.items[i].is_local)
+            LIST_PUSH(&scan->arena, outer, given.items[i]);
+    for (size_t i = 0; i < holders.count; i++)
+        if (holders.items[i].is_local)
+            store(scan, single(scan, holders.items[i]), outer);
     scan->effects->calls_unseen |= function && !function->is_system;
-    scan->effects->calls_library |= !library.model;
     scan->effects->sets_device |= library.sets_device;
+    scan->effects->resets_device |= library.resets_device;
     return library.allocates ? (Places){0} : given;
 }
 
@@ -348,6 +361,8 @@ static Places scan_operation(Scan *scan, const IrNode *node, const Places *opera
 // Where the node's value may point.
 static Places scan_node(Scan *scan, const IrNode *node)
 {
+    if (scan->arena.total_bytes > MAX_SCAN_BYTES)
+        return (Places){0};
     if (node->op == IR_GLOBAL) {
         Variable *variable = program_variable(scan->program, node);
         return variable && !variable->global->is_const && variable->global->storage < IR_IN_SHARED
@@ -378,7 +393,38 @@ static Places scan_node(Scan *scan, const IrNode *node)
 static size_t size_of(const Effects *effects)
 {
     return effects->written.count + effects->released.count + effects->kept.count + effects->returned.count +
-           effects->calls_unseen + effects->calls_library + effects->sets_device;
+           effects->calls_unseen + effects->sets_device + effects->resets_device;
+}
+
+static void add_everything(Scan *scan, Place root)
+{
+    root.bytes = INTERVAL_ALL;
+    const Places whole = single(scan, root);
+    root.is_beyond = true;
+    Places *const lists[] = {&scan->effects->written, &scan->effects->released, &scan->effects->kept};
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        record(scan, lists[i], whole);
+        record(scan, lists[i], single(scan, root));
+    }
+}
+
+// For a function that is too tangled to follow: it may do anything to all that it can name.
+static void give_up(Scan *scan, Routine *routine)
+{
+    Routines reached = {0};
+    routine_reach(&scan->arena, routine, ARENA_ARRAY(&scan->arena, bool, scan->program->routines.count), &reached);
+    for (uint32_t i = 0; i < scan->parameter_count; i++)
+        add_everything(scan, (Place){.slot = i});
+    for (size_t i = 0; i < reached.count; i++) {
+        const Routine *callee = reached.items[i];
+        for (size_t j = 0; j < callee->variables.count; j++)
+            if (callee->variables.items[j]->global->storage < IR_IN_SHARED)
+                add_everything(scan, (Place){.variable = callee->variables.items[j]});
+        scan->effects->calls_unseen |= !callee->function->body && !callee->function->is_system;
+        scan->effects->sets_device |= callee->library.sets_device;
+        scan->effects->resets_device |= callee->library.resets_device;
+    }
+    scan->effects->is_everything = true;
 }
 
 // Returns whether its effects grew.
@@ -390,7 +436,7 @@ static bool summarise(Program *program, Routine *routine)
                  .slots = function->slots,
                  .parameter_count = function->parameter_count,
                  .effects = routine->effects,
-                 .has_grown = function->body};
+                 .has_grown = function->body && !routine->effects->is_everything};
     scan.locals = ARENA_ARRAY(&scan.arena, Places, function->slot_count);
     for (uint32_t i = 0; i < function->parameter_count; i++)
         if (function->slots[i].type.kind == IR_POINTER)
@@ -400,6 +446,8 @@ static bool summarise(Program *program, Routine *routine)
         scan.has_grown = false;
         scan_node(&scan, function->body);
     }
+    if (scan.has_grown || scan.arena.total_bytes > MAX_SCAN_BYTES)
+        give_up(&scan, routine);
     routine->effects->is_unfinished = false;
     arena_release(&scan.arena);
     return size_of(routine->effects) != before;

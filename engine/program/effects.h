@@ -26,8 +26,8 @@ typedef struct Effects {
     Places kept;        // addresses that it stores
     Places returned;    // addresses that its result may hold
     bool calls_unseen;  // code of the user's that is not in view
-    bool calls_library; // library code that is not followed
-    bool sets_device;
+    bool is_everything; // it was too tangled to follow
+    bool sets_device, resets_device;
     bool is_unfinished, is_provisional; // while it is worked out: it is being scanned; it rests on one that is
 } Effects;
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Program *program;
     LIST(Overrider) overriders;
-    Routines address_taken;
+    Routines address_taken, waiting;
     LIST(IndirectCall) indirect_calls;
 } Graph;
 
@@ -36,6 +36,8 @@ static void scan(Graph *graph, Routine *routine, const IrNode *node, bool is_cal
     if (variable && !variable->global->is_const &&
         !(routine->variables.count && routine->variables.items[routine->variables.count - 1] == variable))
         LIST_PUSH(&program->arena, routine->variables, variable);
+    if (node->flags & IR_SYNCHRONISES)
+        LIST_PUSH(&program->arena, graph->waiting, routine);
     if (node->op == IR_VIRTUAL && node->operands[0]->op == IR_FUNCTION) {
         Routine *method = program_routine(program, node->operands[0]);
         method->is_virtual = true;
@@ -143,16 +145,35 @@ static void classify(Program *program, Routine *routine)
         mark_upwards(routine, offsetof(Routine, uses_cuda));
     if (library->gives_work)
         mark_upwards(routine, offsetof(Routine, gives_work));
-    if (library->model ? library->allocates : !function->body && !function->is_system)
-        mark_upwards(routine, offsetof(Routine, has_hidden_effects));
-    for (size_t i = 0; i < routine->variables.count; i++) {
-        const IrStorage storage = routine->variables.items[i]->global->storage;
-        if (storage == IR_IN_DEVICE || storage == IR_IN_MANAGED)
-            mark_upwards(routine, offsetof(Routine, has_hidden_effects));
-    }
+    if (library->allocates)
+        mark_upwards(routine, offsetof(Routine, allocates));
+    if (library->model ? library->waits : !function->body && (!function->is_system || strstr(function->name, "::")))
+        mark_upwards(routine, offsetof(Routine, waits));
     program->sets_attributes |= library->sets_device && strstr(function->name, "Attribute");
     if (function->body && !strcmp(function->name, "main"))
         program->main = routine;
+}
+
+static size_t size_of(const Program *program, Routine *routine);
+
+static size_t count_nodes(const Program *program, const IrNode *node)
+{
+    Routine *callee = node->op == IR_CALL ? program_routine(program, node->operands[0]) : NULL;
+    size_t count = 1 + (callee ? size_of(program, callee) : 0);
+    for (size_t i = 0; i < node->count; i++)
+        count += count_nodes(program, node->operands[i]);
+    return count < UINT32_MAX ? count : UINT32_MAX;
+}
+
+// A recursive call counts as one node.
+static size_t size_of(const Program *program, Routine *routine)
+{
+    if (!routine->size) {
+        routine->size = 1;
+        routine->size =
+            routine->function->body && !routine->library.model ? count_nodes(program, routine->function->body) : 1;
+    }
+    return routine->size;
 }
 
 void graph_build(Program *program)
@@ -168,8 +189,12 @@ void graph_build(Program *program)
     for (size_t i = 0; i < graph.indirect_calls.count; i++)
         if (graph.indirect_calls.items[i].node->op == IR_LAUNCH)
             mark_launching(graph.indirect_calls.items[i].caller);
-    for (size_t i = 0; i < program->routines.count; i++)
+    for (size_t i = 0; i < graph.waiting.count; i++)
+        mark_upwards(graph.waiting.items[i], offsetof(Routine, waits));
+    for (size_t i = 0; i < program->routines.count; i++) {
         classify(program, program->routines.items[i]);
+        size_of(program, program->routines.items[i]);
+    }
 }
 
 Routines program_candidates(const Program *program, const IrNode *call)

@@ -109,6 +109,7 @@ static void group_kernels(Program *program)
             names_slot(&places, at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file)
                                         : routine->function->symbol);
         routine->first_alike = *first = *first ? *first : routine;
+        routine->first_alike->instances++;
     }
     hdestroy_r(&places);
 }

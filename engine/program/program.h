@@ -19,12 +19,12 @@ typedef enum { SLOT_UNUSED, SLOT_FIXED, SLOT_IN_MEMORY } SlotUse;
 // What the call graph must know of a library function's model.
 typedef struct {
     const struct ApiModel *model; // NULL when there is none
-    bool is_cuda, gives_work, allocates;
+    bool is_cuda, gives_work, allocates, waits;
     bool releases;         // what its first argument points to
     bool releases_all;     // or anything that this reaches
     bool writes_nothing;   // through its arguments
     bool follows_pointers; // that it finds in memory
-    bool sets_device;
+    bool sets_device, resets_device;
 } Modelled;
 
 struct Routine {
@@ -38,7 +38,10 @@ struct Routine {
     SlotUse *slot_uses;      // NULL until it first runs
     struct Effects *effects; // NULL until first asked for
     Routine *first_alike;    // of a kernel: the first one from the same source text, such as a template
-    bool has_hidden_effects; // on the device, it can change more than its arguments point to
+    size_t instances;        // in that one: how many there are
+    size_t size;             // the nodes of its body, and of each call as if inlined
+    bool waits;              // it or a callee may wait for other threads
+    bool allocates;          // it or a callee does, as malloc does
     bool is_address_taken;
     bool is_virtual, is_initialiser;
     bool uses_cuda;  // it or a callee launches, or calls the CUDA runtime

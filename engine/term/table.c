@@ -181,7 +181,7 @@ Term *term_constant(Terms *terms, Wide value)
 Symbol *symbol_new(Terms *terms, SymbolKind kind, Interval range, const char *name)
 {
     Symbol *symbol = ARENA_NEW(terms->arena, Symbol);
-    *symbol = (Symbol){.kind = kind, .range = range, .name = name};
+    *symbol = (Symbol){.kind = kind, .range = range, .name = name, .origin = terms->cause};
     return symbol;
 }
 

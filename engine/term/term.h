@@ -41,6 +41,7 @@ typedef struct {
     bool open_if_fixed;  // host data: at a constant place it is a parameter of the program, and counts as open
     bool is_related;     // a lost value that the program keeps in some relation to others
     bool may_alias;      // a pointer that may point to any object that has escaped
+    const void *origin;  // the `cause` of Terms when it was lost
     Term *fact;          // always holds; may be NULL
 
     const Ordinary *ordinary; // of an input; NULL for a number that a user types
@@ -101,6 +102,7 @@ typedef struct {
     Term *zero, *one;
     Term *small[256]; // constants from 0
     TermList context;
+    const void *cause; // what is being run; terms only pass it on
 } Terms;
 
 void terms_init(Terms *terms, Arena *arena);

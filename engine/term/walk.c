@@ -54,15 +54,17 @@ static Term *rebuild(Terms *terms, const Term *term, Term *const *operands)
 typedef struct {
     Terms *terms;
     uint32_t stamp;
-    uint64_t signature; // only a term with one of these bits can change
-    uint32_t first_id;  // and only one that is no older than this
+    uint64_t signature;  // only a term with one of these bits can change
+    uint32_t first_id;   // and only one that is no older than this
+    bool spares_symbols; // their operands stay as they are
 } Rewrite;
 
 static Term *rewrite(const Rewrite *walk, Term *term)
 {
     if (term->rewrite_stamp == walk->stamp)
         return term->rewritten;
-    if (!(term->signature & walk->signature) || !term->count || term->id < walk->first_id)
+    if (!(term->signature & walk->signature) || !term->count || term->id < walk->first_id ||
+        (walk->spares_symbols && term->kind == TERM_SYMBOL))
         return term;
     Term *few[8] = {0};
     Term **operands = term->count <= COUNT(few) ? few : ARENA_ARRAY(walk->terms->arena, Term *, term->count);
@@ -78,7 +80,7 @@ static Term *rewrite(const Rewrite *walk, Term *term)
 
 void term_substitute_each(Terms *terms, Term **const *places, size_t place_count, const Binding *bindings, size_t count)
 {
-    Rewrite walk = {terms, ++terms->stamp, 0, UINT32_MAX};
+    Rewrite walk = {terms, ++terms->stamp, 0, UINT32_MAX, false};
     for (size_t i = 0; i < count; i++) {
         Term *from = bindings[i].from;
         if (term_is_constant(from))
@@ -103,6 +105,14 @@ Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t 
 Term *term_replace(Terms *terms, Term *term, Term *from, Term *to)
 {
     return term_substitute(terms, term, &(Binding){from, to}, 1);
+}
+
+Term *term_replace_outside_symbols(Terms *terms, Term *term, Term *from, Term *to)
+{
+    const Rewrite walk = {terms, ++terms->stamp, from->signature, from->id, true};
+    from->rewrite_stamp = walk.stamp;
+    from->rewritten = to;
+    return rewrite(&walk, term);
 }
 
 static bool mentions(Term *term, const Term *part, uint32_t stamp)

@@ -16,6 +16,8 @@ Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t 
 void term_substitute_each(Terms *terms, Term **const *places, size_t place_count, const Binding *bindings,
                           size_t count);
 Term *term_replace(Terms *terms, Term *term, Term *from, Term *to);
+// Leaves the operands of symbols alone, so that each symbol stays the same datum.
+Term *term_replace_outside_symbols(Terms *terms, Term *term, Term *from, Term *to);
 bool term_mentions(Terms *terms, Term *term, Term *part);
 // Appends each distinct part of this kind that depends on one of the SymbolKinds `depends`, inner parts first.
 void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, TermList *out);

@@ -3,6 +3,7 @@
 #ifndef CUVET_ENGINE_EVENT_H
 #define CUVET_ENGINE_EVENT_H
 
+#include "engine/term/map.h"
 #include "engine/term/term.h"
 #include "ir/ir.h"
 
@@ -53,8 +54,8 @@ typedef struct {
     const Wrap *wrap;
     const char *doubt;     // why the term may not cover every value
     const IrNode *element; // the ERASE that says what a void pointer points to
-    const IrNode *window;  // the member array that a pointer stays in
-    Term *window_start;
+    const IrNode *window;  // the part that a pointer stays in: a WINDOW, or the CALL that cut it from a pool
+    Term *window_start, *window_size;
 } Marks;
 
 // A pointer is the id of an object, or a choice between ids, and an offset in `bits`. Id 0 is no object.
@@ -112,6 +113,7 @@ typedef struct Launch {
     Value grid[3], block[3], shared_bytes;
     const IrNode *kernel_node, *grid_node, *block_node, *shared_node;
     Term *thread[3], *block_index[3];
+    Term *block_size[3];     // as the kernel sees it: the same in a legal launch
     Term *peer_lane;         // a symbol for any other lane of the warp; NULL unless a warp_phase rests on it
     Term *accepted;          // the host's path, and that the shape is legal
     Term *ends;              // the thread reaches the end of the kernel
@@ -172,6 +174,25 @@ typedef struct {
     const IrFunction *entry;
     bool from_main;
     Term *argument_count; // argc, or NULL
+    Map names;            // of Names, by term; a pointer's is under its object's `exists`
+    bool is_for_needs;    // it starts at a function that other jobs have run too, to state needs where they lost track
+    bool is_whole;        // every launch on its way was followed
 } Trace;
+
+// What the user calls a value, in the outermost function that has a name for it.
+typedef struct {
+    const char *text;
+    size_t call_depth;
+} Name;
+
+// NULL when it has none, or was lost on the way from main: a need on that would only say "unknown".
+const char *trace_name(const Trace *trace, const Term *term);
+
+// The part of its object that a region must stay in. `size` is NULL when that is the whole.
+typedef struct {
+    Term *start, *size;
+} Window;
+
+Window region_window(const Region *region);
 
 #endif

@@ -120,7 +120,7 @@ static const Marks *marks_choice(Terms *terms, Term *condition, const Marks *a, 
     marks->unset = term_is_false(unset) ? NULL : unset;
     if (a->wrap != b->wrap)
         marks->wrap = add_wraps(terms, b->wrap, term_not(terms, condition), add_wraps(terms, a->wrap, condition, NULL));
-    if (a->window != b->window || a->window_start != b->window_start)
+    if (a->window != b->window || a->window_start != b->window_start || a->window_size != b->window_size)
         marks->window = NULL;
     return marks;
 }
@@ -154,6 +154,7 @@ Value value_substitute(Terms *terms, Value value, const Binding *bindings, size_
         marks->unset = marks->unset ? term_substitute(terms, marks->unset, bindings, count) : NULL;
         marks->wrap = substitute_wraps(terms, marks->wrap, bindings, count);
         marks->window_start = marks->window ? term_substitute(terms, marks->window_start, bindings, count) : NULL;
+        marks->window_size = marks->window ? term_substitute(terms, marks->window_size, bindings, count) : NULL;
     }
     return value;
 }

@@ -130,6 +130,16 @@ Node FunctionLowering::member_address(const MemberExpr *expression)
     return data->getType()->isReferenceType() ? read(POINTER, place) : place;
 }
 
+// `a[i]` in `a[i][j]`, when it is a row of an array; else NULL. `a[0][j]` is a common way to walk all rows.
+static const Expr *subscripted_row(const ArraySubscriptExpr *subscript, const ASTContext &context)
+{
+    const auto *row = dyn_cast<ArraySubscriptExpr>(subscript->getBase()->IgnoreParenImpCasts());
+    if (!row || !row->getType()->isConstantArrayType() || row->getIdx()->isValueDependent())
+        return nullptr;
+    const std::optional<llvm::APSInt> index = row->getIdx()->getIntegerConstantExpr(context);
+    return index && index->isZero() ? nullptr : row;
+}
+
 Node FunctionLowering::address(const Expr *expression)
 {
     expression = unwrap(expression);
@@ -150,7 +160,10 @@ Node FunctionLowering::address(const Expr *expression)
         return value(operation->getSubExpr());
     if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(expression)) {
         const Expr *base = subscript->getBase(), *index = subscript->getIdx();
-        const Node pointer = lower(base);
+        Node pointer = lower(base);
+        if (const Expr *row = subscripted_row(subscript, context))
+            pointer = make(IR_WINDOW, POINTER, pointer, module.size_bytes(row->getType()),
+                           function.is_system ? nullptr : module.sources.spelling(row));
         return step_pointer(pointer, base, with_range(value(index), index), 1);
     }
     if (const auto *literal = dyn_cast<StringLiteral>(expression))

@@ -244,8 +244,14 @@ Node FunctionLowering::unary(const UnaryOperator *expression)
     const Expr *operand = expression->getSubExpr();
     const IrType type = type_of(expression);
     switch (expression->getOpcode()) {
-    case UO_AddrOf:
-        return address(operand);
+    case UO_AddrOf: {
+        // The address of an element may be used to walk on into the next rows.
+        const Node place = address(operand);
+        const bool is_in_row = place->op == IR_INDEX && place->operands[0]->op == IR_WINDOW &&
+                               place->operands[0]->operands[0]->op == IR_INDEX;
+        return is_in_row ? element(place->operands[0]->operands[0], place->operands[1], place->number, place->text)
+                         : place;
+    }
     case UO_Plus:
         return value(operand);
     case UO_Minus:

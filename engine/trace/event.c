@@ -1,0 +1,16 @@
+#include "engine/trace/event.h"
+
+const char *trace_name(const Trace *trace, const Term *term)
+{
+    const Name *name = map_get(&trace->names, term);
+    return name && !(trace->from_main && term->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA)) ? name->text : NULL;
+}
+
+// An access that is wider than a member array takes that for the start of something larger.
+Window region_window(const Region *region)
+{
+    const Marks *marks = region->marks;
+    if (!marks->window || (marks->window->op == IR_WINDOW && region->bytes->range.high > marks->window->number))
+        return (Window){0};
+    return (Window){marks->window_start, marks->window_size};
+}
