@@ -4,6 +4,7 @@
 #include "engine/exec/call.h"
 #include "engine/exec/global.h"
 #include "engine/exec/launch.h"
+#include "engine/exec/receiver.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
@@ -151,8 +152,10 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
         run_main(&machine, entry);
     else if (entry->function->is_kernel)
         launch_alone(&machine, entry);
-    else
+    else if (engine->seeks_needs)
         call_routine(&machine, NULL, entry, NULL, 0);
+    else
+        receiver_run_entry(&machine, entry);
     engine->has_job[entry->index] = true;
     bool is_whole = true;
     for (size_t i = 0; i < machine.openings.count; i++) {

@@ -130,7 +130,7 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
             !machine->thread && term_is_constant(loop->count) && loop->count->constant <= MAX_OPEN_TRIPS;
         const bool may_stay_unset = cell->was_unset && cell->next.marks->unset && cell->form != FORM_SAME;
         return cell->place.type.kind != IR_FLOAT &&
-               (cell->is_lost || may_stay_unset ||
+               (cell->is_lost || cell->renewed || may_stay_unset ||
                 (cell->form == FORM_UNKNOWN && (is_short || !(cell->next.bits->depends & SYMBOL_DATA))));
     }
     for (size_t i = 0; i < object->storage->links.count; i++)

@@ -20,6 +20,7 @@ typedef struct Cell {
     Term *was_unset; // the placeholder for "still not set"
     Term *objects;   // what a pointer is taken to point into at the head of a round; NULL for what it did at entry
     bool is_lost;    // no such guess held
+    Object *renewed; // stands for the buffer that an earlier round allocated for it
     Form form;
     Term *step;
     Value closed; // at the head of round `iteration`
@@ -52,6 +53,10 @@ typedef struct {
     Term *tested, *goes_on;
     bool has_jumps, loads_data, spins, launches, launch_varies;
 
+    Term *renews;      // the round gives some pointers new buffers
+    Term *has_renewed; // an earlier round did
+    Term *renewal;     // the latest such round
+
     // The summary, in terms of `iteration`.
     Term *reached; // given that the loop's condition is tested too
     Term *count;   // of whole rounds
@@ -72,6 +77,12 @@ bool loop_probe(Machine *machine, Loop *loop);
 // Gives the cells with exact closed forms theirs, in engine/exec/loop_forms.c; then the others theirs.
 void loop_find_exact_forms(Machine *machine, Loop *loop);
 void loop_find_other_forms(Machine *machine, Loop *loop);
+// Buffers that some rounds replace, in engine/exec/loop_renewal.c. At the head of a round, such a pointer and all that
+// is set along with it are as at entry, or as one same earlier round left them. So their relations are kept.
+// False when the cell, whose round has just been probed, is no such pointer.
+bool loop_guess_renewal(Machine *machine, Loop *loop, Cell *cell);
+// What a variable that is set along with them holds; NULL for any other.
+Term *loop_renewed_form(Machine *machine, const Loop *loop, const Cell *cell);
 // Fills the summary from the exact forms.
 void loop_find_count(Machine *machine, Loop *loop);
 // Each placeholder that has a closed form, with that form.

@@ -219,6 +219,9 @@ static bool has_unset_cell(const Loop *loop)
 static Term *unknown_form(Machine *machine, const Loop *loop, const Cell *cell, Term *next)
 {
     Terms *terms = machine->terms;
+    Term *renewed = loop_renewed_form(machine, loop, cell);
+    if (renewed)
+        return renewed;
     const unsigned depends = open_depends(machine, loop, cell, next);
     Term *counter = counter_form(machine, loop, cell, next, depends);
     if (counter)
@@ -268,7 +271,7 @@ void loop_find_other_forms(Machine *machine, Loop *loop)
         if (!cell_is_scalar(cell) || cell->form != FORM_OPEN)
             continue;
         nexts[i] = term_substitute(terms, cell->next.bits, forms.items, forms.count);
-        is_latest[i] = !cell->is_lost && !mentions_open_cell(machine, loop, nexts[i], false);
+        is_latest[i] = !cell->is_lost && !loop->renews && !mentions_open_cell(machine, loop, nexts[i], false);
     }
     Term *previous = term_plus(terms, loop->iteration, -1);
     for (size_t i = 0; i < loop->cells.count; i++) {

@@ -137,13 +137,16 @@ static const Cell *swapped_with(const Loop *loop, const Cell *cell)
 }
 
 // Checks the guess about where a pointer points at the head of a round. Returns whether it had to guess again.
-static bool guess_objects(Machine *machine, const Loop *loop, Cell *cell)
+static bool guess_objects(Machine *machine, Loop *loop, Cell *cell)
 {
     Terms *terms = machine->terms;
     if (cell->is_lost)
         pointer_escape(machine->world, cell->next);
     if (cell->is_lost || cell->next.object == cell->head.object)
         return false;
+    const bool was_renewed = cell->renewed;
+    if (loop_guess_renewal(machine, loop, cell))
+        return !was_renewed;
     const Cell *partner = swapped_with(loop, cell);
     const Object *target = pointer_object(machine->world, cell->next);
     Term *guess = NULL;
@@ -185,6 +188,7 @@ static bool varies(Machine *machine, const Loop *loop, const Launch *launch)
 static bool read_results(Machine *machine, Loop *loop, size_t first_write, size_t first_step)
 {
     bool again = false;
+    loop->renews = NULL;
     machine_blame(machine, loop->node);
     for (size_t i = 0; i < loop->cells.count; i++) {
         Cell *cell = &loop->cells.items[i];
