@@ -1,5 +1,6 @@
 // Tries to prove one access; failing that, to state its need; failing that, to say what is missing.
 #include "checks/runner/pass.h"
+#include "engine/budget.h"
 #include "engine/judge/need.h"
 
 static Range origin_of(const Term *symbol)
@@ -64,7 +65,10 @@ static AccessResult judge_extent(Pass *pass, const Event *event)
         return (AccessResult){.verdict = ACCESS_PROVED};
     const char *need =
         solver_effort(pass->solver) > pass->solver->effort_limit ? NULL : need_of(pass->solver, pass->trace, event);
-    if (!term_is_true(escapes) && solver_refutes_hard(pass->solver, event->path, escapes))
+    // Z3 gets half of a launch's budget, so that the easy accesses after a hard one are still decided.
+    const bool has_time =
+        solver_effort(pass->solver) + budget_of(pass_terms(pass), BUDGET_PROOF_EFFORT) / 2 < pass->solver->effort_limit;
+    if (!term_is_true(escapes) && has_time && solver_refutes_hard(pass->solver, event->path, escapes))
         return (AccessResult){.verdict = ACCESS_PROVED};
     if (need)
         return (AccessResult){.verdict = ACCESS_CONDITIONAL, .reason = need};

@@ -233,10 +233,10 @@ static void hand_on(Machine *machine, Routine *kernel, const Launch *launch, boo
         return;
     Routine *holder = holder_of(machine, kernel);
     machine_cut(machine, launch->site.node, machine_kernel_spent);
-    if (is_hopeless || machine->entry == kernel)
+    if (machine->entry == kernel)
         LIST_PUSH(machine->arena, machine->openings, (Opening){kernel, machine_kernel_spent, true});
     else
-        machine_open(machine, holder == machine->entry || holder->function->is_system ? kernel : holder,
+        machine_open(machine, is_hopeless || holder == machine->entry || holder->function->is_system ? kernel : holder,
                      machine_kernel_spent);
 }
 

@@ -3,7 +3,9 @@
 const char *trace_name(const Trace *trace, const Term *term)
 {
     const Name *name = map_get(&trace->names, term);
-    return name && !(trace->from_main && term->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA)) ? name->text : NULL;
+    const bool is_lost =
+        term->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA) || (term->kind == TERM_SYMBOL && term->symbol->may_alias);
+    return name && !(trace->from_main && is_lost) ? name->text : NULL;
 }
 
 // An access that is wider than a member array takes that for the start of something larger.
