@@ -106,6 +106,22 @@ void coverage_judge(Pass *pass)
     }
 }
 
+void coverage_add_unreached(Pass *pass, const Launch *launch)
+{
+    if (!launch->site.at.file || launch->holder == launch->kernel)
+        return;
+    tally_for(pass, &(Tally){launch->kernel, launch->holder, .is_launch = true, .result.at = launch->site.at});
+    map_put(&pass->arena, &pass->coverage.wanted_holders, launch->holder, pass);
+}
+
+bool coverage_holds_unreached(const Pass *pass, const IrFunction *holder)
+{
+    for (size_t i = 0; i < pass->coverage.tallies.count; i++)
+        if (pass->coverage.tallies.items[i]->is_launch && pass->coverage.tallies.items[i]->holder == holder)
+            return true;
+    return false;
+}
+
 bool coverage_wants_needs(const Pass *pass, const IrFunction *holder)
 {
     return map_get(&pass->coverage.wanted_holders, holder);
@@ -182,7 +198,7 @@ void coverage_finish(Pass *pass)
         AccessResult result = better_verdict(pass, tally);
         // What a launch has shown of the memory counts, and not what the text suggests.
         result.is_global &= tally->kernel || result.verdict != ACCESS_PROVED;
-        if (!tally->is_for_needs)
+        if (!tally->is_launch && (!tally->is_for_needs || result.verdict == ACCESS_FAULTY))
             LIST_PUSH(&pass->arena, all, result);
     }
     if (all.count)

@@ -31,6 +31,7 @@ typedef struct {
     const IrFunction *kernel, *holder; // NULL for an access that no launch reached
     bool is_for_needs;                 // it comes from a job that starts at the holder
     bool is_about_size;                // a need could settle it
+    bool is_launch;                    // no access: a launch that no witness got to
     size_t need_count;
     AccessResult result;
 } Tally;
@@ -100,6 +101,9 @@ AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size);
 // place.
 void coverage_judge(Pass *pass);
 void coverage_add_function(Pass *pass, const IrFunction *function, const char *skipped);
+// Has the rules look at the launch again from its holder, where the way to it is no obstacle.
+void coverage_add_unreached(Pass *pass, const Launch *launch);
+bool coverage_holds_unreached(const Pass *pass, const IrFunction *holder);
 bool coverage_wants_needs(const Pass *pass, const IrFunction *holder);
 void coverage_finish(Pass *pass);
 

@@ -149,6 +149,46 @@ static bool judge_trace(Pass *pass, Solver *solver, bool seeks_latent)
     return is_spent;
 }
 
+// A launch site that may run, but that no witness gets to, has given the rules no chance.
+static void find_unreached_launches(Pass *pass)
+{
+    enum { MAX_TRIES = 3 };
+    Solver *solver = pass->solver;
+    const bool was_exhausted = solver->exhausted;
+    Terms *terms = solver->terms;
+    Map tries = {0}; // by site: the launches that were tried in vain, or none once one is reached
+    typedef LIST(const Launch *) Launches;
+    LIST(Launches *) sites = {0};
+    for (const Event *event = pass->trace->events; event < pass->trace->events + pass->trace->count; event++) {
+        if (event->kind != EVENT_LAUNCH || !event->site.node || event->launch->holder == pass->trace->entry)
+            continue;
+        Launches *failed = map_get(&tries, event->site.node);
+        if (failed && (!failed->count || failed->count == MAX_TRIES))
+            continue;
+        solver_allow(solver, budget_of(terms, BUDGET_SITE_RESERVE));
+        if (solver_refutes(solver, terms->one, event->path))
+            continue;
+        if (!failed) {
+            map_put(terms->arena, &tries, event->site.node, failed = ARENA_NEW(terms->arena, Launches));
+            LIST_PUSH(terms->arena, sites, failed);
+        }
+        const Query in_grid = {FAULT_IN_CODE,
+                               terms->one,
+                               term_and(terms, event->launch->accepted, event->launch->in_grid),
+                               event->launch->accepted,
+                               .argument_count = pass->trace->argument_count,
+                               .is_repeat = true};
+        LIST_PUSH(terms->arena, *failed, event->launch);
+        if (!(event->launch->in_grid->depends & (SYMBOL_UNKNOWN | SYMBOL_DATA)) &&
+            judge_ask(solver, &in_grid).outcome >= OUTCOME_POSSIBLE)
+            failed->count = 0;
+    }
+    for (size_t i = 0; i < sites.count; i++)
+        if (sites.items[i]->count)
+            coverage_add_unreached(pass, sites.items[i]->items[0]);
+    solver->exhausted = was_exhausted;
+}
+
 // Proofs come after findings, and latent faults last with a solver of their own, so that asking for more changes
 // nothing.
 static void on_trace(void *context, const Trace *trace, Solver *solver)
@@ -159,11 +199,15 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     pass->faulty = (Map){0};
     if (trace->is_for_needs) {
         pass->solver = solver;
-        coverage_judge(pass);
+        if (coverage_holds_unreached(pass, trace->entry))
+            judge_trace(pass, solver, false);
+        if (pass->options->count_accesses)
+            coverage_judge(pass);
         return;
     }
     const bool was_spent = solver->exhausted;
     solver->exhausted = judge_trace(pass, solver, false) || was_spent;
+    find_unreached_launches(pass);
     if (pass->options->count_accesses)
         coverage_judge(pass);
     if (!pass->options->latent)
