@@ -12,6 +12,7 @@ typedef struct {
     bool latent;              // also report latent findings
     bool count_accesses;      // fill `accesses`; without it, no effort goes into proofs that change no finding
     double effort;            // the factor on the budgets of work in engine/budget.h; 1 leaves them as they are
+    int processes;            // that may work at once; the results do not depend on it
 } RunOptions;
 
 size_t checks_rule_count(void);
@@ -26,7 +27,8 @@ bool checks_know_architecture(const char *name, Error *error);
 bool checks_have_model(const char *name);
 
 // Appends to `out`, whose arena then owns every string: nothing points into `program`. Results depend on the arguments
-// and the source files alone. Needs up to CHECKS_STACK_BYTES of stack. On false, `error` says what is wrong.
+// and the source files alone. It may fork. Needs up to CHECKS_STACK_BYTES of stack. On false, `error` says what is
+// wrong.
 bool checks_run(const IrProgram *program, const RunOptions *options, Findings *out, Error *error);
 #define CHECKS_STACK_BYTES (256u << 20)
 

@@ -113,7 +113,7 @@ static Job make_job(Batch *batch, IrProgram program, const char *architecture)
     const Config *config = batch->options->config;
     Job job = {.work = {.spool = batch->options->spool,
                         .moves = batch->options->moves,
-                        .options = {architecture, config->rules, config->latent, true, config->effort},
+                        .options = {architecture, config->rules, config->latent, true, config->effort, 1},
                         .root = config->root},
                .program = program,
                .key = start_key(batch->options, architecture)};
@@ -241,6 +241,18 @@ static unsigned time_limit(const ProgramOptions *options, const Job *job)
     return options->time_limit_seconds * (unsigned)(1 + job->program.modules.count / FILES_PER_LIMIT);
 }
 
+// Each program gets its share by size, so one that is most of the build can use them all.
+static void share_processors(const Process *processes, size_t count, int processors)
+{
+    size_t total_bytes = 1;
+    for (size_t i = 0; i < count; i++)
+        total_bytes += ((const Job *)processes[i].context)->ir_bytes;
+    for (size_t i = 0; i < count; i++) {
+        Job *job = processes[i].context;
+        job->work.options.processes = 1 + (int)((double)processors * (double)job->ir_bytes / (double)total_bytes);
+    }
+}
+
 // Returns the jobs to try next.
 static Jobs run_jobs(Batch *batch, Jobs jobs)
 {
@@ -256,6 +268,7 @@ static Jobs run_jobs(Batch *batch, Jobs jobs)
                                 .context = &jobs.items[i],
                                 .limit_seconds = time_limit(options, &jobs.items[i])});
     }
+    share_processors(processes.items, processes.count, options->jobs);
     batch->total += processes.count;
     processes_run(&batch->scratch, processes.items, processes.count, options->jobs, on_job_done, batch);
     Jobs retries = {0};

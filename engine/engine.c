@@ -9,14 +9,17 @@
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
+#include "engine/wave.h"
+#include "support/wire.h"
 
 enum { MAX_ARGUMENTS = 64 };
 
 typedef struct {
     Program program;
-    const Gpu *gpu;
-    double effort;
+    EngineOptions options;
     const EngineSink *sink;
+    Error *error;
+    bool has_failed;
     Smt smt;
     bool seeks_needs;
     // For each routine.
@@ -127,7 +130,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .world = &world,
                        .solver = &solver,
                        .program = &engine->program,
-                       .gpu = engine->gpu,
+                       .gpu = engine->options.gpu,
                        .hooks = &api_hooks,
                        .from_main = entry == engine->program.main,
                        .inputs.has_defaults = with_defaults,
@@ -136,7 +139,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .has_run = engine->has_run,
                        .budget = {.kernel_deadline = SIZE_MAX}};
     terms_init(&terms, &arena);
-    terms.work_factor = engine->effort;
+    terms.work_factor = engine->options.effort;
     machine.budget.hurry_limit = budget_of(&terms, BUDGET_JOB_STEPS);
     machine.budget.step_limit = 2 * machine.budget.hurry_limit;
     solver_init(&solver, &terms, &engine->smt);
@@ -235,33 +238,81 @@ static bool holds_undecided_launch(const Engine *engine, const Routine *routine)
 static void leave_out(Engine *engine, Routine *kernel)
 {
     static const char why[] = "the budget for the instances of one kernel template was spent";
-    engine->has_job[kernel->index] = true;
     record_opening(engine, &(Opening){kernel, why, true});
     engine->sink->on_cut(engine->sink->context, kernel->function->at, why);
+}
+
+// Each routine that has run or was opened, and then the count of routines.
+static void save_routines(const Engine *engine, FILE *results)
+{
+    const size_t count = engine->program.routines.count;
+    for (size_t i = 0; i < count; i++) {
+        if (!engine->has_run[i] && !engine->opened[i] && !engine->skipped[i])
+            continue;
+        wire_put(results, &i, sizeof i);
+        wire_put(results, &engine->has_run[i], sizeof(bool));
+        wire_put_text(results, engine->opened[i]);
+        wire_put_text(results, engine->skipped[i]);
+    }
+    wire_put(results, &count, sizeof count);
+}
+
+static bool merge_batch(void *context, const char *results, Error *error)
+{
+    Engine *engine = context;
+    size_t i;
+    for (wire_get(&results, &i, sizeof i); i < engine->program.routines.count; wire_get(&results, &i, sizeof i)) {
+        bool has_run;
+        wire_get(&results, &has_run, sizeof has_run);
+        engine->has_run[i] |= has_run;
+        const char *opened = wire_get_text(&results), *skipped = wire_get_text(&results);
+        if (!engine->opened[i])
+            engine->opened[i] = arena_string(&engine->program.arena, opened);
+        if (!engine->skipped[i])
+            engine->skipped[i] = arena_string(&engine->program.arena, skipped);
+    }
+    return engine->sink->merge_batch(engine->sink->context, results, error);
+}
+
+static void run_batch(void *context, Routines entries, FILE *results)
+{
+    Engine *engine = context;
+    const EngineSink *sink = engine->sink;
+    if (results)
+        sink->begin_batch(sink->context);
+    for (size_t i = 0; i < entries.count; i++)
+        run_entry(engine, entries.items[i], false);
+    if (results) {
+        save_routines(engine, results);
+        sink->save_batch(sink->context, results);
+    }
 }
 
 // Returns whether there was any such entry.
 static bool run_entries(Engine *engine, bool (*is_wanted)(const Engine *engine, const Routine *routine))
 {
-    Routines wanted = {0};
-    for (size_t i = 0; i < engine->program.routines.count; i++) {
+    Routines wanted = {0}, entries = {0};
+    for (size_t i = 0; !engine->has_failed && i < engine->program.routines.count; i++) {
         Routine *routine = engine->program.routines.items[i];
         if (can_be_entry(engine, routine) && is_wanted(engine, routine))
             LIST_PUSH(&engine->program.arena, wanted, routine);
     }
     for (size_t i = 0; i < wanted.count; i++) {
         Routine *entry = wanted.items[i];
+        engine->has_job[entry->index] = true;
         if (entry->function->is_kernel && entry->size * entry->first_alike->instances > BUDGET_TEMPLATE_NODES)
             leave_out(engine, entry);
         else
-            run_entry(engine, entry, false);
+            LIST_PUSH(&engine->program.arena, entries, entry);
     }
+    engine->has_failed |=
+        !wave_run(entries, engine->options.processes, &(WaveWork){engine, run_batch, merge_batch}, engine->error);
     return wanted.count;
 }
 
-void engine_run(const IrProgram *program, const Gpu *gpu, double effort, const EngineSink *sink)
+bool engine_run(const IrProgram *program, EngineOptions options, const EngineSink *sink, Error *error)
 {
-    Engine engine = {.gpu = gpu, .effort = effort, .sink = sink};
+    Engine engine = {.options = options, .sink = sink, .error = error};
     program_link(&engine.program, program, api_describe);
     const Routines routines = engine.program.routines;
     engine.has_run = ARENA_ARRAY(&engine.program.arena, bool, routines.count);
@@ -289,4 +340,5 @@ void engine_run(const IrProgram *program, const Gpu *gpu, double effort, const E
     }
     smt_release(&engine.smt);
     program_release(&engine.program);
+    return !engine.has_failed;
 }

@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STREAMS = 2, TICK_MILLISECONDS = 100, READ_BYTES = 65536, MAX_JOBS = 128 };
+enum { STREAMS = 2, TICK_MILLISECONDS = 100, SHORT_TICK_MILLISECONDS = 2, READ_BYTES = 65536, MAX_JOBS = 128 };
 
 typedef struct {
     int descriptor; // -1 once closed
@@ -184,10 +184,15 @@ static void pool_wait(const Pool *pool)
 {
     nfds_t count = 0;
     pool->polled[count++] = (struct pollfd){.fd = pool->signals, .events = POLLIN};
-    for (size_t i = 0; i < pool->slot_count; i++)
-        for (size_t k = 0; k < STREAMS && pool->slots[i].process; k++)
-            pool->polled[count++] = (struct pollfd){.fd = pool->slots[i].captures[k].descriptor, .events = POLLIN};
-    poll(pool->polled, count, TICK_MILLISECONDS);
+    // Another thread may take SIGCHLD, so a child that has closed its output is watched closely.
+    bool is_ending = false;
+    for (size_t i = 0; i < pool->slot_count; i++) {
+        const Slot *slot = &pool->slots[i];
+        for (size_t k = 0; k < STREAMS && slot->process; k++)
+            pool->polled[count++] = (struct pollfd){.fd = slot->captures[k].descriptor, .events = POLLIN};
+        is_ending |= slot->process && slot->captures[0].descriptor < 0;
+    }
+    poll(pool->polled, count, is_ending ? SHORT_TICK_MILLISECONDS : TICK_MILLISECONDS);
     struct signalfd_siginfo received;
     while (pool->signals >= 0 && read(pool->signals, &received, sizeof received) > 0)
         if (received.ssi_signo != SIGCHLD)

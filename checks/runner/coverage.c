@@ -5,6 +5,7 @@
 #include "checks/runner/pass.h"
 #include "engine/budget.h"
 #include "engine/program/program.h"
+#include "support/wire.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,12 +115,58 @@ void coverage_add_unreached(Pass *pass, const Launch *launch)
     map_put(&pass->arena, &pass->coverage.wanted_holders, launch->holder, pass);
 }
 
-bool coverage_holds_unreached(const Pass *pass, const IrFunction *holder)
+static bool holds_unreached(const Coverage *coverage, const IrFunction *holder)
 {
-    for (size_t i = 0; i < pass->coverage.tallies.count; i++)
-        if (pass->coverage.tallies.items[i]->is_launch && pass->coverage.tallies.items[i]->holder == holder)
+    for (size_t i = 0; i < coverage->tallies.count; i++)
+        if (coverage->tallies.items[i]->is_launch && coverage->tallies.items[i]->holder == holder)
             return true;
     return false;
+}
+
+bool coverage_holds_unreached(const Pass *pass, const IrFunction *holder)
+{
+    return holds_unreached(&pass->coverage, holder) || holds_unreached(&pass->inherited.coverage, holder);
+}
+
+// Every pointer in a tally but its reason is into the IR.
+void coverage_save(const Pass *pass, FILE *stream)
+{
+    wire_put(stream, &pass->coverage.tallies.count, sizeof pass->coverage.tallies.count);
+    for (size_t i = 0; i < pass->coverage.tallies.count; i++) {
+        const Tally *tally = pass->coverage.tallies.items[i];
+        wire_put(stream, tally, sizeof *tally);
+        wire_put_text(stream, tally->result.reason);
+        wire_put(stream, &(bool){coverage_wants_needs(pass, tally->holder)}, sizeof(bool));
+    }
+}
+
+static void merge_tally(Pass *pass, const Tally *other)
+{
+    Tally *tally = tally_for(pass, other);
+    const bool is_global = tally->result.is_global || other->result.is_global;
+    if (other->result.verdict > tally->result.verdict) {
+        tally->result = other->result;
+        tally->need_count = other->need_count;
+    } else if (other->result.verdict == ACCESS_CONDITIONAL && tally->result.verdict == ACCESS_CONDITIONAL) {
+        add_need(&pass->arena, &tally->result, &tally->need_count, other->result.reason);
+    }
+    tally->is_about_size &= other->is_about_size;
+    tally->result.is_global = is_global;
+}
+
+void coverage_merge(Pass *pass, const char **next)
+{
+    size_t count;
+    for (wire_get(next, &count, sizeof count); count; count--) {
+        Tally other;
+        bool wants_needs;
+        wire_get(next, &other, sizeof other);
+        other.result.reason = arena_string(&pass->arena, wire_get_text(next));
+        wire_get(next, &wants_needs, sizeof wants_needs);
+        merge_tally(pass, &other);
+        if (wants_needs)
+            map_put(&pass->arena, &pass->coverage.wanted_holders, other.holder, pass);
+    }
 }
 
 bool coverage_wants_needs(const Pass *pass, const IrFunction *holder)

@@ -38,7 +38,7 @@ bool pass_has_seen(Pass *pass, const Event *launch)
             return true;
         unlike++;
     }
-    if (unlike == MAX_UNLIKE_LAUNCHES) {
+    if (unlike >= MAX_UNLIKE_LAUNCHES) {
         pass_notice(pass, seen.kernel->at,
                     "the budget for checking shared memory in the launches of one kernel was spent");
         return true;

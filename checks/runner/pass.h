@@ -7,6 +7,8 @@
 #include "engine/term/map.h"
 #include "report/source.h"
 
+#include <stdio.h>
+
 typedef struct {
     Subject subject;
     size_t finding;
@@ -42,6 +44,12 @@ typedef struct {
     Map wanted_holders;
 } Coverage;
 
+// What there was when this process began its batch of jobs.
+typedef struct {
+    size_t findings, claims, seen_launches; // counts
+    Coverage coverage;
+} Inherited;
+
 struct Pass {
     const RunOptions *options;
     const Gpu *gpu;
@@ -52,6 +60,7 @@ struct Pass {
     LIST(Claim) claims;
     LIST(SeenLaunch) seen_launches;
     Coverage coverage;
+    Inherited inherited;
 
     // For one trace.
     const Trace *trace;
@@ -84,6 +93,10 @@ struct Pass {
 // Copies into the arena of the findings.
 const char *pass_keep(Pass *pass, const char *text);
 Range pass_keep_range(Pass *pass, Range at);
+// The finding that already speaks of the subject, for a fault of this grade; or NULL.
+Finding *claimant(const Pass *pass, Subject subject, Grade grade);
+// Adds a consequence, unless its place has one or there are too many.
+void finding_relate(Pass *pass, Finding *root, Range at, const char *text);
 void pass_notice(Pass *pass, Range at, const char *what);
 // What a report of the access or copy as leaving its object is about.
 Subject escape_subject(Pass *pass, const Event *event, const Witness *witness);
@@ -106,6 +119,13 @@ void coverage_add_unreached(Pass *pass, const Launch *launch);
 bool coverage_holds_unreached(const Pass *pass, const IrFunction *holder);
 bool coverage_wants_needs(const Pass *pass, const IrFunction *holder);
 void coverage_finish(Pass *pass);
+void coverage_save(const Pass *pass, FILE *stream);
+void coverage_merge(Pass *pass, const char **next);
+
+// The parts of an EngineSink that carry a batch of jobs between processes. `context` is the pass.
+void batch_begin(void *context);
+void batch_save(void *context, FILE *stream);
+bool batch_merge(void *context, const char *results, Error *error);
 
 // The launches and annotations that the source has, and a launch that the rules have just seen.
 void census_add_program(Pass *pass, const IrProgram *program);

@@ -56,7 +56,7 @@ Subject subject_in(Aspect aspect, const Object *object, Range at)
     return subject_at(aspect, at, (int64_t)subject_of(aspect, object));
 }
 
-static Finding *claimant(const Pass *pass, Subject subject, Grade grade)
+Finding *claimant(const Pass *pass, Subject subject, Grade grade)
 {
     for (size_t i = 0; i < pass->claims.count; i++) {
         Finding *finding = &pass->out->findings.items[pass->claims.items[i].finding];
@@ -88,15 +88,14 @@ static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subj
                : consequence_of(pass, event, subject == subject_at(ABOUT_EXTENT, at, 0));
 }
 
-static void relate(Pass *pass, Finding *root, Range at, const char *message)
+void finding_relate(Pass *pass, Finding *root, Range at, const char *text)
 {
     if (range_equal(root->at, at) || root->related.count == MAX_RELATED)
         return;
     for (size_t i = 0; i < root->related.count; i++)
         if (range_equal(root->related.items[i].at, at))
             return;
-    LIST_PUSH(&pass->out->arena, root->related,
-              (Note){pass_keep_range(pass, at), arena_format(&pass->out->arena, "also: %s", message)});
+    LIST_PUSH(&pass->out->arena, root->related, (Note){pass_keep_range(pass, at), pass_keep(pass, text)});
 }
 
 static const IrFunction *function_holding(const Call *call, Range at)
@@ -140,7 +139,7 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
     const Subject extreme = grade == GRADE_LATENT ? extreme_subject(pass, subject) : subject;
     root = root ? root : claimant(pass, extreme, grade);
     if (root) {
-        relate(pass, root, at, message);
+        finding_relate(pass, root, at, pass_format(pass, "also: %s", message));
         pass->edited = !strcmp(root->rule, pass->check->rule.id) && root->fix.count ? root : NULL;
     } else {
         LIST_PUSH(&out->arena, out->findings,

@@ -245,11 +245,12 @@ bool checks_run(const IrProgram *program, const RunOptions *options, Findings *o
         return false;
     Pass pass = {.options = options, .gpu = gpu_find(options->architecture), .out = out};
     pass.sources.arena = &pass.arena;
-    engine_run(program, pass.gpu, options->effort,
-               &(EngineSink){&pass, on_trace, on_cut, on_device_function, wants_needs});
+    const EngineSink sink = {&pass,       on_trace,    on_cut,     on_device_function,
+                             wants_needs, batch_begin, batch_save, batch_merge};
+    const bool ok = engine_run(program, (EngineOptions){pass.gpu, options->effort, options->processes}, &sink, error);
     coverage_finish(&pass);
     census_add_program(&pass, program);
     smt_release(&pass.latent_smt);
     arena_release(&pass.arena);
-    return true;
+    return ok;
 }

@@ -60,7 +60,8 @@ struct Analysis {
         const IrModule *module = &unit->module;
         const IrProgram program = ir_separate_sides(&ir_arena, {{&module, 1, 1}});
         for (const char *architecture : ArrayRef(config.architectures.items, config.architectures.count)) {
-            const RunOptions options{architecture, config.rules, config.latent, sarif_folder != nullptr, config.effort};
+            const RunOptions options{
+                architecture, config.rules, config.latent, sarif_folder != nullptr, config.effort, 1};
             if (!checks_run(&program, &options, &log.results, &error))
                 return false;
             LIST_PUSH(arena, log.architectures, architecture);

@@ -1,7 +1,7 @@
 // Source code: excerpts with remarks, and the lines that a fix changes.
 
 const CONTEXT_LINES = 2;
-const MARKS = { proved: "✓", conditional: "if", undecided: "?", faulty: "✕" };
+const MARKS = { proved: "✓", conditional: "~", undecided: "?", faulty: "✕" };
 const KEYWORDS =
   "__\\w+__|auto|bool|break|case|char|class|const|constexpr|continue|delete|do|double|else|enum|extern|float|for|if|" +
   "inline|int|long|namespace|new|return|short|size_t|sizeof|static|struct|switch|template|typename|unsigned|using|" +

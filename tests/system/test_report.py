@@ -116,7 +116,7 @@ class Report(ProjectTest):
         self.browser.open(self.folder / "report.html")
         self.browser.evaluate("document.querySelector('[data-view=sources]').click()")
         self.assertEqual(self.browser.texts(".remark"),
-                         ["?undecided: why (the size is lost at a.cu:11)", "ifconditional: safe if n <b> 4"])
+                         ["?undecided: why (the size is lost at a.cu:11)", "~conditional: safe if n <b> 4"])
         self.assertEqual(self.browser.texts("#coverage .soft"),
                          ["Global memory: 0 proved · 1 conditional · 0 undecided · 0 faulty",
                           "Shared and local: 0 proved · 1 undecided · 0 faulty"])
