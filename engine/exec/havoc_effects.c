@@ -48,6 +48,28 @@ static void forget(Machine *machine, const Found *found, size_t count)
     }
 }
 
+static void havoc_variables(Machine *machine)
+{
+    World *world = machine->world;
+    const Variables *variables = machine_known_variables(machine);
+    for (size_t i = 0; i < variables->count; i++) {
+        Variable *variable = variables->items[i];
+        const IrGlobal *global = variable->global;
+        if (global->is_const || global->storage >= IR_IN_SHARED ||
+            (machine->thread && global->storage != IR_IN_DEVICE && global->storage != IR_IN_MANAGED))
+            continue;
+        const Value address = value_address(machine->terms, object_of_variable(machine, variable));
+        const Found found = {address, NULL, memory_beyond(world, address, NULL, SIZE_MAX)};
+        pointer_escape(world, address);
+        for (size_t j = 0; j < found.beyond.count; j++) {
+            memory_release(world, found.beyond.items[j], NULL);
+            object_escape(world, found.beyond.items[j]);
+        }
+        forget(machine, &found, 1);
+        world->steps++;
+    }
+}
+
 void havoc_effects(Machine *machine, Routine *routine, const Value *arguments, size_t count)
 {
     World *world = machine->world;
@@ -80,6 +102,8 @@ void havoc_effects(Machine *machine, Routine *routine, const Value *arguments, s
             break;
         }
     }
+    if (effects->is_vast)
+        havoc_variables(machine);
     if (effects->calls_unseen) {
         havoc_globals(machine);
         havoc_loans(machine, "");

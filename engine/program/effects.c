@@ -5,6 +5,8 @@
 
 enum {
     MAX_PLACES_OF_ROOT = 48,
+    MAX_PLACES = 512,     // in one list of a summary
+    MAX_CANDIDATES = 128, // of one call
     MAX_ROUNDS = 8,
     MAX_SCAN_BYTES = 24 << 20,
     POINTER_BYTES = 8,
@@ -21,6 +23,7 @@ typedef struct {
     Places *locals; // what each slot may hold
     Places old;     // of the UPDATE around
     bool has_grown; // a local may hold more than was thought
+    bool is_vast;
 } Scan;
 
 static bool same_root(const Place *a, const Place *b)
@@ -130,9 +133,10 @@ static Places loaded(Scan *scan, Places addresses)
 
 static void record(Scan *scan, Places *list, Places places)
 {
-    for (size_t i = 0; i < places.count; i++)
+    for (size_t i = 0; i < places.count && list->count <= MAX_PLACES; i++)
         if (!places.items[i].is_local)
             add_place(&scan->program->arena, list, places.items[i], false);
+    scan->is_vast |= list->count > MAX_PLACES;
 }
 
 static void write_bytes(Scan *scan, Places addresses, Wide bytes)
@@ -175,6 +179,7 @@ static Places translated(Scan *scan, Places places, const Places *arguments, siz
 static Places call_known(Scan *scan, Routine *callee, const Places *arguments, size_t count)
 {
     const Effects *effects = routine_effects(scan->program, callee);
+    scan->is_vast |= effects->is_vast;
     scan->effects->is_provisional |= effects->is_unfinished || effects->is_provisional;
     const Places written = translated(scan, effects->written, arguments, count);
     record(scan, &scan->effects->written, written);
@@ -259,7 +264,8 @@ static Places scan_call(Scan *scan, const IrNode *node, const Places *operands)
     Routine *named = program_routine(scan->program, node->operands[0]);
     const Routines callees = named ? (Routines){&named, 1, 1} : program_candidates(scan->program, node);
     Places result = {0};
-    for (size_t i = 0; i < callees.count; i++) {
+    scan->is_vast |= node->op == IR_CALL && callees.count > MAX_CANDIDATES;
+    for (size_t i = 0; i < callees.count && !scan->is_vast; i++) {
         Routine *callee = callees.items[i];
         // A launch through a pointer is common in wrappers, and each kernel's own variables come with its name.
         if (callee->function->body && !callee->library.model && (named || node->op == IR_CALL))
@@ -361,7 +367,7 @@ static Places scan_operation(Scan *scan, const IrNode *node, const Places *opera
 // Where the node's value may point.
 static Places scan_node(Scan *scan, const IrNode *node)
 {
-    if (scan->arena.total_bytes > MAX_SCAN_BYTES)
+    if (scan->is_vast || scan->arena.total_bytes > MAX_SCAN_BYTES)
         return (Places){0};
     if (node->op == IR_GLOBAL) {
         Variable *variable = program_variable(scan->program, node);
@@ -415,7 +421,7 @@ static void give_up(Scan *scan, Routine *routine)
     routine_reach(&scan->arena, routine, ARENA_ARRAY(&scan->arena, bool, scan->program->routines.count), &reached);
     for (uint32_t i = 0; i < scan->parameter_count; i++)
         add_everything(scan, (Place){.slot = i});
-    for (size_t i = 0; i < reached.count; i++) {
+    for (size_t i = 0; i < reached.count && !scan->is_vast; i++) {
         const Routine *callee = reached.items[i];
         for (size_t j = 0; j < callee->variables.count; j++)
             if (callee->variables.items[j]->global->storage < IR_IN_SHARED)
@@ -425,6 +431,21 @@ static void give_up(Scan *scan, Routine *routine)
         scan->effects->resets_device |= callee->library.resets_device;
     }
     scan->effects->is_everything = true;
+}
+
+// In a large program, a few calls through pointers reach nearly every variable, and listing them for each function
+// would take time and memory that grow with the square of its size.
+static void make_vast(Scan *scan)
+{
+    Effects *effects = scan->effects;
+    *effects = (Effects){.calls_unseen = true,
+                         .is_everything = true,
+                         .is_vast = true,
+                         .sets_device = true,
+                         .resets_device = scan->program->resets_device,
+                         .is_provisional = effects->is_provisional};
+    for (uint32_t i = 0; i < scan->parameter_count; i++)
+        add_everything(scan, (Place){.slot = i});
 }
 
 // Returns whether its effects grew.
@@ -446,11 +467,13 @@ static bool summarise(Program *program, Routine *routine)
         scan.has_grown = false;
         scan_node(&scan, function->body);
     }
-    if (scan.has_grown || scan.arena.total_bytes > MAX_SCAN_BYTES)
+    if (!scan.is_vast && (scan.has_grown || scan.arena.total_bytes > MAX_SCAN_BYTES))
         give_up(&scan, routine);
+    if (scan.is_vast)
+        make_vast(&scan);
     routine->effects->is_unfinished = false;
     arena_release(&scan.arena);
-    return size_of(routine->effects) != before;
+    return scan.is_vast || size_of(routine->effects) != before;
 }
 
 // A recursive call sees the summary so far, so what rests on one is summarised again until nothing grows.

@@ -27,6 +27,7 @@ typedef struct Effects {
     Places returned;    // addresses that its result may hold
     bool calls_unseen;  // code of the user's that is not in view
     bool is_everything; // it was too tangled to follow
+    bool is_vast;       // it may also write, keep and release all that any variable reaches
     bool sets_device, resets_device;
     bool is_unfinished, is_provisional; // while it is worked out: it is being scanned; it rests on one that is
 } Effects;

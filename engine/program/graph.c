@@ -149,6 +149,7 @@ static void classify(Program *program, Routine *routine)
         mark_upwards(routine, offsetof(Routine, allocates));
     if (library->model ? library->waits : !function->body && (!function->is_system || strstr(function->name, "::")))
         mark_upwards(routine, offsetof(Routine, waits));
+    program->resets_device |= library->resets_device;
     program->sets_attributes |= library->sets_device && strstr(function->name, "Attribute");
     if (function->body && !strcmp(function->name, "main"))
         program->main = routine;

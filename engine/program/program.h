@@ -63,9 +63,10 @@ typedef struct {
     Variables variables;
     Routine *main;
     bool sets_attributes; // some code sets a kernel's attributes
-    Map meanings;         // of FUNCTION and GLOBAL nodes
-    Map candidates;       // of calls and launches through a pointer
-    size_t summarising;   // see engine/program/effects.c
+    bool resets_device;
+    Map meanings;       // of FUNCTION and GLOBAL nodes
+    Map candidates;     // of calls and launches through a pointer
+    size_t summarising; // see engine/program/effects.c
     Routines provisional;
 } Program;
 
