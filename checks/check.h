@@ -34,6 +34,8 @@ Solver *pass_solver(const Pass *pass);
 Twins *pass_twins(Pass *pass);
 const Gpu *pass_gpu(const Pass *pass);
 const Trace *pass_trace(const Pass *pass);
+// Whether the entry is given PyTorch tensors.
+bool pass_has_tensors(const Pass *pass);
 bool pass_wants_latent(const Pass *pass);
 // A witness that `fault` holds at the event; NULL when that is impossible, undecided, or latent and not asked for.
 const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind);

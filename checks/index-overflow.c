@@ -1,5 +1,6 @@
 #include "checks/check.h"
 #include "checks/fixes/fixes.h"
+#include "engine/trace/tensor.h"
 
 static const char *operator_name(const IrNode *node)
 {
@@ -16,7 +17,11 @@ static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witne
     const int64_t exact = witness_int(pass, witness, wrap->exact), wrapped = witness_int(pass, witness, wrap->wrapped);
     const char *what = pass_spelling(pass, node, NULL);
     const bool in_kernel = wrap->exact->depends & (SYMBOL_THREAD | SYMBOL_BLOCK);
-    pass_report(pass, event, witness, wrap->site.at, subject_at(ABOUT_VALUE, wrap->site.at, 0),
+    // A kernel often spells one product several times.
+    const Subject subject = in_kernel && pass_has_tensors(pass)
+                                ? subject_at(ABOUT_VALUE, event->launch->kernel->at, wrap->exact->id)
+                                : subject_at(ABOUT_VALUE, wrap->site.at, 0);
+    pass_report(pass, event, witness, wrap->site.at, subject,
                 "%s is %" PRId64 "%s, which wraps to %" PRId64 " in %d bits before it %s",
                 what ? pass_format(pass, "'%s'", what) : "a value", exact,
                 in_kernel ? pass_format(pass, " in %s", describe_thread(pass, witness, event)) : "", wrapped,
@@ -43,6 +48,26 @@ static void report(Pass *pass, const Event *event, const Wrap *wrap, const Witne
     fix_by_widening(pass, wrap);
 }
 
+// A row's number from a table, times a size or stride of a tensor.
+static bool scales_a_datum(Terms *terms, Term *exact)
+{
+    TermList products = {0};
+    term_collect(terms, exact, TERM_PRODUCT, SYMBOL_DATA, &products);
+    return products.count && products.items[0]->depends & SYMBOL_INPUT;
+}
+
+// An overflow that only follows from another is not one more fault.
+static Term *operands_fit(Terms *terms, Term *exact)
+{
+    TermList wraps = {0};
+    Term *fit = terms->one;
+    term_collect(terms, exact, TERM_WRAP, SYMBOL_INPUT, &wraps);
+    for (size_t i = 0; i < wraps.count; i++)
+        fit = term_and(terms, fit,
+                       term_le(terms, wraps.items[i]->operands[0], term_constant(terms, wraps.items[i]->range.high)));
+    return fit;
+}
+
 // Unsigned arithmetic and conversions wrap on purpose too. They count where the true value would have made sense.
 static bool check_wraps(Pass *pass, const Event *event, const Wrap *wrap, bool is_size, const char *use)
 {
@@ -62,7 +87,17 @@ static bool check_wraps(Pass *pass, const Event *event, const Wrap *wrap, bool i
             return false;
         fault = term_and(terms, fault, term_lt(terms, wrap->exact, object->size));
     }
-    const Witness *witness = node->at.file ? pass_witness(pass, event, fault, FAULT_LIMIT) : NULL;
+    const bool is_from_table =
+        !is_size && object && object->tensor && object->size && scales_a_datum(terms, wrap->exact);
+    if (is_from_table)
+        fault = term_all(terms,
+                         (Term *[]){fault, term_le(terms, terms->zero, wrap->exact),
+                                    term_lt(terms, wrap->exact, object->tensor->count)},
+                         3);
+    if (pass_has_tensors(pass))
+        fault = term_and(terms, fault, operands_fit(terms, wrap->exact));
+    const Witness *witness =
+        node->at.file ? pass_witness(pass, event, fault, is_from_table ? FAULT_TABLE_LIMIT : FAULT_LIMIT) : NULL;
     if (witness)
         report(pass, event, wrap, witness, use);
     return witness;

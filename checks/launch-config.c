@@ -1,6 +1,6 @@
 #include "checks/check.h"
 
-static void on_launch(Pass *pass, const Event *event)
+static bool check_shape(Pass *pass, const Event *event, FaultKind kind)
 {
     Terms *terms = pass_terms(pass);
     const Gpu *gpu = pass_gpu(pass);
@@ -22,9 +22,9 @@ static void on_launch(Pass *pass, const Event *event)
         {"gridDim.z", launch->grid[2].bits, gpu->max_grid[2], gpu->name},
     };
     for (size_t i = 0; i < COUNT(sizes) && launch->site.node && !pass_is_faulty(pass, event); i++) {
+        const Interval legal = {1, kind == FAULT_NO_WORK ? WIDE_INFINITY : sizes[i].most};
         const Witness *witness =
-            pass_witness(pass, event, term_not(terms, term_within(terms, sizes[i].value, (Interval){1, sizes[i].most})),
-                         FAULT_LIMIT);
+            pass_witness(pass, event, term_not(terms, term_within(terms, sizes[i].value, legal)), kind);
         if (!witness)
             continue;
         const int64_t value = witness_int(pass, witness, sizes[i].value);
@@ -43,8 +43,16 @@ static void on_launch(Pass *pass, const Event *event)
                           : sizes[i].value == threads
                               ? "use smaller blocks, and more of them"
                               : "put the large extent in gridDim.x, or loop over it in the kernel");
-        return;
+        return true;
     }
+    return false;
+}
+
+// A tensor that is too large says more than an empty one.
+static void on_launch(Pass *pass, const Event *event)
+{
+    if (!check_shape(pass, event, FAULT_LIMIT) && pass_has_tensors(pass))
+        check_shape(pass, event, FAULT_NO_WORK);
 }
 
 const Check check_launch_config = {

@@ -7,6 +7,7 @@
     X(uninit_index)         \
     X(memory_space)         \
     X(use_after_free)       \
+    X(tensor_layout)        \
     X(index_overflow)       \
     X(shared_block_index)   \
     X(shared_bounds)        \

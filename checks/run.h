@@ -7,12 +7,13 @@
 #include "report/finding.h"
 
 typedef struct {
-    const char *architecture; // "sm_90"; an `a` or `f` suffix is allowed
-    uint64_t rules;           // bit i switches on checks_rule(i)
-    bool latent;              // also report latent findings
-    bool count_accesses;      // fill `accesses`; without it, no effort goes into proofs that change no finding
-    double effort;            // the factor on the budgets of work in engine/budget.h; 1 leaves them as they are
-    int processes;            // that may work at once; the results do not depend on it
+    const char *architecture;    // "sm_90"; an `a` or `f` suffix is allowed
+    uint64_t rules;              // bit i switches on checks_rule(i)
+    bool latent;                 // also report latent findings
+    bool count_accesses;         // fill `accesses`; without it, no effort goes into proofs that change no finding
+    double effort;               // the factor on the budgets of work in engine/budget.h; 1 leaves them as they are
+    int64_t max_tensor_elements; // that the project promises; 0 for none
+    int processes;               // that may work at once; the results do not depend on it
 } RunOptions;
 
 size_t checks_rule_count(void);

@@ -24,8 +24,10 @@ void settings_add_project_options(Arena *arena, Settings *settings, Options *opt
 void settings_add_options(Arena *arena, Settings *settings, Options *options)
 {
     const Option first[] = {
-        {"build", 'p', "BUILD", "take files and flags from BUILD/compile_commands.json",
+        {"build", 'p', "BUILD", "take files and flags from BUILD/compile_commands.json or build.ninja",
          .text = &settings->request.build},
+        {"torch", 0, NULL, "parse the files as a PyTorch extension, with the headers that python3 has",
+         .flag = &settings->request.uses_torch},
         {"target", 0, "NAME", "with -p, only the files of this CMake target; may be repeated",
          .words = &settings->targets},
         {"arch", 0, "sm_NN,...", "use these architectures' limits (default: the build's, else sm_90)",

@@ -171,7 +171,8 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     const EngineSink *sink = engine->sink;
     sink->on_trace(sink->context,
                    &(Trace){machine.events.items, machine.events.count, entry->function, machine.from_main,
-                            machine.inputs.argument_count, machine.names, engine->seeks_needs, is_whole},
+                            machine.inputs.argument_count, machine.names, engine->seeks_needs, is_whole,
+                            machine.tensors.all},
                    &solver);
     for (size_t i = 0; i < machine.budget.cuts.count && !engine->seeks_needs; i++)
         sink->on_cut(sink->context,

@@ -1,5 +1,6 @@
 // What models are written over. The engine gives these their meaning, in engine/api/intrinsics.c.
-#define CUVET_MODEL(name) __attribute__((annotate(name)))
+// `names` are the qualified names of the functions that it stands for, with spaces between them.
+#define CUVET_MODEL(names) __attribute__((annotate(names)))
 
 namespace cuvet
 {
@@ -12,6 +13,18 @@ void __cuvet_read(const volatile void *address, Size bytes);
 void __cuvet_write(volatile void *address, Size bytes);
 // Whether the analysis knows which object or function this points to.
 bool __cuvet_is_known(const void *pointer);
+// Values that nothing is known of.
+long __cuvet_any();
+void *__cuvet_any_pointer();
+// All that the pointers in the object there lead to holds unknown values.
+void __cuvet_forget_beyond(const void *object);
+}
+
+// The library throws unless this holds.
+inline void require(bool condition)
+{
+    if (!condition)
+        throw 0;
 }
 
 // An object of a library's class that holds the bytes of `layout`.

@@ -139,8 +139,15 @@ static bool read_setting(Arena *arena, const char *key, json_t *value, Config *c
         config->latent = json_is_true(value);
         return json_is_boolean(value) || error_set(error, "'latent' must be true or false");
     }
-    return error_set(error, "unknown key '%s'; the keys are version, rules, latent, effort, architectures and exclude",
-                     key);
+    if (strcmp(key, "maxTensorElements") == 0) {
+        config->max_tensor_elements = json_integer_value(value);
+        return config->max_tensor_elements > 0 ||
+               error_set(error, "'maxTensorElements' must be a whole number above 0");
+    }
+    return error_set(
+        error,
+        "unknown key '%s'; the keys are version, rules, latent, effort, architectures, exclude and maxTensorElements",
+        key);
 }
 
 bool config_parse(Arena *arena, RuleTable table, const char *text, size_t size_bytes, Config *config, Error *error)

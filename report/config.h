@@ -17,6 +17,7 @@ typedef struct {
     Level levels[CONFIG_MAX_RULES];
     bool latent;
     double effort;                    // the factor on the engine's budgets of work
+    int64_t max_tensor_elements;      // 0 when not set
     LIST(const char *) architectures; // known ones; empty when the build decides
     LIST(const char *) excluded;      // patterns, from the configuration's folder
 } Config;

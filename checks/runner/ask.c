@@ -63,7 +63,7 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
         query.block_threads = launch_block_threads(pass, event->launch);
     else if (event->on_device)
         query.unseen_shape = shape_of(terms, event->launch);
-    const Witness witness = judge_ask(pass->solver, &query);
+    const Witness witness = pass_has_tensors(pass) ? tensors_ask(pass, event, query) : judge_ask(pass->solver, &query);
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     pass->fault = fault;

@@ -50,7 +50,11 @@ const char *region_name(Pass *pass, const Region *region)
         subscript = subscript->operands[0];
     if (subscript && subscript->text)
         return subscript->text;
-    return object && object->name ? object->name : pass_spelling(pass, region->node, "the buffer");
+    // An accessor's subscripts are calls.
+    const char *spelled = pass_spelling(pass, region->node, "the buffer");
+    if (region->marks->tensor && region->node && region->node->op == IR_CALL && strchr(spelled, '['))
+        return pass_format(pass, "%.*s", (int)strcspn(spelled, "["), spelled);
+    return object && object->name ? object->name : spelled;
 }
 
 const char *describe_index(Pass *pass, const Witness *witness, Term *const *axes)

@@ -1,6 +1,8 @@
 // The steps of a finding's story that do not depend on its rule.
 #include "checks/runner/pass.h"
 
+#include <string.h>
+
 enum { PICTURED_BLOCKS = 6 };
 
 void explain_object(Pass *pass, const Object *object)
@@ -13,9 +15,10 @@ void explain_object(Pass *pass, const Object *object)
                        : formula     ? pass_format(pass, ": %s = %" PRId64 " bytes", formula, size_bytes)
                                      : pass_format(pass, " with %" PRId64 " bytes", size_bytes);
     pass_note(pass, object->made.at,
-              object->is_dynamic_shared ? "%s gets its size from the launch%s"
-              : object->is_variable     ? "%s is declared here%s"
-                                        : "%s is allocated here%s",
+              object->tensor && object->tensor->name ? "%s is passed in%s"
+              : object->is_dynamic_shared            ? "%s gets its size from the launch%s"
+              : object->is_variable                  ? "%s is declared here%s"
+                                                     : "%s is allocated here%s",
               name, size);
     pass_anchor(pass, "object", object->made.at);
 }
@@ -53,6 +56,7 @@ static void explain_launch(Pass *pass, const Launch *launch)
               describe_shape(pass, launch->block, "thread"), arguments);
 }
 
+// A dispatch macro wraps its argument in lambdas that the user does not think of as calls.
 static void explain_calls(Pass *pass, const Call *call, const Event *event)
 {
     if (!call)
@@ -60,7 +64,8 @@ static void explain_calls(Pass *pass, const Call *call, const Event *event)
     explain_calls(pass, call->caller, event);
     if (call->function->is_kernel && event->launch)
         explain_launch(pass, event->launch);
-    else if (call->caller && !call->function->is_system)
+    else if (call->caller && !call->function->is_system &&
+             !(call->at.in_macro && strstr(call->function->name, "operator()")))
         pass_note(pass, call->at, "'%s' is called here", call->function->name);
 }
 

@@ -4,6 +4,7 @@
 
 #include "checks/check.h"
 #include "checks/run.h"
+#include "engine/judge/shapes.h"
 #include "engine/term/map.h"
 #include "report/source.h"
 
@@ -66,10 +67,12 @@ struct Pass {
     const Trace *trace;
     Solver *solver;
     Twins twins;
-    bool seeks_latent;  // in the second walk over it
-    Map faulty;         // the events that have been reported at
-    Map site_efforts;   // what the findings at each launch site or place on the host have cost
-    Map first_at_place; // the first event of the current launch at each node
+    bool seeks_latent;             // in the second walk over it
+    Map faulty;                    // the events that have been reported at
+    Map site_efforts;              // what the findings at each launch site or place on the host have cost
+    Map first_at_place;            // the first event of the current launch at each node
+    Map shapes[SHAPES_MODE_COUNT]; // by the host's path
+    Map duties;                    // for a tensor's symbol, the one that stands for it where the caller chooses it
     LIST(Fault) faults;
     uint64_t cut_rules; // those that have given up on the current launch
 
@@ -109,6 +112,18 @@ void pass_record_witness(Pass *pass, const Event *event);
 
 // The verdict on one event. `is_about_size` says whether only an extent or an index is in doubt.
 AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size);
+
+// For an entry that is given tensors: what the way to the event says of their shapes, that none has more than `most`
+// elements, and whether one has a part in the fault.
+const Shapes *pass_shapes(Pass *pass, const Event *event, ShapesMode mode);
+Term *tensors_fit(Pass *pass, const Shapes *shapes, Wide most);
+bool tensor_bears_on(Pass *pass, const Tensor *tensor, const Event *event, Term *fault);
+// In place of judge_ask.
+Witness tensors_ask(Pass *pass, const Event *event, Query query);
+// Adds the shapes in the witness to the new finding.
+void tensors_record(Pass *pass, const Event *event);
+// Whether the access stays in its object, which has a size, given `need`, which is NULL when nothing has to be given.
+bool tensors_prove(Pass *pass, const Event *event, const char **need);
 
 // The verdicts on accesses: of the events of a trace, of a function's accesses that no event covered, and of each
 // place.

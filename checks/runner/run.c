@@ -196,7 +196,8 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     Pass *pass = context;
     pass->trace = trace;
     pass->twins = (Twins){.terms = solver->terms};
-    pass->faulty = (Map){0};
+    pass->faulty = pass->duties = (Map){0};
+    memset(pass->shapes, 0, sizeof pass->shapes);
     if (trace->is_for_needs) {
         pass->solver = solver;
         if (coverage_holds_unreached(pass, trace->entry))

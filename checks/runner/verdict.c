@@ -61,14 +61,20 @@ static AccessResult judge_extent(Pass *pass, const Event *event)
     const Region *region = &event->region;
     const Object *object = region->object;
     Term *escapes = object->size && !region->marks->doubt ? region_escapes(pass, region) : pass_terms(pass)->one;
-    if (pass_excludes(pass, event, escapes))
+    const char *given;
+    if (pass_has_tensors(pass) && object->size && tensors_prove(pass, event, &given))
+        return (AccessResult){.verdict = given ? ACCESS_CONDITIONAL : ACCESS_PROVED, .reason = given};
+    // An argument's count of elements says nothing of its extent, unless it is contiguous.
+    const bool is_argument = object->tensor && object->tensor->name;
+    if (!is_argument && pass_excludes(pass, event, escapes))
         return (AccessResult){.verdict = ACCESS_PROVED};
     const char *need =
         solver_effort(pass->solver) > pass->solver->effort_limit ? NULL : need_of(pass->solver, pass->trace, event);
     // Z3 gets half of a launch's budget, so that the easy accesses after a hard one are still decided.
     const bool has_time =
         solver_effort(pass->solver) + budget_of(pass_terms(pass), BUDGET_PROOF_EFFORT) / 2 < pass->solver->effort_limit;
-    if (!term_is_true(escapes) && has_time && solver_refutes_hard(pass->solver, event->path, escapes))
+    if (!term_is_true(escapes) && has_time && !pass_has_tensors(pass) &&
+        solver_refutes_hard(pass->solver, event->path, escapes))
         return (AccessResult){.verdict = ACCESS_PROVED};
     if (need)
         return (AccessResult){.verdict = ACCESS_CONDITIONAL, .reason = need};

@@ -62,8 +62,8 @@ static void record_inputs(Pass *pass)
     for (size_t i = 0; i < witness->values.count; i++) {
         Term *term = witness->values.items[i].from;
         const Symbol *symbol = term && term->kind == TERM_SYMBOL ? term->symbol : NULL;
-        if (!symbol || symbol->kind != SYMBOL_INPUT || term == argument_count || has_input(finding, symbol, seen) ||
-            (count_matters && symbol->argument >= given))
+        if (!symbol || symbol->kind != SYMBOL_INPUT || term == argument_count || symbol->ordinary == &tensor_sizes ||
+            has_input(finding, symbol, seen) || (count_matters && symbol->argument >= given))
             continue;
         const Input input = {symbol->argument, pass_keep(pass, symbol->name), witness_int(pass, witness, term)};
         finding->message = arena_format(&pass->out->arena, "%s%s %s is %" PRId64, finding->message,
@@ -78,4 +78,5 @@ void pass_record_witness(Pass *pass, const Event *event)
     if (event->launch)
         record_launch(pass, event->launch);
     record_inputs(pass);
+    tensors_record(pass, event);
 }

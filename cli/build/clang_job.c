@@ -40,6 +40,13 @@ static bool bears_on_prelude(const char *flag)
     return !matches_any(flag, after, COUNT(after));
 }
 
+// Any macro may change PyTorch's headers, but for the module's name, which only a macro of theirs expands.
+static bool bears_on_torch(const char *flag)
+{
+    static const char *const after[] = {"-DTORCH_EXTENSION_NAME=*", FLAG_RELOCATABLE};
+    return !matches_any(flag, after, COUNT(after));
+}
+
 // An architecture that the toolkit does not compile for still selects limits; the file is parsed for its oldest.
 // Clang does not know the suffix f, which allows part of what a allows.
 static const char *parsed_architecture(Arena *arena, const Toolchain *toolchain, const char *architecture)
@@ -101,17 +108,21 @@ static void add_system_folders(Arena *arena, Words *words, const Toolchain *tool
         path_join(arena, toolchain->prelude, "fallback"), "-idirafter", toolchain->headers);
 }
 
-Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)
+Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit *unit, const char *torch_header)
 {
     Words words = start_command(arena, toolchain, unit);
     for (size_t i = 0; i < unit->flags.count; i++) {
         const char *const *flag = &unit->flags.items[i];
         const bool is_pair = takes_next_word(*flag) && i + 1 < unit->flags.count;
-        if (bears_on_prelude(*flag))
+        if (torch_header ? bears_on_torch(*flag) : bears_on_prelude(*flag))
             add_words(arena, &words, flag, is_pair ? 2 : 1);
         i += is_pair;
     }
     add_system_folders(arena, &words, toolchain);
+    if (torch_header)
+        ADD(arena, words, arena_format(arena, "-DCUVET_TORCH_HEADER=<%s>", torch_header));
+    ADD(arena, words,
+        path_join(arena, toolchain->prelude, torch_header ? "torch_prelude.h" : TOOLCHAIN_PRELUDE_HEADER));
     return words;
 }
 
@@ -142,12 +153,11 @@ static Words with_inputs(Arena *arena, Words command, const char *inputs)
     return words;
 }
 
-const char *const *clang_precompile_argv(Arena *arena, const Toolchain *toolchain, Words command,
-                                         const char *precompiled, const char *inputs)
+const char *const *clang_precompile_argv(Arena *arena, Words command, const char *precompiled, const char *inputs)
 {
     Words words = with_inputs(arena, command, inputs);
     ADD(arena, words, "-Xclang", "-emit-pch", "-Xclang", "-o", "-Xclang", precompiled, "-Xclang", "-fno-pch-timestamp",
-        "-fpch-instantiate-templates", path_join(arena, toolchain->prelude, TOOLCHAIN_PRELUDE_HEADER), NULL);
+        "-fpch-instantiate-templates", NULL);
     return words.items;
 }
 

@@ -5,14 +5,13 @@
 #include "cli/build/front.h"
 
 // The compiler, and those of a CUDA unit's flags that can change what the prelude means. Units for which this is the
-// same share one precompiled prelude.
-Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit *unit);
+// same share one precompiled prelude. It also holds `torch_header`, unless that is NULL.
+Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit *unit, const char *torch_header);
 // All that decides a unit's IR, but for the files that are read.
 Words clang_unit_command(Arena *arena, const Toolchain *toolchain, const Unit *unit);
 
 // Each completes one of those commands to an argv. Both write the list of their inputs to `inputs`.
-const char *const *clang_precompile_argv(Arena *arena, const Toolchain *toolchain, Words command,
-                                         const char *precompiled, const char *inputs);
+const char *const *clang_precompile_argv(Arena *arena, Words command, const char *precompiled, const char *inputs);
 // `precompiled` is NULL for a host file.
 const char *const *clang_lower_argv(Arena *arena, Words command, const char *precompiled, const char *ir,
                                     const char *inputs);

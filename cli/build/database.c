@@ -2,8 +2,10 @@
 
 #include "cli/build/flags.h"
 #include "support/file.h"
+#include "support/process.h"
 
 #include <jansson.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static bool read_entry(Arena *arena, const json_t *object, const char *folder, DatabaseEntry *entry)
@@ -46,11 +48,28 @@ bool database_parse(Arena *arena, const char *text, size_t size_bytes, const cha
     return ok;
 }
 
+// PyTorch's setup.py and load() leave only this. Ninja lists its commands and runs none.
+static bool read_ninja(Arena *arena, const char *path, Database *out, Error *error)
+{
+    const char *folder = path_resolve(arena, path_folder(arena, path));
+    Process ninja = {.argv = (const char *const[]){"ninja", "-C", folder, "-f", path_name(path), "-t", "compdb", NULL},
+                     .limit_seconds = 60};
+    Error cause;
+    if (!process_run(arena, &ninja))
+        return error_set(error, "ninja, which must be on PATH, could not list the commands of '%s'\n%s", path,
+                         ninja.errors ? ninja.errors : "");
+    return database_parse(arena, ninja.output, strlen(ninja.output), folder, out, &cause) ||
+           error_set(error, "ninja's list of the commands of '%s' cannot be read: %s", path, cause.message);
+}
+
 bool database_read(Arena *arena, const char *build, Database *out, Error *error)
 {
     struct stat status;
     const bool is_file = stat(build, &status) == 0 && !S_ISDIR(status.st_mode);
     const char *path = is_file ? build : path_join(arena, build, "compile_commands.json");
+    const char *ninja = is_file ? build : path_join(arena, build, "build.ninja"), *suffix = strrchr(ninja, '.');
+    if (is_file ? suffix && strcmp(suffix, ".ninja") == 0 : !file_exists(path) && file_exists(ninja))
+        return read_ninja(arena, ninja, out, error);
     Error cause;
     size_t size_bytes;
     const char *text = file_read(arena, path, &size_bytes, &cause);

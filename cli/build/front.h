@@ -69,6 +69,7 @@ typedef struct {
     const char *build;   // -p: a folder that holds compile_commands.json, or that file; or NULL
     Words flags;         // after `--`, in nvcc's or Clang's spelling
     Words architectures; // replace those of the build and the flags. With none anywhere: sm_90, but sm_75 in a build
+    bool uses_torch;     // add the flags of a PyTorch extension
 } FrontRequest;
 
 // Sorted by file, then architecture, without repeats. A missing file is a unit, which front_lower fails. On false (no

@@ -1,6 +1,7 @@
 // Gets each unit's IR: from the cache, from a unit that differs only in its architecture, or from Clang.
 #include "cli/build/clang_job.h"
 #include "cli/build/front_run.h"
+#include "cli/build/torch.h"
 #include "ir/gpu.h"
 #include "report/log.h"
 #include "support/inputs.h"
@@ -14,7 +15,7 @@
 typedef struct Task {
     Unit *unit;
     const struct Task *first; // the same file and flags, for the architecture that is parsed first; or NULL
-    Prelude *prelude;         // NULL for a host file
+    Prelude *prelude;         // NULL for a host file that is no PyTorch extension
     Words command;
     Inputs inputs; // only until the task ends
     const char *ir_path, *inputs_path;
@@ -179,7 +180,7 @@ static bool settle(FrontRun *run, Task *task)
         return true;
     }
     task->command = clang_unit_command(run->arena, run->options->toolchain, task->unit);
-    task->prelude = task->unit->architecture ? prelude_of(run, task->unit) : NULL;
+    task->prelude = prelude_of(run, task->unit, torch_leading_header(task->unit));
     Arena scratch = {0};
     const bool is_cached = load(run, &scratch, task);
     arena_release(&scratch);
@@ -204,6 +205,13 @@ static void run_tasks(FrontRun *run, Tasks tasks)
     }
     if (!left.count)
         return;
+    preludes_prepare(run);
+    // An error in PyTorch's headers costs a file that parses them itself only the function that holds it.
+    for (size_t i = 0; i < left.count; i++) {
+        Task *task = left.items[i];
+        if (task->prelude && task->prelude->problem && (task->prelude = prelude_of(run, task->unit, NULL)))
+            task->prelude->is_wanted = true;
+    }
     preludes_prepare(run);
     qsort((void *)left.items, left.count, sizeof(Task *), largest_first);
 

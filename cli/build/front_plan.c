@@ -2,6 +2,7 @@
 #include "cli/build/database.h"
 #include "cli/build/flags.h"
 #include "cli/build/front.h"
+#include "cli/build/torch.h"
 #include "report/log.h"
 #include "support/file.h"
 #include "support/process.h"
@@ -64,7 +65,9 @@ static void add_flags(Arena *arena, Unit *unit, Words flags)
 {
     const bool is_c = strcmp(unit->language, "c") == 0;
     for (size_t i = 0; i < flags.count; i++)
-        if (strncmp(flags.items[i], "-std=", strlen("-std=")) != 0 || is_c == !strstr(flags.items[i], "++"))
+        if (strcmp(flags.items[i], "-I") == 0 && i + 1 < flags.count && torch_is_library_folder(flags.items[i + 1]))
+            LIST_PUSH(arena, unit->flags, "-isystem");
+        else if (strncmp(flags.items[i], "-std=", strlen("-std=")) != 0 || is_c == !strstr(flags.items[i], "++"))
             LIST_PUSH(arena, unit->flags, flags.items[i]);
 }
 
@@ -214,8 +217,13 @@ static int compare_units(const void *left_item, const void *right_item)
 bool front_plan(Arena *arena, const FrontRequest *request, Units *out, Error *error)
 {
     Planner planner = {arena, request, .extra = {.directory = path_resolve(arena, "."), .keeps_unknown = true}};
+    Words flags = {0};
+    if (request->uses_torch && !torch_add_flags(arena, &flags, error))
+        return false;
+    for (size_t i = 0; i < request->flags.count; i++)
+        LIST_PUSH(arena, flags, request->flags.items[i]);
     // A database has commands of its own for nvcc's variables to apply to.
-    if (!(request->build ? flags_translate : flags_translate_as_nvcc)(arena, request->flags, &planner.extra, error))
+    if (!(request->build ? flags_translate : flags_translate_as_nvcc)(arena, flags, &planner.extra, error))
         return false;
     if (request->build && !plan_build(&planner, error))
         return false;

@@ -11,9 +11,11 @@ typedef struct {
     const char *inputs_path;
 } Job;
 
-Prelude *prelude_of(FrontRun *run, const Unit *unit)
+Prelude *prelude_of(FrontRun *run, const Unit *unit, const char *torch_header)
 {
-    const Words command = clang_prelude_command(run->arena, run->options->toolchain, unit);
+    if (!unit->architecture && !torch_header)
+        return NULL;
+    const Words command = clang_prelude_command(run->arena, run->options->toolchain, unit, torch_header);
     const Digest key = front_run_key(run, command);
     for (size_t i = 0; i < run->preludes.count; i++)
         if (memcmp(&run->preludes.items[i]->key, &key, sizeof key) == 0)
@@ -86,8 +88,8 @@ void preludes_prepare(FrontRun *run)
         } else if (!copy_from_cache(run, prelude)) {
             Job *job = ARENA_NEW(run->arena, Job);
             *job = (Job){prelude, front_run_file(run, "inputs")};
-            const char *const *argv = clang_precompile_argv(run->arena, run->options->toolchain, prelude->command,
-                                                            prelude->path, job->inputs_path);
+            const char *const *argv =
+                clang_precompile_argv(run->arena, prelude->command, prelude->path, job->inputs_path);
             LIST_PUSH(run->arena, processes, front_run_process(run, argv, job));
         }
     }

@@ -43,8 +43,9 @@ Process front_run_process(const FrontRun *run, const char *const *argv, void *co
 // Why a Clang job failed, or else the first error that it reported; NULL when all went well.
 const char *front_run_problem(FrontRun *run, const Process *process);
 
-// The one that the CUDA unit uses, with its inputs if the cache knows them and they are fresh.
-Prelude *prelude_of(FrontRun *run, const Unit *unit);
+// The one that the unit uses, with its inputs if the cache knows them and they are fresh. `torch_header` may be NULL,
+// and then a host file has none.
+Prelude *prelude_of(FrontRun *run, const Unit *unit, const char *torch_header);
 // Gives each wanted prelude its inputs and a path, from the cache or from Clang, or else a problem.
 void preludes_prepare(FrontRun *run);
 

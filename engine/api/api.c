@@ -16,8 +16,8 @@ static bool matches(const char *pattern, const char *name)
 
 static const ApiModel *find_row(const char *name)
 {
-    const ApiModel *const tables[] = {api_memory,  api_mapping, api_graph,   api_intrinsics,
-                                      api_runtime, api_device,  api_library, api_string};
+    const ApiModel *const tables[] = {api_memory, api_mapping, api_graph,  api_intrinsics, api_runtime,
+                                      api_device, api_library, api_string, api_tensor,     api_tensor_views};
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const ApiModel *row = tables[i]; row->name; row++)
             if (matches(row->name, name))
@@ -77,8 +77,9 @@ Value api_success(Machine *machine, const ApiCall *call)
 static Value loaded(Machine *machine, const IrNode *load, Value pointer, Value value)
 {
     const Object *object = pointer_object(machine->world, pointer);
-    return object && object == machine->inputs.arguments ? input_argument(machine, pointer.bits)
-                                                         : device_property(machine, load, value);
+    return object && object == machine->inputs.arguments
+               ? input_argument(machine, pointer.bits)
+               : device_property(machine, load, tensor_listed(machine, pointer, value));
 }
 
 const Hooks api_hooks = {api_call, eval_vector, loaded};

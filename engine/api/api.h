@@ -60,7 +60,7 @@ struct ApiModel {
 
 // Each ends with a row that has no name. The first row that matches counts.
 extern const ApiModel api_memory[], api_mapping[], api_graph[], api_intrinsics[], api_runtime[], api_device[],
-    api_library[], api_string[];
+    api_library[], api_string[], api_tensor[], api_tensor_views[];
 
 // NULL when there is no model.
 const ApiModel *api_find(const char *name);
@@ -77,6 +77,8 @@ Value api_success(Machine *machine, const ApiCall *call);
 
 // What a load from argv gives, at this offset.
 Value input_argument(Machine *machine, Term *offset);
+// The size or stride of a tensor that a load has read at `pointer`, if it has; else `value`.
+Value tensor_listed(Machine *machine, Value pointer, Value value);
 // The member of cudaDeviceProp that `load` has read, if it has; else `value`.
 Value device_property(Machine *machine, const IrNode *load, Value value);
 

@@ -40,6 +40,17 @@ static Value is_known(Machine *machine, const ApiCall *call)
     return value_of(machine->terms, known);
 }
 
+static Value any_value(Machine *machine, const ApiCall *call)
+{
+    return value_unknown(machine->world, call->node->type, SYMBOL_UNKNOWN, "a library function's result");
+}
+
+static Value forget_beyond(Machine *machine, const ApiCall *call)
+{
+    memory_forget_reachable(machine->world, api_argument(machine, call, 0), NULL, true);
+    return value_nothing(machine->terms);
+}
+
 static Value from_layout(Machine *machine, const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
@@ -117,6 +128,8 @@ const ApiModel api_intrinsics[] = {
     API_ROW_WITH("__cuvet_read", use_bytes, 0, WRITES_NOTHING),
     API_ROW("__cuvet_write", use_bytes, WRITES),
     API_ROW_WITH("__cuvet_is_known", is_known, 0, WRITES_NOTHING),
+    API_ROW("__cuvet_any*", any_value, 0),
+    API_ROW_WITH("__cuvet_forget_beyond", forget_beyond, 0, WRITES_NOTHING | FOLLOWS_POINTERS),
     API_ROW("cuvet::from_layout", from_layout, 0),
     API_ROW_WITH("__cuvet_may_free", may_free, 0, WRITES_NOTHING | RELEASES),
     API_ROW_WITH("__cuvet_may_free_beyond", may_free, BEYOND, WRITES_NOTHING | RELEASES_BEYOND),

@@ -100,17 +100,22 @@ static void doubt_counters(Machine *machine, Loop *loop)
 }
 
 // Keeps the iterations to those in which the counter fits. The round after that is followed too where it shows a common
-// fault: an unsigned counter that passes zero, or a 32-bit one on its way to a fixed 64-bit bound.
+// fault: an unsigned counter that passes zero, or a 32-bit one on its way to a 64-bit bound that is fixed
+// or a tensor's.
 static void follow_to_limit(Machine *machine, Loop *loop, Cell *cell, Guards *head, bool is_endless, Term *stays,
-                            const Term *goes_on)
+                            Term *goes_on)
 {
     Terms *terms = machine->terms;
     const Interval type = type_range(cell->place.type);
     const Wrap *step = cell->next.marks->wrap;
     Term *exact = cell->closed.bits;
     const bool passes_zero = cell->place.type.kind == IR_UNSIGNED && cell->step->range.high < 0;
-    const bool passes_top = step && cell->step->range.low > 0 && machine->thread &&
-                            !(goes_on->depends & ~(SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION | SYMBOL_DEVICE));
+    const unsigned others = goes_on->depends & ~(SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION | SYMBOL_DEVICE);
+    const bool passes_top =
+        step && cell->step->range.low > 0 && machine->thread &&
+        (!others || (others == SYMBOL_INPUT && machine->tensors.all.count &&
+                     !machine_proves(machine, term_or(terms, term_not(terms, goes_on),
+                                                      term_le(terms, exact, term_constant(terms, type.high))))));
     Term *fits = passes_zero  ? term_le(terms, terms->zero, exact)
                  : passes_top ? term_le(terms, exact, term_constant(terms, type.high))
                               : stays;

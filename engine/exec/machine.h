@@ -139,6 +139,10 @@ struct Machine {
 
     Device device;
     Inputs inputs;
+    struct {
+        Tensors all;
+        Map records, lists; // by the object of a handle, and by that of a list of sizes or strides
+    } tensors;
     Loops loops;
     Budget budget;
 };

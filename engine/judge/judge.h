@@ -18,6 +18,9 @@ typedef enum {
     FAULT_ARRAY_BOUNDS,   // an access leaves a shared or local array
     FAULT_SURPLUS_THREAD, // a thread past the launcher's count uses a buffer whose size is not in view
     FAULT_LIMIT,          // a size is past the limit of a device or a type
+    FAULT_TABLE_LIMIT,    // and it comes from an index in a table, which may be any that the tensor has
+    FAULT_NO_WORK,        // a launch has no threads, as a batch of tensors is empty
+    FAULT_LAYOUT,         // a tensor's elements are not where a kernel looks for them
     FAULT_IN_CODE,        // the code is wrong wherever it is reached
     FAULT_OMISSION,       // a precaution is missing, which does harm only when something else goes wrong
     FAULT_LIFETIME,

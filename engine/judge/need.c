@@ -2,6 +2,7 @@
 
 #include "engine/judge/bound.h"
 #include "engine/term/shape.h"
+#include "engine/trace/tensor.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -144,14 +145,15 @@ const char *need_of(Solver *solver, const Trace *trace, const Event *access)
     Terms *terms = solver->terms;
     const Region *region = &access->region;
     const Object *object = region->object;
-    const char *name = object->size ? NULL : trace_name(trace, object->exists);
+    const char *argument = object->tensor ? object->tensor->name : NULL;
+    const char *name = object->size ? argument : trace_name(trace, object->exists);
     if (!object->size && !name)
         return NULL;
     Need need = {.condition = terms->one};
     bound_start(&need.bounding, solver, trace, access);
     const Window window = region_window(region);
     if ((window.size && !add_extent(&need, term_sub(terms, region->offset, window.start), window.size, NULL)) ||
-        !add_extent(&need, region->offset, object->size, name))
+        !add_extent(&need, region->offset, argument ? NULL : object->size, name))
         return NULL;
     add_assumptions(&need);
     if (!need.clauses.count || solver_refutes(solver, access->path, need.condition))

@@ -34,6 +34,8 @@ typedef struct {
 } Site;
 
 typedef struct Object Object;
+typedef struct Tensor Tensor;
+typedef LIST(Tensor *) Tensors;
 
 // Arithmetic that may not fit its type.
 typedef struct Wrap {
@@ -56,6 +58,7 @@ typedef struct {
     const IrNode *element; // the ERASE that says what a void pointer points to
     const IrNode *window;  // the part that a pointer stays in: a WINDOW, or the CALL that cut it from a pool
     Term *window_start, *window_size;
+    const Tensor *tensor; // that a pointer was taken from
 } Marks;
 
 // A pointer is the id of an object, or a choice between ids, and an offset in `bits`. Id 0 is no object.
@@ -77,8 +80,9 @@ struct Object {
     Term *exists; // false when the allocation gave null
     bool is_variable;
     bool is_dynamic_shared;
-    bool is_shadow;   // what host code gets when it takes a device variable's address
-    bool has_escaped; // code that was not followed may hold its address
+    bool is_shadow;       // what host code gets when it takes a device variable's address
+    bool has_escaped;     // code that was not followed may hold its address
+    const Tensor *tensor; // whose memory it is; may be NULL
     uint32_t id;
     struct Storage *storage; // the engine's own
 };
@@ -177,6 +181,7 @@ typedef struct {
     Map names;            // of Names, by term; a pointer's is under its object's `exists`
     bool is_for_needs;    // it starts at a function that other jobs have run too, to state needs where they lost track
     bool is_whole;        // every launch on its way was followed
+    Tensors tensors;      // the free ones, and those that were allocated
 } Trace;
 
 // What the user calls a value, in the outermost function that has a name for it.

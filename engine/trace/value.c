@@ -122,6 +122,8 @@ static const Marks *marks_choice(Terms *terms, Term *condition, const Marks *a, 
         marks->wrap = add_wraps(terms, b->wrap, term_not(terms, condition), add_wraps(terms, a->wrap, condition, NULL));
     if (a->window != b->window || a->window_start != b->window_start || a->window_size != b->window_size)
         marks->window = NULL;
+    if (a->tensor != b->tensor)
+        marks->tensor = NULL;
     return marks;
 }
 

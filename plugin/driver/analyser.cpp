@@ -60,8 +60,13 @@ struct Analysis {
         const IrModule *module = &unit->module;
         const IrProgram program = ir_separate_sides(&ir_arena, {{&module, 1, 1}});
         for (const char *architecture : ArrayRef(config.architectures.items, config.architectures.count)) {
-            const RunOptions options{
-                architecture, config.rules, config.latent, sarif_folder != nullptr, config.effort, 1};
+            const RunOptions options{architecture,
+                                     config.rules,
+                                     config.latent,
+                                     sarif_folder != nullptr,
+                                     config.effort,
+                                     config.max_tensor_elements,
+                                     1};
             if (!checks_run(&program, &options, &log.results, &error))
                 return false;
             LIST_PUSH(arena, log.architectures, architecture);

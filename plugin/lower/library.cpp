@@ -85,11 +85,22 @@ static bool is_foreign_device_code(const FunctionDecl *function)
            !is_of_the_toolchain(function);
 }
 
+// PyTorch's value-like code. Its tensors, and all that they are made with, are in models/.
+static bool is_torch_value_code(const FunctionDecl *function, StringRef name)
+{
+    if (library_of(function) == "detail")
+        return name == "scalar_type";
+    return is_one_of(library_of(function), {"at", "c10", "torch"}) &&
+           is_one_of(name, {"ArrayRef", "HeaderOnlyArrayRef", "Device", "irange", "integer_range", "integer_iterator",
+                            "GET_BLOCKS", "ceil_div", "round_up", "elementSize", "isFloatingType", "isIntegralType",
+                            "isReducedFloatingType", "isFloat8Type"});
+}
+
 bool is_worth_lowering(const FunctionDecl *function, bool from_library)
 {
     const auto *method = dyn_cast<CXXMethodDecl>(function);
     const StringRef name = plain_name(method ? static_cast<const NamedDecl *>(method->getParent()) : function);
-    if (library_of(function) == "cuvet" || is_foreign_device_code(function))
+    if (library_of(function) == "cuvet" || is_foreign_device_code(function) || is_torch_value_code(function, name))
         return true;
     if (library_of(function).empty())
         return name == "dim3" || name.starts_with("__cuda_builtin_") || name.starts_with("make_");

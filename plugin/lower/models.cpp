@@ -3,7 +3,7 @@
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/TemplateDeduction.h>
 
-// The files of models/, each ended by a zero byte, the intrinsics first. An empty one ends the list.
+// The files of models/, each ended by a zero byte, those with intrinsics first. An empty one ends the list.
 extern "C" const char model_texts[] __attribute__((visibility("hidden")));
 
 using namespace clang;
@@ -11,18 +11,44 @@ using namespace clang;
 namespace cuvet
 {
 
+#ifdef CUVET_DEBUG_MODELS
+constexpr bool SHOWS_ERRORS = true;
+#else
+constexpr bool SHOWS_ERRORS = false;
+#endif
+
+constexpr StringRef MARK = "CUVET_MODEL(\"";
+
+static const llvm::StringMap<SmallVector<StringRef, 1>> &files_with_models()
+{
+    static const auto by_name = [] {
+        llvm::StringMap<SmallVector<StringRef, 1>> found;
+        for (StringRef text = model_texts; !text.empty(); text = text.end() + 1)
+            for (const StringRef rest : llvm::drop_begin(llvm::split(text, MARK))) {
+                SmallVector<StringRef> names;
+                llvm::SplitString(rest.split("\")").first, names, "\" \n");
+                for (const StringRef name : names)
+                    found[name].push_back(text);
+            }
+        return found;
+    }();
+    return by_name;
+}
+
 Models::Models(Sema &sema) : sema(sema)
 {
 }
 
-// The user's macros are still defined, and one such as `N` must not change a model.
+// The user's macros are still defined, and one such as `N` must not change a model. The toolkit renames some
+// of its functions with macros.
 static std::string undefine_words(Preprocessor &preprocessor, StringRef text)
 {
     std::string lines;
     const auto is_in_word = [](char c) { return llvm::isAlnum(c) || c == '_'; };
     while (!(text = text.drop_until(is_in_word)).empty()) {
         const StringRef word = text.take_while(is_in_word);
-        if (!word.starts_with("__") && !word.starts_with("CUVET_") && preprocessor.isMacroDefined(word))
+        if (!word.starts_with("__") && !word.starts_with("CUVET_") && !word.starts_with("cuda") &&
+            preprocessor.isMacroDefined(word))
             lines += "#undef " + word.str() + "\n";
         text = text.drop_front(word.size());
     }
@@ -36,7 +62,8 @@ void Models::enter(Decl *declaration)
             enter(member);
     if (const FunctionDecl *function = declaration->getAsFunction(); function && !function->isInvalidDecl())
         for (const AnnotateAttr *name : function->specific_attrs<AnnotateAttr>())
-            by_name[name->getAnnotation()].push_back(declaration);
+            for (const StringRef word : llvm::split(name->getAnnotation(), ' '))
+                by_name[word].push_back(declaration);
 }
 
 void Models::parse(StringRef text)
@@ -102,15 +129,13 @@ const FunctionDecl *Models::find(const FunctionDecl *function, StringRef name)
         return entry->second;
     DiagnosticsEngine &diagnostics = sema.getDiagnostics();
     const bool was_muted = diagnostics.getSuppressAllDiagnostics();
-    diagnostics.setSuppressAllDiagnostics(!getenv("DEBUG_MODELS"));
+    diagnostics.setSuppressAllDiagnostics(!SHOWS_ERRORS);
     // The library has already checked what it may touch.
     const_cast<LangOptions &>(sema.getLangOpts()).AccessControl = false;
-    const std::string quoted = "\"" + name.str() + "\"";
-    for (StringRef text = model_texts; !text.empty(); text = text.end() + 1) {
-        if (text.contains(quoted)) {
-            parse(model_texts);
-            parse(text);
-        }
+    for (const StringRef text : files_with_models().lookup(name)) {
+        for (StringRef base = model_texts; !base.contains(MARK); base = base.end() + 1)
+            parse(base);
+        parse(text);
     }
     for (Decl *model : by_name.lookup(name))
         if (!entry->second)

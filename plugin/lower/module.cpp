@@ -188,6 +188,9 @@ bool ModuleLowering::has_row(const FunctionDecl *declaration)
 // The definition to lower for it: its own, its model's, or none.
 const FunctionDecl *ModuleLowering::body_for(const FunctionDecl *declaration, bool from_library)
 {
+    // Models are parsed after Clang has instantiated what the translation unit uses.
+    if (!declaration->isDefined() && sources.is_system(declaration) && is_worth_lowering(declaration, from_library))
+        instantiate(declaration);
     const FunctionDecl *definition = declaration->getDefinition();
     if (declaration->isDeleted() || has_row(definition ? definition : declaration))
         return nullptr;

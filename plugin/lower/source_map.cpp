@@ -31,13 +31,27 @@ const char *SourceMap::path(FileID file)
     return entry->second;
 }
 
+// An extension's build passes the headers of PyTorch and pybind11 with -I, as it does its own.
+static bool is_in_library(const SourceManager &sources, SourceLocation at)
+{
+    if (sources.isInSystemHeader(at))
+        return true;
+    const StringRef file = sources.getFilename(at);
+    for (const StringRef folder : {"/ATen/", "/c10/", "/caffe2/", "/torch/", "/pybind11/"})
+        for (size_t end = file.find(folder); end != StringRef::npos; end = file.find(folder, end + 1))
+            if (llvm::sys::fs::exists(file.take_front(end) +
+                                      (folder == "/pybind11/" ? "/pybind11/pybind11.h" : "/ATen/core/TensorBody.h")))
+                return true;
+    return false;
+}
+
 bool SourceMap::is_system(const Decl *declaration) const
 {
     const SourceLocation at = declaration->getLocation();
     const auto *function = dyn_cast<FunctionDecl>(declaration);
     if (function && function->isImplicit() && function->getBuiltinID())
         return true;
-    return at.isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(at));
+    return at.isInvalid() || is_in_library(sources, sources.getExpansionLoc(at));
 }
 
 SourceMap::Bytes SourceMap::bytes(SourceRange tokens) const
@@ -54,7 +68,7 @@ SourceMap::Bytes SourceMap::bytes(SourceRange tokens) const
     const LangOptions &language = context.getLangOpts();
     const SourceLocation begin = sources.getExpansionLoc(first);
     const CharSourceRange last_use = sources.getExpansionRange(last);
-    if (sources.isInSystemHeader(begin))
+    if (is_in_library(sources, begin))
         return {};
 
     const auto [file, offset] = sources.getDecomposedLoc(begin);

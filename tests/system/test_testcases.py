@@ -12,6 +12,7 @@ TESTCASES = ROOT / "testcases"
 FILES = sorted(TESTCASES.glob("*/*.cu"))
 MARK = re.compile(r"// (expect|also): ([a-z, -]+)")
 OFF_BY_DEFAULT = "unchecked-launch"
+NEEDS_PYTORCH = "tensor-layout"  # its programs are in tests/torch
 
 
 def marks(file, kind):
@@ -60,7 +61,7 @@ class Testcases(ProjectTest):
 
     def test_each_rule_has_testcases_and_a_page(self):
         rules = {source.stem for source in (ROOT / "checks").glob("*-*.c")}
-        self.assertEqual(rules, {file.parent.name for file in FILES})
+        self.assertEqual(rules - {NEEDS_PYTORCH}, {file.parent.name for file in FILES})
         self.assertEqual(rules, {page.stem for page in (ROOT / "docs" / "rules").glob("*-*.md")})
         for file in FILES:
             with self.subTest(file=file.name):

@@ -1,0 +1,255 @@
+// Asks the judge about a fault that may depend on the tensors which an entry is given.
+//
+// The user chooses every size that the function's checks accept. But a relation between two arguments that the function
+// never mentions is its caller's duty, so for an access to leave a tensor by default, it must do so whatever the other
+// arguments' sizes are, and whatever sizes of its own the kernel has not been told.
+#include "checks/runner/pass.h"
+
+// Below this no index wraps, so a fault that is not about a limit has a witness that is not about one either.
+#define MODEST_COUNT ((Wide)1 << 30)
+// Half-precision elements that fill 16 GiB.
+#define DEFAULT_MOST_ELEMENTS ((Wide)1 << 33)
+
+const Shapes *pass_shapes(Pass *pass, const Event *event, ShapesMode mode)
+{
+    Terms *terms = pass_terms(pass);
+    // The checks of an optional tensor hold only where the kernel uses it.
+    Term *path =
+        event->on_device
+            ? term_and(terms, event->launch->path,
+                       term_without(terms, event->thread_path, event->launch->accepted, SYMBOL_INPUT | SYMBOL_OPEN))
+            : event->path;
+    Shapes *shapes = map_get(&pass->shapes[mode], path);
+    if (!shapes) {
+        shapes = ARENA_NEW(terms->arena, Shapes);
+        *shapes = shapes_settle(pass->solver, &pass->trace->tensors, path, mode);
+        map_put(terms->arena, &pass->shapes[mode], path, shapes);
+    }
+    return shapes;
+}
+
+bool pass_has_tensors(const Pass *pass)
+{
+    for (size_t i = 0; i < pass->trace->tensors.count; i++)
+        if (pass->trace->tensors.items[i]->name)
+            return true;
+    return false;
+}
+
+Term *tensors_fit(Pass *pass, const Shapes *shapes, Wide most)
+{
+    Terms *terms = pass_terms(pass);
+    Term *fit = shapes->facts;
+    for (size_t i = 0; i < pass->trace->tensors.count; i++) {
+        Term *count = shapes_apply(terms, shapes, pass->trace->tensors.items[i]->count);
+        if (count->depends == SYMBOL_INPUT)
+            fit = term_and(terms, fit, term_le(terms, count, term_constant(terms, most)));
+    }
+    return fit;
+}
+
+static Term *ordinary_shapes(Pass *pass, const Shapes *shapes, FaultKind kind)
+{
+    Terms *terms = pass_terms(pass);
+    const Wide ceiling =
+        pass->options->max_tensor_elements ? pass->options->max_tensor_elements : DEFAULT_MOST_ELEMENTS;
+    Term *ordinary = tensors_fit(
+        pass, shapes, kind == FAULT_LIMIT || kind == FAULT_TABLE_LIMIT ? ceiling : wide_min(ceiling, MODEST_COUNT));
+    for (size_t i = 0; i < shapes->tensors.count; i++)
+        for (int axis = 0; axis < shapes->tensors.items[i].rank; axis++) {
+            const Tensor *tensor = shapes->tensors.items[i].tensor;
+            Term *size = shapes_apply(terms, shapes, tensor->sizes.front[axis]);
+            // Rounding up a size just below 2^31 wraps in nearly every program, and nobody has such a tensor.
+            const Interval usual = {axis || kind != FAULT_NO_WORK,
+                                    size->range.high > TENSOR_MAX_SIZE ? ceiling : MODEST_COUNT};
+            ordinary = term_and(terms, ordinary, term_within(terms, size, usual));
+        }
+    return ordinary;
+}
+
+static bool is_read(const Settled *owner, const Term *symbol)
+{
+    const TensorUse *use = &owner->tensor->use;
+    for (int i = 0; i < owner->rank; i++)
+        if (owner->tensor->sizes.front[i] == symbol && (use->front >> i & 1 || use->back >> (owner->rank - 1 - i) & 1))
+            return true;
+    return use->count;
+}
+
+// Whether a check compares the size with one of the others.
+static bool is_compared(Terms *terms, Term *checks, Term *symbol, const TermList *others)
+{
+    for (size_t i = 0; i < term_conjunct_count(checks); i++) {
+        Term *check = term_conjunct(checks, i);
+        if ((check->kind != TERM_AT_MOST_ZERO && check->kind != TERM_IS_ZERO) || !term_mentions(terms, check, symbol))
+            continue;
+        for (size_t j = 0; j < others->count; j++)
+            if (others->items[j] != symbol && term_mentions(terms, check, others->items[j]))
+                return true;
+    }
+    return false;
+}
+
+static bool has_owner(const Shapes *shapes, const TermList *symbols, const Settled *owner)
+{
+    for (size_t i = 0; i < symbols->count; i++)
+        if (shapes_owner(shapes, symbols->items[i]) == owner)
+            return true;
+    return false;
+}
+
+// Appends the sizes that the caller has to get right for an access to stay in its object.
+static void find_duties(Pass *pass, const Event *event, const Shapes *shapes, TermList *duties)
+{
+    Terms *terms = pass_terms(pass);
+    Term *checks = shapes_apply(terms, shapes, event->on_device ? event->launch->path : event->path);
+    Term *const parts[] = {event->region.offset, event->region.bytes,
+                           event->on_device ? term_and(terms, event->thread_path, event->launch->in_grid) : terms->one};
+    TermList driving = {0}, own = {0};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        term_collect(terms, shapes_apply(terms, shapes, parts[i]), TERM_SYMBOL, SYMBOL_INPUT, &driving);
+    const TermList extent = term_symbols(terms, shapes_apply(terms, shapes, event->region.object->size), SYMBOL_INPUT);
+    bool has_size = false;
+    for (size_t i = 0; i < extent.count; i++) {
+        Term *symbol = extent.items[i];
+        const Settled *owner = shapes_owner(shapes, symbol);
+        bool is_alone = owner && has_owner(shapes, &driving, owner) && is_read(owner, symbol);
+        for (size_t j = 0; j < driving.count && is_alone; j++)
+            is_alone = !shapes_owner(shapes, driving.items[j]) || shapes_owner(shapes, driving.items[j]) == owner;
+        has_size |= owner != NULL;
+        if (owner && (is_alone || term_list_has(&driving, symbol) || is_compared(terms, checks, symbol, &driving)))
+            LIST_PUSH(terms->arena, own, symbol);
+        else if (owner)
+            LIST_PUSH(terms->arena, *duties, symbol);
+    }
+    for (size_t i = 0; i < driving.count && has_size; i++) {
+        const Settled *owner = shapes_owner(shapes, driving.items[i]);
+        if (owner && !has_owner(shapes, &own, owner) && !is_compared(terms, checks, driving.items[i], &own))
+            LIST_PUSH(terms->arena, *duties, driving.items[i]);
+    }
+}
+
+static Term *left_to_caller(Pass *pass, Term *symbol)
+{
+    Terms *terms = pass_terms(pass);
+    Term *open = map_get(&pass->duties, symbol);
+    if (!open) {
+        open = term_variable(terms, SYMBOL_OPEN, (Interval){1, symbol->range.high}, symbol->symbol->name);
+        map_put(terms->arena, &pass->duties, symbol, open);
+    }
+    return open;
+}
+
+// A tensor whose type nothing checks is taken to have the elements that the kernel uses it for, unless those are bytes.
+static Bindings leave_to_caller(Pass *pass, const Event *event, const Shapes *shapes, bool is_about_extent)
+{
+    Terms *terms = pass_terms(pass);
+    TermList duties = {0};
+    Bindings bindings = {0};
+    if (is_about_extent)
+        find_duties(pass, event, shapes, &duties);
+    for (size_t i = 0; i < shapes->loose.count; i++)
+        if (shapes_apply(terms, shapes, shapes->loose.items[i]) == shapes->loose.items[i])
+            LIST_PUSH(terms->arena, duties, shapes->loose.items[i]);
+    for (size_t i = 0; i < shapes->tensors.count; i++) {
+        Term *bytes = shapes_apply(terms, shapes, shapes->tensors.items[i].tensor->element_bytes);
+        Term *used = event->region.bytes;
+        if (bytes->kind != TERM_SYMBOL)
+            continue;
+        if (is_about_extent && event->kind == EVENT_ACCESS && term_is_constant(used) && used->constant > 1 &&
+            term_mentions(terms, event->region.object->size, bytes))
+            LIST_PUSH(terms->arena, bindings, (Binding){bytes, used});
+        else
+            LIST_PUSH(terms->arena, duties, bytes);
+    }
+    for (size_t i = 0; i < duties.count; i++)
+        LIST_PUSH(terms->arena, bindings, (Binding){duties.items[i], left_to_caller(pass, duties.items[i])});
+    return bindings;
+}
+
+static void add_values(Terms *terms, Witness *witness, const Bindings *bindings)
+{
+    for (size_t i = 0; i < bindings->count; i++) {
+        Term *value = term_constant(terms, witness_value(terms, witness, bindings->items[i].to));
+        LIST_PUSH(terms->arena, witness->values, (Binding){bindings->items[i].from, value});
+    }
+}
+
+Witness tensors_ask(Pass *pass, const Event *event, Query query)
+{
+    Terms *terms = pass_terms(pass);
+    if (solver_refutes_at_a_glance(pass->solver, query.path, query.fault))
+        return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
+    const bool leaves_buffer = query.kind == FAULT_BUFFER_BOUNDS || query.kind == FAULT_FAR_BOUNDS;
+    const bool is_about_extent = query.size && (leaves_buffer || query.kind == FAULT_ARRAY_BOUNDS);
+    const Shapes *shapes = pass_shapes(pass, event,
+                                       query.kind == FAULT_LAYOUT ? SHAPES_ANY_LAYOUT
+                                       : leaves_buffer            ? SHAPES_ROOMY
+                                                                  : SHAPES_PLAIN);
+    const Settled *accessed = event->region.object ? shapes_find(shapes, event->region.object->tensor) : NULL;
+    if (leaves_buffer && accessed && accessed->is_strided)
+        return (Witness){.outcome = OUTCOME_UNDECIDED};
+    const bool is_chosen = query.fault->depends & SYMBOL_INPUT;
+    Term *ordinary = ordinary_shapes(pass, shapes, query.kind);
+    const Bindings duties = leave_to_caller(pass, event, shapes, is_about_extent);
+    query.path = term_and(terms, query.path, ordinary);
+    query.host_path = term_and(terms, query.host_path, ordinary);
+    Term **const places[] = {&query.fault, &query.path,   &query.host_path,    &query.earlier_path,
+                             &query.size,  &query.amount, &query.block_threads};
+    for (size_t i = 0; i < COUNT(places); i++)
+        *places[i] = *places[i] ? shapes_apply(terms, shapes, *places[i]) : NULL;
+    term_substitute_each(terms, places, COUNT(places), duties.items, duties.count);
+    Witness witness = judge_ask(pass->solver, &query);
+    if (witness.outcome < OUTCOME_LATENT)
+        return witness;
+    witness.outcome = witness.outcome == OUTCOME_CERTAIN && is_chosen ? OUTCOME_POSSIBLE : witness.outcome;
+    add_values(terms, &witness, &duties);
+    add_values(terms, &witness, &shapes->bindings);
+    return witness;
+}
+
+static bool bears_on(Terms *terms, const Tensor *tensor, Term *term)
+{
+    for (size_t i = 0; i < TENSOR_MAX_RANK; i++)
+        if (term_mentions(terms, term, tensor->sizes.front[i]) || term_mentions(terms, term, tensor->sizes.back[i]) ||
+            term_mentions(terms, term, tensor->strides.front[i]) || term_mentions(terms, term, tensor->strides.back[i]))
+            return true;
+    return term_mentions(terms, term, tensor->count) ||
+           term_mentions(terms, term, term_symbols(terms, tensor->is_contiguous, SYMBOL_ANY).items[0]);
+}
+
+bool tensor_bears_on(Pass *pass, const Tensor *tensor, const Event *event, Term *fault)
+{
+    Terms *terms = pass_terms(pass);
+    return bears_on(terms, tensor, fault) ||
+           (event->on_device && bears_on(terms, tensor, term_and(terms, event->thread_path, event->launch->in_grid)));
+}
+
+// The dimensions that the function neither reads nor rules out are left open.
+static const char *describe_tensor(Pass *pass, const Event *event, const Tensor *tensor)
+{
+    const Settled *settled = shapes_find(pass_shapes(pass, event, SHAPES_PLAIN), tensor);
+    const bool is_open = settled && settled->rank_is_assumed && tensor->use.front_count && !tensor->use.back_count &&
+                         !tensor->use.count && !tensor->use.rank;
+    const int64_t rank = is_open ? tensor->use.front_count : witness_int(pass, pass->witness, tensor->rank);
+    const char *text = "";
+    for (int64_t i = 0; i < rank && i < TENSOR_MAX_RANK; i++)
+        text = pass_format(pass, "%s%s%" PRId64, text, i ? ", " : "",
+                           witness_int(pass, pass->witness, tensor->sizes.front[i]));
+    return pass_format(pass, "(%s%s)", text, is_open ? ", ..." : rank == 1 ? "," : "");
+}
+
+void tensors_record(Pass *pass, const Event *event)
+{
+    const char *text = "";
+    for (size_t i = 0; i < pass->trace->tensors.count; i++) {
+        const Tensor *tensor = pass->trace->tensors.items[i];
+        if (tensor->name && tensor_bears_on(pass, tensor, event, pass->fault))
+            text = pass_format(pass, "%s%s%s of shape %s", text, *text ? " and " : "", tensor->name,
+                               describe_tensor(pass, event, tensor));
+    }
+    if (!*text)
+        return;
+    pass->finding->message = arena_format(&pass->out->arena, "%s, for %s", pass->finding->message, text);
+    pass_fact_text(pass, "tensors", text);
+}
