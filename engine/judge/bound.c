@@ -197,6 +197,34 @@ static Term *quotient_of(Terms *terms, Term *monomial, Term *divisor)
     return rest;
 }
 
+// Long division of polynomials. NULL when something is left over.
+static Term *exact_quotient(Terms *terms, Term *dividend, Term *divisor)
+{
+    Sum parts, rest;
+    sum_of(&parts, divisor);
+    Term *quotient = terms->zero;
+    for (size_t step = 0; parts.count && step < MAX_REWRITES && !term_is_false(dividend); step++) {
+        sum_of(&rest, dividend);
+        Term *part = NULL;
+        for (size_t i = 0; i < rest.count && !part; i++)
+            if (rest.coefficients[i] % parts.coefficients[0] == 0 &&
+                (part = quotient_of(terms, rest.atoms[i], parts.atoms[0])))
+                part = term_times(terms, part, rest.coefficients[i] / parts.coefficients[0]);
+        if (!part)
+            break;
+        quotient = term_add(terms, quotient, part);
+        dividend = term_sub(terms, dividend, term_mul(terms, part, divisor));
+    }
+    return term_is_false(dividend) ? quotient : NULL;
+}
+
+// (rows * width - 1) / width is rows - 1.
+static Term *plain_quotient(Terms *terms, Term *dividend, Term *divisor)
+{
+    Term *whole = exact_quotient(terms, term_plus(terms, dividend, 1), divisor);
+    return whole ? term_plus(terms, whole, -1) : term_div(terms, dividend, divisor);
+}
+
 typedef struct {
     Term *term, *multiplier;
     Wide divisor; // of the term
@@ -249,7 +277,7 @@ static Term *bound_factor(Bounding *bounding, Term *atom, bool above)
     if (!above && atom->kind != TERM_MAX && looks_natural(bounding, atom))
         return term_constant(terms, wide_max(edge, 0));
     if (atom->kind == TERM_DIV && bound_is_named(bounding, b) && (found = bound(bounding, a)))
-        return term_div(terms, found, b);
+        return plain_quotient(terms, found, b);
     if (atom->kind == TERM_MOD && above && (found = bound(bounding, b)))
         return term_plus(terms, found, -1);
     if (atom->kind == TERM_MIN || atom->kind == TERM_MAX) {

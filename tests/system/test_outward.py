@@ -31,6 +31,14 @@ class Needs(VerdictTest):
         [verdict] = self.verdicts(FILL + LAUNCH)
         self.assertIn("conditional 'x' holds at least 4 * n bytes", verdict)
 
+    def test_the_last_row_of_a_flattened_grid_is_named_plainly(self):
+        [verdict] = self.verdicts("""__global__ void k(char *p, int w, int h, int pitch) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < w * h) p[i / w * pitch + i % w] = 0; }
+void run(char *p, int width, int height) { k<<<4096, 256>>>(p, width - 2, height, width); }
+""")
+        self.assertIn("'p' holds at least width * height - 2 bytes", verdict)
+
     def test_a_caller_settles_it_either_way(self):
         caller = "void run(int n) { if (n < 1 || n > 9999) return; float *x; cudaMalloc(&x, %s); clear(x, n); }\n"
         self.assert_only("proved", FILL + LAUNCH + caller % "4 * n")
