@@ -36,10 +36,11 @@ typedef enum {
     IR_OF_POINTER = 1 << 9,    // SIZEOF, ERASE: a pointer, or an array parameter
     IR_OF_CONTAINER =
         1 << 10, // SIZEOF, ERASE: a class that keeps its elements elsewhere, such as a vector or smart pointer
-    IR_OF_INTEGER = 1 << 11, // SIZEOF: an integer expression that is not an element (`a[0]`, `*p`, `v.front()`)
-    IR_OF_RVALUE = 1 << 12,  // SIZEOF: arithmetic, a literal or a call's result, not a variable
-    IR_WRITES = 1 << 13,     // TOUCH
-    IR_THROWS = 1 << 14,     // HALT
+    IR_OF_INTEGER = 1 << 11,     // SIZEOF: an integer expression that is not an element (`a[0]`, `*p`, `v.front()`)
+    IR_OF_RVALUE = 1 << 12,      // SIZEOF: arithmetic, a literal or a call's result, not a variable
+    IR_WRITES = 1 << 13,         // TOUCH
+    IR_THROWS = 1 << 14,         // HALT
+    IR_SOURCE_ALIGNED = 1 << 15, // COPY: the lvalue that has the alignment is the source, and not the target
 } IrFlag;
 
 typedef struct IrNode {
@@ -50,6 +51,7 @@ typedef struct IrNode {
     int64_t number;
     const char *text; // may be NULL
     uint32_t count;
+    uint32_t alignment_bytes; // memory ops: the lvalue's address must be a multiple of it; 0 asks for nothing
     const struct IrNode **operands;
 } IrNode;
 
@@ -71,12 +73,13 @@ typedef struct {
     const char *display; // as a caller at file scope would write it: "ns::scale<float, 4>"
     Range at;            // the name
     bool is_kernel;
-    bool on_device;            // __device__ alone
-    bool is_system;            // declared in a system header, or a builtin
-    bool is_internal;          // not visible to other modules
-    bool is_inline;            // other modules may hold the same definition
-    int64_t max_block_threads; // __launch_bounds__, or 0
-    uint32_t parameter_count;  // the first slots
+    bool on_device;             // __device__ alone
+    bool is_system;             // declared in a system header, or a builtin
+    bool is_internal;           // not visible to other modules
+    bool is_inline;             // other modules may hold the same definition
+    int64_t max_block_threads;  // __launch_bounds__, or 0
+    uint32_t cluster_blocks[3]; // __cluster_dims__, or zeros
+    uint32_t parameter_count;   // the first slots
     uint32_t slot_count;
     const IrSlot *slots;
     const IrNode *body; // NULL when it is defined elsewhere or was left out
@@ -91,8 +94,9 @@ typedef struct {
     const char *name;
     Range at; // the declarator
     IrStorage storage;
-    int64_t size_bytes;    // -1 when the type is incomplete
-    int64_t element_bytes; // an array's innermost element; else 0
+    int64_t size_bytes;       // -1 when the type is incomplete
+    int64_t element_bytes;    // an array's innermost element; else 0
+    uint32_t alignment_bytes; // as declared; 0 when it is not known
     bool is_const;
     bool is_internal;
     bool is_defined;               // here; then it starts as zeros

@@ -4,8 +4,9 @@
 const IrOpInfo ir_ops[] = {IR_OPS(AS_INFO){NULL, 0, 0}};
 
 const char *const ir_flag_names[] = {
-    "access",        "volatile",   "yields-old",   "body-first", "statement", "synchronises", "on-device", "managed",
-    "of-expression", "of-pointer", "of-container", "of-integer", "of-rvalue", "writes",       "throws",    NULL,
+    "access",    "volatile", "yields-old",    "body-first",     "statement",    "synchronises",
+    "on-device", "managed",  "of-expression", "of-pointer",     "of-container", "of-integer",
+    "of-rvalue", "writes",   "throws",        "source-aligned", NULL,
 };
 const char *const ir_kind_names[] = {"void", "bool", "i", "u", "f", "ptr", NULL};
 const char *const ir_storage_names[] = {"host", "device", "managed", "constant", "shared", "dynamic-shared", NULL};

@@ -188,6 +188,12 @@ static IrType parse_type(Parser *parser)
     return type;
 }
 
+// An alignment, or one side of a cluster. 0 when there is none.
+static uint32_t parse_multiple(Parser *parser)
+{
+    return take(parser, '^') ? (uint32_t)parse_number(parser, 1, INT32_MAX) : 0;
+}
+
 static void parse_switches(Parser *parser, const IrSwitch *switches, void *owner)
 {
     for (; switches->name; switches++)
@@ -216,6 +222,7 @@ static const IrNode *parse_node(Parser *parser, int depth)
     if (peek(parser) == '"')
         node->text = parse_text(parser);
     node->at = parse_range(parser);
+    node->alignment_bytes = parse_multiple(parser);
     while (is_letter(peek(parser)))
         node->flags |= 1U << parse_choice(parser, ir_flag_names, "a flag");
 
@@ -300,6 +307,8 @@ static const IrFunction *parse_function(Parser *parser)
     function->display = parse_text(parser);
     function->max_block_threads = parse_number(parser, 0, INT64_MAX);
     function->at = parse_range(parser);
+    for (size_t axis = 0; axis < COUNT(function->cluster_blocks); axis++)
+        function->cluster_blocks[axis] = parse_multiple(parser);
     parse_switches(parser, ir_function_switches, function);
     if (parser->skips_bodies)
         outline_body(parser, function);
@@ -318,6 +327,7 @@ static const IrGlobal *parse_global(Parser *parser)
     global->size_bytes = parse_number(parser, -1, INT64_MAX);
     global->element_bytes = parse_number(parser, 0, INT64_MAX);
     global->at = parse_range(parser);
+    global->alignment_bytes = parse_multiple(parser);
     parse_switches(parser, ir_global_switches, global);
     if (take_opening(parser, "function"))
         global->initialiser = parse_function(parser);

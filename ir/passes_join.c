@@ -18,7 +18,8 @@ static bool is_same_node(const IrNode *left, const IrNode *right)
         return left == right;
     bool is_same = left->op == right->op && left->type.kind == right->type.kind &&
                    left->type.size_bytes == right->type.size_bytes && left->flags == right->flags &&
-                   left->number == right->number && left->count == right->count && left->at.line == right->at.line &&
+                   left->number == right->number && left->count == right->count &&
+                   left->alignment_bytes == right->alignment_bytes && left->at.line == right->at.line &&
                    left->at.column == right->at.column &&
                    (left->text && right->text ? strcmp(left->text, right->text) == 0 : left->text == right->text);
     for (uint32_t i = 0; is_same && i < left->count; i++)

@@ -119,7 +119,7 @@ static bool is_same_node(const IrNode *left, const IrNode *right)
 {
     return left->op == right->op && is_same_type(left->type, right->type) && left->flags == right->flags &&
            left->number == right->number && left->text == right->text && left->count == right->count &&
-           is_same_range(left->at, right->at) &&
+           left->alignment_bytes == right->alignment_bytes && is_same_range(left->at, right->at) &&
            (!left->count ||
             !memcmp((const void *)left->operands, (const void *)right->operands, left->count * sizeof(IrNode *)));
 }

@@ -53,6 +53,12 @@ static void print_type(Printer *printer, IrType type)
         PUT(printer, "%d", 8 * type.size_bytes);
 }
 
+static void print_multiple(Printer *printer, uint32_t multiple)
+{
+    if (multiple)
+        PUT(printer, " ^%" PRIu32, multiple);
+}
+
 static void print_switches(Printer *printer, const IrSwitch *switches, const void *owner)
 {
     for (; switches->name; switches++)
@@ -69,6 +75,7 @@ static void print_node(Printer *printer, const IrNode *node, int indent)
     if (node->text)
         print_text(printer, node->text);
     print_range(printer, node->at);
+    print_multiple(printer, node->alignment_bytes);
     for (unsigned bit = 0; ir_flag_names[bit]; bit++)
         if (node->flags & (1U << bit))
             PUT(printer, " %s", ir_flag_names[bit]);
@@ -85,6 +92,8 @@ static void print_function(Printer *printer, const IrFunction *function)
     print_text(printer, function->display);
     PUT(printer, " %" PRId64, function->max_block_threads);
     print_range(printer, function->at);
+    for (size_t axis = 0; axis < COUNT(function->cluster_blocks); axis++)
+        print_multiple(printer, function->cluster_blocks[axis]);
     print_switches(printer, ir_function_switches, function);
     for (uint32_t i = 0; i < function->slot_count; i++) {
         const IrSlot *slot = &function->slots[i];
@@ -110,6 +119,7 @@ static void print_global(Printer *printer, const IrGlobal *global)
     PUT(printer, " %s %" PRId64 " %" PRId64, ir_storage_names[global->storage], global->size_bytes,
         global->element_bytes);
     print_range(printer, global->at);
+    print_multiple(printer, global->alignment_bytes);
     print_switches(printer, ir_global_switches, global);
     if (global->initialiser)
         print_function(printer, global->initialiser);

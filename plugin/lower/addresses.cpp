@@ -1,4 +1,5 @@
 // Lvalues: their addresses, and loading from and storing to them.
+#include "plugin/lower/alignment.h"
 #include "plugin/lower/lowering.h"
 
 using namespace clang;
@@ -35,11 +36,12 @@ bool FunctionLowering::is_access(const Expr *lvalue)
     return isa<ArraySubscriptExpr>(lvalue);
 }
 
-// Gives a memory operation the range, spelling and flags of the lvalue that it touches.
+// Gives a memory operation the range, spelling, alignment and flags of the lvalue that it touches.
 Node FunctionLowering::touch(IrNode *operation, const Expr *lvalue)
 {
     if (lvalue->getType().isVolatileQualified())
         operation->flags |= IR_VOLATILE;
+    operation->alignment_bytes = lvalue_alignment(module, lvalue);
     if (function.is_system)
         return operation;
     const At at(*this, lvalue->IgnoreParens());

@@ -1,5 +1,6 @@
 #include "plugin/lower/module.h"
 
+#include "plugin/lower/alignment.h"
 #include "plugin/lower/library.h"
 #include "plugin/lower/lowering.h"
 
@@ -151,6 +152,15 @@ std::string ModuleLowering::mangled(const NamedDecl *declaration)
     return symbol;
 }
 
+// 0 when it is absent, negative or not known.
+static int64_t attribute_number(const Expr *argument, const ASTContext &context)
+{
+    Expr::EvalResult number;
+    if (!argument || argument->isValueDependent() || !argument->EvaluateAsInt(number, context))
+        return 0;
+    return std::max<int64_t>(number.Val.getInt().tryExtValue().value_or(0), 0);
+}
+
 IrFunction *ModuleLowering::describe(const FunctionDecl *declaration)
 {
     IrFunction *function = ARENA_NEW(arena, IrFunction);
@@ -170,11 +180,11 @@ IrFunction *ModuleLowering::describe(const FunctionDecl *declaration)
         function->display = sources.keep(display);
         function->at = sources.range(declaration->getNameInfo().getSourceRange());
     }
-    Expr::EvalResult bound;
-    const auto *bounds = declaration->getAttr<CUDALaunchBoundsAttr>();
-    if (bounds && !bounds->getMaxThreads()->isValueDependent() &&
-        bounds->getMaxThreads()->EvaluateAsInt(bound, context))
-        function->max_block_threads = std::max<int64_t>(bound.Val.getInt().tryExtValue().value_or(0), 0);
+    if (const auto *bounds = declaration->getAttr<CUDALaunchBoundsAttr>())
+        function->max_block_threads = attribute_number(bounds->getMaxThreads(), context);
+    if (const auto *cluster = declaration->getAttr<CUDAClusterDimsAttr>())
+        for (const auto [axis, side] : llvm::enumerate(std::array{cluster->getX(), cluster->getY(), cluster->getZ()}))
+            function->cluster_blocks[axis] = std::clamp<int64_t>(attribute_number(side, context), 1, INT32_MAX);
     FunctionLowering(*this, *function).declare(declaration);
     LIST_PUSH(arena, unit->module.functions, function);
     return function;
@@ -284,6 +294,7 @@ const char *ModuleLowering::global(const VarDecl *declaration)
     global->storage = storage_of(best);
     global->size_bytes = type->isIncompleteType() ? -1 : size_bytes(type);
     global->element_bytes = array_element_bytes(type);
+    global->alignment_bytes = variable_alignment(*this, best);
     global->is_const = type.isConstant(context);
     global->is_internal = !best->isExternallyVisible();
     const VarDecl *initialised = nullptr;

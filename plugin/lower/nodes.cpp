@@ -34,7 +34,7 @@ IrNode *FunctionLowering::make(IrOp op, IrType type, ArrayRef<Node> operands, in
     if (++node_count > MAX_FUNCTION_NODES)
         failure = "it is too large";
     IrNode *node = ARENA_NEW(module.arena, IrNode);
-    *node = {op, type, 0, here, number, text, static_cast<uint32_t>(operands.size()), nullptr};
+    *node = {op, type, 0, here, number, text, static_cast<uint32_t>(operands.size()), 0, nullptr};
     if (!operands.empty()) {
         node->operands = ARENA_ARRAY(module.arena, Node, operands.size());
         llvm::copy(operands, node->operands);

@@ -1,4 +1,5 @@
 // The life of objects: initialisation, copies, temporaries, destruction, new and delete.
+#include "plugin/lower/alignment.h"
 #include "plugin/lower/lowering.h"
 
 using namespace clang;
@@ -47,8 +48,15 @@ Node FunctionLowering::copy(Node target, const Expr *source, const Expr *written
     const int64_t size_bytes = data_bytes(module, source->getType());
     if (!size_bytes)
         return sequence({side_effects(source), target});
-    if (!written_target || !is_access(written_target))
-        return touch(make(IR_COPY, POINTER, {target, address(source)}, size_bytes), source);
+    if (!written_target || !is_access(written_target)) {
+        IrNode *node = make(IR_COPY, POINTER, {target, address(source)}, size_bytes);
+        touch(node, source);
+        node->flags |= node->alignment_bytes ? IR_SOURCE_ALIGNED : 0;
+        // A store through a reference is no access of its own, but it may be misaligned.
+        if (!node->alignment_bytes && written_target)
+            node->alignment_bytes = lvalue_alignment(module, written_target);
+        return node;
+    }
     const Node from =
         source->isGLValue() && is_access(source) ? copy(new_slot(source->getType()), source) : address(source);
     return touch(make(IR_COPY, POINTER, {target, from}, size_bytes), written_target);
