@@ -63,6 +63,25 @@ template <class Function> CUVET_MODEL("std::function::function") void move(Funct
     copy(self, other);
 }
 
+template <class Function> CUVET_MODEL("std::function::function") void empty(Function &self)
+{
+    layout_of<Layout<void>>(self) = {};
+}
+
+// The closure that it held may own something.
+template <class Function, class Given>
+CUVET_MODEL("std::function::operator=")
+Function &assign(Function &self, Given &&given)
+{
+    if (!__cuvet_is_known(layout_of<Layout<void>>(self).closure))
+        __cuvet_may_free_beyond(&self);
+    if constexpr (__is_same(typename Plain<Given>::Type, Function))
+        callbacks::copy<Function>(self, given);
+    else
+        callbacks::construct(self, given);
+    return self;
+}
+
 template <template <class> class Function, class Result, class... Arguments>
 CUVET_MODEL("std::function::operator()")
 Result call(const Function<Result(Arguments...)> &self, Arguments... arguments)

@@ -18,6 +18,14 @@ long __cuvet_any();
 void *__cuvet_any_pointer();
 // All that the pointers in the object there lead to holds unknown values.
 void __cuvet_forget_beyond(const void *object);
+// And may have been freed.
+void __cuvet_may_free_beyond(const void *object);
+// The threads of the block may wait for each other here.
+void __cuvet_synchronise();
+// Calls the function as a new host thread, unless it may wait for another. Returns whether it did.
+bool __cuvet_run_alone(void (*function)(void *), void *argument);
+// Has no meaning in the engine, so it stands for any code of a C library that is given the pointer.
+void __cuvet_not_followed(void *pointer);
 }
 
 // The library throws unless this holds.

@@ -67,12 +67,23 @@ const char *describe_index(Pass *pass, const Witness *witness, Term *const *axes
                                      : pass_format(pass, "(%" PRId64 ",%" PRId64 ")", x, y);
 }
 
+bool launch_is_modelled(const Launch *launch)
+{
+    return !strncmp(launch->kernel->name, "cuvet::", strlen("cuvet::"));
+}
+
 const char *describe_thread(Pass *pass, const Witness *witness, const Event *event)
 {
     if (!event->on_device)
         return "the host";
-    return pass_format(pass, "block %s, thread %s", describe_index(pass, witness, event->launch->block_index),
-                       describe_index(pass, witness, event->launch->thread));
+    const Launch *launch = event->launch;
+    if (launch_is_modelled(launch))
+        return pass_format(pass, "the library's thread for item %" PRId64,
+                           witness_int(pass, witness, launch->block_index[0]) *
+                                   witness_int(pass, witness, launch->block[0].bits) +
+                               witness_int(pass, witness, launch->thread[0]));
+    return pass_format(pass, "block %s, thread %s", describe_index(pass, witness, launch->block_index),
+                       describe_index(pass, witness, launch->thread));
 }
 
 const char *describe_element(Pass *pass, const Region *region, int64_t offset_bytes)

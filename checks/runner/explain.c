@@ -40,6 +40,11 @@ static const char *describe_shape(Pass *pass, const Value *axes, const char *nou
 
 static void explain_launch(Pass *pass, const Launch *launch)
 {
+    if (launch_is_modelled(launch)) {
+        pass_note(pass, launch->site.at, "the library works through %" PRId64 " items here",
+                  witness_int(pass, pass->witness, launch->arguments.items[0].value.bits));
+        return;
+    }
     const char *arguments = "";
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const IrSlot *parameter = launch->arguments.items[i].parameter;
@@ -172,8 +177,9 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     pass_fact(pass, "accessBytes", bytes);
     pass_fact(pass, "sizeBytes", size);
     pass_picture(pass, PICTURE_BUFFER, name, size);
-    if (event->kind == EVENT_ACCESS)
+    if (event->kind == EVENT_ACCESS && !launch_is_modelled(event->launch))
         picture_blocks(pass, event, start);
     else
-        pass_span(pass, event->api, offset, (int64_t)wide_min((Wide)offset + bytes, INT64_MAX));
+        pass_span(pass, event->kind == EVENT_ACCESS ? "the access" : event->api, offset,
+                  (int64_t)wide_min((Wide)offset + bytes, INT64_MAX));
 }

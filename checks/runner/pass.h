@@ -107,6 +107,8 @@ Subject escape_subject(Pass *pass, const Event *event, const Witness *witness);
 Finding *consequence_of(Pass *pass, const Event *event, bool is_escape);
 // What the latest witness's latent fault shares with the others that one check of a value would mend; else `otherwise`.
 Subject extreme_subject(Pass *pass, Subject otherwise);
+// It stands for a library's kernel, in a shape that models/sweeps.h made up.
+bool launch_is_modelled(const Launch *launch);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
 

@@ -75,7 +75,7 @@ static void record_inputs(Pass *pass)
 
 void pass_record_witness(Pass *pass, const Event *event)
 {
-    if (event->launch)
+    if (event->launch && !launch_is_modelled(event->launch))
         record_launch(pass, event->launch);
     record_inputs(pass);
     tensors_record(pass, event);

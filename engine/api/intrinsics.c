@@ -1,5 +1,6 @@
 // What models/ is written over, and what the lowering says in calls of its own. models/intrinsics.h describes them.
 #include "engine/api/api.h"
+#include "engine/api/host_thread.h"
 #include "engine/exec/access.h"
 #include "engine/exec/operator.h"
 #include "engine/memory/memory.h"
@@ -124,7 +125,15 @@ static Value at_exit(Machine *machine, const ApiCall *call)
     return value_nothing(machine->terms);
 }
 
+static Value synchronise(Machine *machine, const ApiCall *call)
+{
+    sync_opaque(machine, call->node, true);
+    return value_nothing(machine->terms);
+}
+
 const ApiModel api_intrinsics[] = {
+    API_ROW("__cuvet_synchronise", synchronise, 0),
+    API_ROW_WITH("__cuvet_run_alone", thread_run_alone, 0, FOLLOWS_POINTERS),
     API_ROW_WITH("__cuvet_read", use_bytes, 0, WRITES_NOTHING),
     API_ROW("__cuvet_write", use_bytes, WRITES),
     API_ROW_WITH("__cuvet_is_known", is_known, 0, WRITES_NOTHING),

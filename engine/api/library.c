@@ -1,6 +1,7 @@
 // The C and C++ libraries: where inputs come from, and calls that change nothing.
 #include "engine/api/api.h"
 #include "engine/exec/call.h"
+#include "engine/exec/havoc.h"
 #include "engine/exec/operator.h"
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
@@ -99,6 +100,19 @@ static Value scan(Machine *machine, const ApiCall *call)
     return value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "a library function's result");
 }
 
+// stream >> number
+static Value extract(Machine *machine, const ApiCall *call)
+{
+    const IrFunction *function = call->routine->function;
+    const IrSlot *target = call->count == 2 && function->parameter_count == 2 ? &function->slots[1] : NULL;
+    const char *name = target && target->type_text ? target->type_text : "";
+    if (strchr(name, '*') || strstr(name, "double") || !(strstr(name, "int &") || strstr(name, "long &")))
+        return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
+    const IrType type = {strstr(name, "unsigned") ? IR_UNSIGNED : IR_SIGNED, (uint8_t)target->element_bytes};
+    memory_store(machine->world, call->arguments[1], type, new_input(machine, call->node, type));
+    return call->arguments[0];
+}
+
 static Value environment(Machine *machine, const ApiCall *call)
 {
     machine->inputs.read_environment = true;
@@ -147,6 +161,7 @@ const ApiModel api_library[] = {
     API_ROW("scanf", scan, 0),
     API_ROW("fscanf", scan, 1),
     API_ROW("sscanf", scan, 1),
+    API_ROW("std::basic_istream::operator>>", extract, 0),
     API_ROW("ftell", file_size, 0),
     API_ROW("getenv", environment, 0),
     API_ROW("rand", random_number, 0),

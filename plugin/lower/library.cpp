@@ -112,7 +112,7 @@ bool is_worth_lowering(const FunctionDecl *function, bool from_library)
         return true;
     if (is_nvidias)
         return is_one_of(name, {"min", "max", "clamp", "ceil_div", "round_up", "round_down", "move", "forward", "array",
-                                "span", "numeric_limits"});
+                                "span", "numeric_limits", "plus", "minus", "multiplies", "divides", "negate"});
     if (method)
         return is_value_class(method->getParent()) || (from_library && plain_name(method) == "construct");
     if (function->isOverloadedOperator())

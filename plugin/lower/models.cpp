@@ -1,5 +1,7 @@
 #include "plugin/lower/models.h"
 
+#include "plugin/lower/library.h"
+
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/TemplateDeduction.h>
 
@@ -105,6 +107,25 @@ static QualType signature_of(const FunctionDecl *function)
     return context.getFunctionType(function->getReturnType(), parameters, {}).getCanonicalType();
 }
 
+// Clang reports an error in a helper only to the first model that instantiates it.
+static bool has_errors(const Stmt *statement, llvm::SmallPtrSetImpl<const FunctionDecl *> &seen)
+{
+    if (!statement)
+        return false;
+    if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+        for (const Decl *declaration : declarations->decls())
+            if (const auto *check = dyn_cast<StaticAssertDecl>(declaration); check && check->isFailed())
+                return true;
+    if (const auto *expression = dyn_cast<Expr>(statement); expression && expression->containsErrors())
+        return true;
+    const auto *call = dyn_cast<CallExpr>(statement);
+    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+    if (callee && library_of(callee) == "cuvet" && seen.insert(callee).second &&
+        (callee->isInvalidDecl() || has_errors(callee->getBody(), seen)))
+        return true;
+    return llvm::any_of(statement->children(), [&](const Stmt *child) { return has_errors(child, seen); });
+}
+
 // A model that does not compile for these types is no match.
 const FunctionDecl *Models::match(Decl *model, QualType signature)
 {
@@ -117,7 +138,8 @@ const FunctionDecl *Models::match(Decl *model, QualType signature)
         TemplateDeductionResult::Success)
         return nullptr;
     sema.InstantiateFunctionDefinition(model->getLocation(), function, true, true, true);
-    if (trap.hasErrorOccurred())
+    llvm::SmallPtrSet<const FunctionDecl *, 16> seen;
+    if (trap.hasErrorOccurred() || has_errors(function->getBody(), seen))
         function->setInvalidDecl();
     return function->isInvalidDecl() || !function->hasBody() ? nullptr : function;
 }

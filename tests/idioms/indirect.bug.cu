@@ -3,11 +3,16 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <numeric>
+#include <thread>
 
 __global__ void afterForEach(int *data) { data[threadIdx.x] = 0; }  // expect: global-bounds
 __global__ void afterCallOnce(int *data) { data[threadIdx.x] = 0; } // expect: global-bounds
 __global__ void overridden(int *data) { data[threadIdx.x] = 0; }    // expect: global-bounds
 __global__ void pointedTo(int *data) { data[threadIdx.x] = 0; }     // expect: global-bounds
+__global__ void afterThread(int *data) { data[threadIdx.x] = 0; }   // expect: global-bounds
+__global__ void afterSum(int *data) { data[threadIdx.x] = 0; }      // expect: global-bounds
+__global__ void afterAssign(int *data) { data[threadIdx.x] = 0; }   // expect: global-bounds
 __global__ void grownInTime(int *data) { data[threadIdx.x] = 0; }
 
 static int *ints(int count)
@@ -64,4 +69,29 @@ void throughMember()
         void (*launch)(int *);
     } table = {launchWide};
     table.launch(ints(32));
+}
+
+void inThread()
+{
+    int threads = 32, *data = ints(threads);
+    std::thread worker([&](int factor) { threads *= factor; }, 2);
+    worker.join();
+    afterThread<<<1, threads>>>(data);
+}
+
+void summed()
+{
+    int sizes[3];
+    std::iota(sizes, sizes + 3, 5);
+    std::transform(sizes, sizes + 3, sizes, [](int size) { return 2 * size; });
+    afterSum<<<1, std::accumulate(sizes, sizes + 3, 0)>>>(ints(35));
+}
+
+void assigned()
+{
+    int threads = 32, *data = ints(threads);
+    std::function<void()> grow;
+    grow = [&] { threads++; };
+    grow();
+    afterAssign<<<1, threads>>>(data);
 }

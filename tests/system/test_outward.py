@@ -92,6 +92,22 @@ int main() { int n = 256; float *x; cudaMalloc(&x, 4 * n); %s; clear(x, n); }
         self.assert_not_proved("static int *seen; static void grow() { *seen *= 2; } void on(void (*)()), later();",
                                "on(grow); seen = &n; later()")
 
+    def test_a_thread_that_meets_others_may_run_at_any_time(self):
+        self.assert_not_proved("#include <mutex>\n#include <thread>\nstd::mutex m;",
+                               "m.lock(); std::thread t([&] { m.lock(); n *= 2; m.unlock(); });"
+                               "n = 256; m.unlock(); t.join()")
+        self.assert_not_proved("#include <thread>\nvolatile bool go;",
+                               "std::thread t([&] { while (!go) {} n *= 2; }); n = 256; go = true; t.join()")
+
+    def test_an_iterator_with_no_model_is_declined_each_time(self):
+        found = self.verdicts("""#include <thrust/device_vector.h>
+struct Put { int *p; __device__ void operator()(int i) { p[i] = 0; } };
+int main() { thrust::device_vector<int> v(8); int *p; cudaMalloc(&p, 4);
+    thrust::fill(v.rbegin(), v.rend(), 9);
+    thrust::for_each(v.rbegin(), v.rend(), Put{p}); }
+""")
+        self.assertEqual([verdict.split()[0] for verdict in found], ["undecided"])
+
     def test_a_handler_may_have_run(self):
         self.assert_not_proved("void risky();", "try { risky(); } catch (...) { n = 512; }")
 
