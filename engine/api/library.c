@@ -100,15 +100,14 @@ static Value scan(Machine *machine, const ApiCall *call)
     return value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "a library function's result");
 }
 
-// stream >> number
+// stream >> number. The mangled name ends in the number's type.
 static Value extract(Machine *machine, const ApiCall *call)
 {
     const IrFunction *function = call->routine->function;
-    const IrSlot *target = call->count == 2 && function->parameter_count == 2 ? &function->slots[1] : NULL;
-    const char *name = target && target->type_text ? target->type_text : "";
-    if (strchr(name, '*') || strstr(name, "double") || !(strstr(name, "int &") || strstr(name, "long &")))
+    const char *ending = strstr(function->symbol, "rsER"), *letter = ending ? ending + strlen("rsER") : "";
+    if (call->count != 2 || function->parameter_count != 2 || strlen(letter) != 1 || !strchr("ilxjmy", *letter))
         return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
-    const IrType type = {strstr(name, "unsigned") ? IR_UNSIGNED : IR_SIGNED, (uint8_t)target->element_bytes};
+    const IrType type = {strchr("ilx", *letter) ? IR_SIGNED : IR_UNSIGNED, (uint8_t)function->slots[1].element_bytes};
     memory_store(machine->world, call->arguments[1], type, new_input(machine, call->node, type));
     return call->arguments[0];
 }

@@ -81,9 +81,9 @@ void inThread()
 
 void summed()
 {
-    int sizes[3];
-    std::iota(sizes, sizes + 3, 5);
-    std::transform(sizes, sizes + 3, sizes, [](int size) { return 2 * size; });
+    int halves[3], sizes[3];
+    std::iota(halves, halves + 3, 5);
+    std::transform(halves, halves + 3, sizes, [](int size) { return 2 * size; });
     afterSum<<<1, std::accumulate(sizes, sizes + 3, 0)>>>(ints(35));
 }
 
