@@ -1,5 +1,6 @@
 #include "checks/check.h"
 #include "checks/fixes/fixes.h"
+#include "engine/judge/divergence.h"
 
 enum { MAX_CONTINUATIONS = 12 };
 
@@ -12,24 +13,6 @@ static TermList thread_conditions(Terms *terms, const Event *barrier)
             LIST_PUSH(terms->arena, conditions, condition);
     }
     return conditions;
-}
-
-// When a thread gets to `event` after the barrier: further down, or in the next round of their loop. False when that
-// is nothing that other threads could notice.
-static Term *goes_on_to(Terms *terms, const Event *barrier, const Event *event)
-{
-    const Object *object = event->region.object;
-    if (event->kind != EVENT_BARRIER && (event->kind != EVENT_ACCESS || (object && object->space == SPACE_LOCAL)))
-        return terms->zero;
-    if (event > barrier)
-        return event->thread_path;
-    const size_t depth = barrier->iteration_count;
-    if (depth == barrier->launch->outer_iterations || event->iteration_count < depth ||
-        event->iterations[depth - 1] != barrier->iterations[depth - 1])
-        return terms->zero;
-    Term *iteration = barrier->iterations[depth - 1], *next = term_plus(terms, iteration, 1);
-    return term_and(terms, term_within(terms, next, iteration->range),
-                    term_replace(terms, event->thread_path, iteration, next));
 }
 
 static void report(Pass *pass, const Event *barrier, const Event *later, const Witness *witness)
@@ -70,7 +53,7 @@ static bool check_barrier(Pass *pass, const Event *barrier)
     const size_t position = (size_t)(barrier - launch->events);
     for (size_t i = 1; i <= launch->event_count; i++) {
         const Event *later = &launch->events[(position + i) % launch->event_count];
-        Term *goes_on = goes_on_to(terms, barrier, later);
+        Term *goes_on = divergence_goes_on_to(terms, barrier, later);
         Term *fault = term_and(terms, skips, other_thread(pass, launch, NULL, goes_on));
         if (term_is_false(fault) || term_list_has(&tried, fault))
             continue;

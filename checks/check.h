@@ -21,6 +21,7 @@ typedef struct {
     void (*on_access)(Pass *pass, const Event *event);
     void (*on_transfer)(Pass *pass, const Event *event);
     void (*on_release)(Pass *pass, const Event *event);
+    void (*on_call)(Pass *pass, const Event *event);
     void (*on_launch)(Pass *pass, const Event *event);
     // After the kernel's events, for rules that need their history.
     void (*after_launch)(Pass *pass, const Event *event);
@@ -74,6 +75,8 @@ typedef enum {
     ABOUT_VALUE,
     ABOUT_ORDER,
     ABOUT_PHASE, // what lies between two barriers
+    ABOUT_ALIGNMENT,
+    ABOUT_LANES,
     ABOUT_CODE,
 } Aspect;
 typedef uint64_t Subject;

@@ -5,8 +5,9 @@ static void on_transfer(Pass *pass, const Event *event)
     const Region *region = &event->region;
     // A memcpy between host buffers is for a host analyzer.
     const bool is_hosts = !event->on_device && event->side == SIDE_HOST && region_is_pageable(region);
-    const Witness *witness =
-        is_hosts ? NULL : pass_witness(pass, event, region_escapes(pass, region), FAULT_BUFFER_BOUNDS);
+    const Witness *witness = is_hosts || event->operand
+                                 ? NULL
+                                 : pass_witness(pass, event, region_escapes(pass, region), FAULT_BUFFER_BOUNDS);
     if (!witness)
         return;
     report_escape(pass, event, witness);

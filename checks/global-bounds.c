@@ -162,6 +162,18 @@ static void on_access(Pass *pass, const Event *event)
         pass_advise(pass, "guard the access, or allocate what the kernel's indices reach");
 }
 
+static void on_operand(Pass *pass, const Event *event)
+{
+    const Witness *witness = event->operand && event->side != SIDE_HOST
+                                 ? pass_witness(pass, event, region_escapes(pass, &event->region), FAULT_BUFFER_BOUNDS)
+                                 : NULL;
+    if (!witness)
+        return;
+    report_escape(pass, event, witness);
+    pass_fact_text(pass, "function", event->api);
+    pass_advise(pass, "allocate all that the call's sizes and strides imply for %s, or correct them", event->operand);
+}
+
 const Check check_global_bounds = {
     .rule = {.id = "global-bounds",
              .summary = "A thread reads or writes outside a buffer in device memory.",
@@ -172,4 +184,5 @@ const Check check_global_bounds = {
                      "end, correct the stride, or allocate the right number of bytes.",
              .cwe = 787},
     .on_access = on_access,
+    .on_transfer = on_operand,
 };

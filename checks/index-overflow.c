@@ -122,8 +122,36 @@ static void on_transfer(Pass *pass, const Event *event)
         check_wraps(pass, event, event->region.marks->wrap, false, "places a copy or fill");
 }
 
+// A number that is cut short on its way to a kernel counts something when one of the kernel's buffers is as large.
+static bool check_count(Pass *pass, const Event *event, const Argument *count)
+{
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = event->launch;
+    for (const Wrap *wrap = count->object ? NULL : count->value.marks->wrap; wrap; wrap = wrap->earlier) {
+        const IrNode *node = wrap->site.node;
+        if (node->op != IR_CONVERT || node->operands[0]->type.size_bytes < 8 || !node->at.file ||
+            wrap->wrapped != count->value.bits)
+            continue;
+        Term *is_count = terms->zero;
+        for (size_t i = 0; i < launch->arguments.count; i++) {
+            const Object *buffer = launch->arguments.items[i].object;
+            if (buffer && buffer->size && !buffer->tensor)
+                is_count = term_or(terms, is_count, term_le(terms, wrap->exact, buffer->size));
+        }
+        const Witness *witness = pass_witness(pass, event, term_and(terms, wrap->happens, is_count), FAULT_LIMIT);
+        if (witness) {
+            report(pass, event, wrap, witness, pass_format(pass, "is passed to '%s'", launch->kernel->name));
+            return true;
+        }
+    }
+    return false;
+}
+
 static void on_launch(Pass *pass, const Event *event)
 {
+    for (size_t i = 0; i < event->launch->arguments.count; i++)
+        if (check_count(pass, event, &event->launch->arguments.items[i]))
+            return;
     for (size_t axis = 0; axis < 3; axis++)
         check_wraps(pass, event, event->launch->grid[axis].marks->wrap, true, "sizes a grid");
 }

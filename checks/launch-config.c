@@ -1,5 +1,15 @@
 #include "checks/check.h"
 
+static void explain_limit(Pass *pass, const Event *event, const char *dimension, int64_t value, int64_t limit)
+{
+    explain_way(pass, event);
+    pass_anchor(pass, "grid", node_range(event->launch->grid_node));
+    pass_anchor(pass, "block", node_range(event->launch->block_node));
+    pass_fact_text(pass, "dimension", dimension);
+    pass_fact(pass, "value", value);
+    pass_fact(pass, "limit", limit);
+}
+
 static bool check_shape(Pass *pass, const Event *event, FaultKind kind)
 {
     Terms *terms = pass_terms(pass);
@@ -31,12 +41,7 @@ static bool check_shape(Pass *pass, const Event *event, FaultKind kind)
         pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0),
                     "'%s' cannot start: %s is %" PRId64 "; %s allows 1 to %" PRId64, launch->kernel->name,
                     sizes[i].name, value, sizes[i].limiter, sizes[i].most);
-        explain_way(pass, event);
-        pass_anchor(pass, "grid", node_range(launch->grid_node));
-        pass_anchor(pass, "block", node_range(launch->block_node));
-        pass_fact_text(pass, "dimension", sizes[i].name);
-        pass_fact(pass, "value", value);
-        pass_fact(pass, "limit", sizes[i].most);
+        explain_limit(pass, event, sizes[i].name, value, sizes[i].most);
         if (value && gpu->capability < 30)
             pass_bind_to_architecture(pass);
         pass_advise(pass, !value ? "round the division up, or skip the launch when there is no work"
@@ -48,10 +53,67 @@ static bool check_shape(Pass *pass, const Event *event, FaultKind kind)
     return false;
 }
 
+static bool check_clusters(Pass *pass, const Event *event)
+{
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = event->launch;
+    for (size_t axis = 0; axis < 3 && launch->placing.cluster[axis]; axis++) {
+        Term *blocks = launch->grid[axis].bits, *cluster = launch->placing.cluster[axis];
+        const Witness *witness =
+            pass_witness(pass, event, term_truth(terms, term_mod(terms, blocks, cluster)), FAULT_IN_CODE);
+        if (!witness)
+            continue;
+        const int64_t value = witness_int(pass, witness, blocks), size = witness_int(pass, witness, cluster);
+        const char *name = pass_format(pass, "gridDim.%c", "xyz"[axis]);
+        pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0),
+                    "'%s' cannot start: %s is %" PRId64 ", which clusters of %" PRId64 " blocks do not divide",
+                    launch->kernel->name, name, value, size);
+        explain_limit(pass, event, name, value, size);
+        pass_fact_text(pass, "cause", "cluster");
+        pass_advise(pass, "round the grid up to a multiple of the cluster's size");
+        return true;
+    }
+    return false;
+}
+
+// Registers and shared memory only lower the limit. A grid that does not go by the device is held to the largest one.
+static bool check_residence(Pass *pass, const Event *event)
+{
+    enum { MOST_PROCESSORS = 192, MOST_THREADS = 2048, MOST_BLOCKS = 32 };
+    Terms *terms = pass_terms(pass);
+    const Launch *launch = event->launch;
+    const Placing *placing = &launch->placing;
+    if (!placing->is_cooperative)
+        return false;
+    Term *blocks = term_mul(terms, term_mul(terms, launch->grid[0].bits, launch->grid[1].bits), launch->grid[2].bits);
+    const bool goes_by_device = placing->processors && (term_mentions(terms, blocks, placing->processors) ||
+                                                        term_mentions(terms, event->path, placing->processors));
+    Term *threads = term_constant(terms, goes_by_device ? pass_gpu(pass)->processor_threads : MOST_THREADS);
+    Term *each = placing->blocks_per_processor
+                     ? placing->blocks_per_processor
+                     : term_min(terms, term_div(terms, threads, launch_block_threads(pass, launch)),
+                                term_constant(terms, MOST_BLOCKS));
+    Term *most = term_mul(terms, each, goes_by_device ? placing->processors : term_constant(terms, MOST_PROCESSORS));
+    const Witness *witness = pass_witness(pass, event, term_lt(terms, most, blocks), FAULT_IN_CODE);
+    if (!witness)
+        return false;
+    const int64_t value = witness_int(pass, witness, blocks), limit = witness_int(pass, witness, most);
+    pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0),
+                "'%s' cannot start: a cooperative launch needs its %" PRId64 " blocks resident at once, and %s holds "
+                "%s%" PRId64,
+                launch->kernel->name, value, goes_by_device ? "the device" : "no device",
+                goes_by_device ? "" : "more than ", limit);
+    explain_limit(pass, event, "blocks", value, limit);
+    pass_fact_text(pass, "cause", "residence");
+    pass_advise(pass, "take the grid from cudaOccupancyMaxActiveBlocksPerMultiprocessor, and loop in the kernel");
+    return true;
+}
+
 // A tensor that is too large says more than an empty one.
 static void on_launch(Pass *pass, const Event *event)
 {
-    if (!check_shape(pass, event, FAULT_LIMIT) && pass_has_tensors(pass))
+    if (!check_shape(pass, event, FAULT_LIMIT) && !check_clusters(pass, event) && !check_residence(pass, event) &&
+        pass_has_tensors(pass))
         check_shape(pass, event, FAULT_NO_WORK);
 }
 

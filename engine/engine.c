@@ -8,6 +8,7 @@
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
+#include "engine/trace/peers.h"
 #include "engine/trace/value.h"
 #include "engine/wave.h"
 #include "support/wire.h"
@@ -145,6 +146,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     solver_init(&solver, &terms, &engine->smt);
     state_start(&world);
     machine.device.current = object_ghost(&world, terms.zero);
+    machine.device.peers = object_ghost(&world, machine.from_main ? terms.zero : peers_all(&terms));
     machine.device.heap_used = object_ghost(&world, terms.zero);
     machine.device.attributes_unknown = object_ghost(&world, machine.from_main ? terms.zero : terms.one);
     machine.device.heap_limit =

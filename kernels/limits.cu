@@ -89,13 +89,15 @@ static void measure_heap()
 int main(int argc, char **)
 {
     cudaDeviceProp device;
-    int driver = 0;
+    int driver = 0, count = 0;
     cudaError_t status = cudaGetDeviceProperties(&device, 0);
     if (status != cudaSuccess) {
         fprintf(stderr, "%s\n", cudaGetErrorString(status));
         return EXIT_FAILURE;
     }
     cudaDriverGetVersion(&driver);
+    cudaGetDeviceCount(&count);
+    printf("devices %d\n", count);
     printf("device %s\narchitecture sm_%d%d\n", device.name, device.major, device.minor);
     printf("driver CUDA %d.%d\n", driver / 1000, driver % 1000 / 10);
     printf("toolkit %d.%d.%d\n", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);

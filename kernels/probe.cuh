@@ -6,7 +6,9 @@
 #include "probe_access.cuh"
 #include "probe_arithmetic.cuh"
 #include "probe_barrier.cuh"
+#include "probe_call.cuh"
 #include "probe_heap.cuh"
+#include "probe_lanes.cuh"
 #include "probe_poison.cuh"
 #endif
 

@@ -34,6 +34,21 @@ class Access
         return pointer;
     }
 
+    template <int ALIGNMENT, class T> CUVET_ANYWHERE T *aligned(T *pointer)
+    {
+        if (reach() && address_of(pointer) % ALIGNMENT)
+            fault(MISALIGNED, address_of(pointer), ALIGNMENT);
+        return pointer;
+    }
+
+    // No memory that a kernel can use lies in the first 4 GiB.
+    template <class T> CUVET_ANYWHERE T *not_null(T *pointer)
+    {
+        if (reach() && address_of(pointer) < 1ull << 32)
+            fault(NULL_POINTER, address_of(pointer));
+        return pointer;
+    }
+
     template <class T> CUVET_ANYWHERE T *lifetime(T *pointer)
     {
         Region region;

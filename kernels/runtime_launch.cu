@@ -45,6 +45,8 @@ static void judge_shape(const Shape &shape, const cudaFuncAttributes &kernel, co
 static void judge_refusal(const Shape &shape, cudaError_t status)
 {
     const char *error = cudaGetErrorName(status);
+    if (rule_is("launch-config") && (status == cudaErrorInvalidClusterSize || status == cudaErrorCooperativeLaunchTooLarge))
+        report_fault("the launch of %u x %u x %u blocks returned %s", shape.grid.x, shape.grid.y, shape.grid.z, error);
     cudaFuncAttributes kernel = {};
     if (cudaFuncGetAttributes(&kernel, shape.kernel) == cudaSuccess) {
         if (rule_is("launch-config"))

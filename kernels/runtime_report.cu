@@ -149,6 +149,25 @@ static void describe_event(Event event, const long long *values, char *text)
                    values[1], heap_limit_bytes);
     case WRAPPED:
         return describe_wrap(values, text);
+    case MISALIGNED:
+        return SAY("accessed %#llx, which is %lld past a multiple of %lld", values[0], values[0] % values[1], values[1]);
+    case NULL_POINTER:
+        return SAY("used the address %#llx", values[0]);
+    case REFUSED:
+        return values[1] ? SAY("got %s from the call", cudaGetErrorName((cudaError_t)values[0]))
+                         : SAY("got the status %lld from the call", values[0]);
+    case FAILED_EARLIER:
+        return SAY("got %s from the call, which an earlier kernel caused", cudaGetErrorName((cudaError_t)values[0]));
+    case FREED_BY_HOST:
+        return SAY("gave its own allocator %#llx, which is in %s", values[0], space_name(values[1]));
+    case OUTSIDE_MASK:
+        return SAY("made the call as lane %lld with the mask %#llx", values[0], values[1]);
+    case ODD_WIDTH:
+        return SAY("made the call with a width of %lld", values[0]);
+    case SKIPPED_EXCHANGE:
+        return SAY("waited with the mask %#llx for lane %lld, which neither came nor returned early", values[1], values[0]);
+    case ABSENT_SOURCE:
+        return SAY("read lane %lld with the mask %#llx, and that lane took no part in the call", values[0], values[1]);
     case SKIPPED_BARRIER:
         return SAY("passed the barrier though %lld of %lld threads (the first is number %lld) had neither arrived nor "
                    "returned early",

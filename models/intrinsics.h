@@ -8,9 +8,9 @@ namespace cuvet
 using Size = decltype(sizeof 0);
 
 extern "C" {
-// The library uses that many bytes there. What it writes is unknown.
-void __cuvet_read(const volatile void *address, Size bytes);
-void __cuvet_write(volatile void *address, Size bytes);
+// The library uses that many bytes there, at a multiple of a constant alignment. What it writes is unknown.
+void __cuvet_read(const volatile void *address, Size bytes, unsigned alignment = 0);
+void __cuvet_write(volatile void *address, Size bytes, unsigned alignment = 0);
 // Whether the analysis knows which object or function this points to.
 bool __cuvet_is_known(const void *pointer);
 // Values that nothing is known of.

@@ -13,7 +13,7 @@ target_compile_definitions(cuvet_plugin PRIVATE NDEBUG)
 # The models are part of the plugin, so that it needs no other file.
 file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.h)
 list(PREPEND models ${PROJECT_SOURCE_DIR}/models/intrinsics.h ${PROJECT_SOURCE_DIR}/models/tensors.h
-     ${PROJECT_SOURCE_DIR}/models/sweeps.h)
+     ${PROJECT_SOURCE_DIR}/models/sweeps.h ${PROJECT_SOURCE_DIR}/models/work.h)
 list(REMOVE_DUPLICATES models)
 list(TRANSFORM models REPLACE "(.+)" [[.incbin \\"\1\\"\\n.byte 0\\n]] OUTPUT_VARIABLE directives)
 list(JOIN directives "" directives)

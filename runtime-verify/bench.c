@@ -46,6 +46,26 @@ static void add_words(Arena *arena, Strings *words, const char *const *more, siz
         LIST_PUSH(arena, *words, more[i]);
 }
 
+// A compile command does not say what the program is linked with, but its includes do.
+static void add_libraries(const Bench *bench, const Program *program, Strings *words)
+{
+    static const struct {
+        const char *header, *flag;
+    } libraries[] = {{"cublas_v2.h", "-lcublas"},
+                     {"cublasLt.h", "-lcublasLt"},
+                     {"curand.h", "-lcurand"},
+                     {"cufft.h", "-lcufft"},
+                     {"nccl.h", "-lnccl"}};
+    Arena *arena = bench->sources->arena;
+    for (size_t i = 0; i < program->files.count; i++) {
+        const char *text = sources_file(bench->sources, program->files.items[i])->bytes;
+        for (size_t j = 0; j < COUNT(libraries); j++)
+            if (strstr(text, arena_format(arena, "<%s>", libraries[j].header)) ||
+                strstr(text, arena_format(arena, "\"%s\"", libraries[j].header)))
+                strings_add_once(arena, words, libraries[j].flag);
+    }
+}
+
 const char *bench_build(const Bench *bench, const Subject *subject, Patch *patch, const char *folder)
 {
     Arena *arena = bench->sources->arena;
@@ -75,7 +95,7 @@ const char *bench_build(const Bench *bench, const Subject *subject, Patch *patch
         add_words(arena, &words, probed, COUNT(probed));
         add_words(arena, &words, bench->runtime.items, bench->runtime.count);
     } else {
-        LIST_PUSH(arena, words, "-lineinfo");
+        add_words(arena, &words, (const char *[]){"-lineinfo", "-g"}, 2);
     }
     for (size_t i = 0; i < program->units.count; i++)
         LIST_PUSH(arena, words, in_copy(bench, folder, program->units.items[i]));
@@ -84,6 +104,7 @@ const char *bench_build(const Bench *bench, const Subject *subject, Patch *patch
             i && (!strcmp(program->flags.items[i - 1], "-I") || !strcmp(program->flags.items[i - 1], "-include"));
         LIST_PUSH(arena, words, is_source ? in_copy(bench, folder, program->flags.items[i]) : program->flags.items[i]);
     }
+    add_libraries(bench, program, &words);
     LIST_PUSH(arena, words, NULL);
     Process nvcc = {.argv = words.items, .limit_seconds = BUILD_LIMIT_SECONDS};
     return process_run(arena, &nvcc) ? NULL : tool_failure(arena, "nvcc", &nvcc);

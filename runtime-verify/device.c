@@ -19,6 +19,7 @@ static const char *identify(Bench *bench, Device *device)
     device->name = report_field(arena, run.output, "device");
     device->driver = report_field(arena, run.output, "driver");
     device->toolkit = report_field(arena, run.output, "toolkit");
+    device->count = report_number(arena, run.output, "devices");
     bench->architecture = report_field(arena, run.output, "architecture");
     return device->name && bench->architecture ? NULL : "the device query named no device";
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *name, *driver, *toolkit;
+    int64_t count;        // of the machine's GPUs; 0 when it was not asked
     const char *measurer; // kernels/limits.cu, built
 } Device;
 

@@ -152,7 +152,7 @@ static Sight observe_by_sanitizer(Trial trial, const char *tool)
                            "--print-limit",
                            "100",
                            "--show-backtrace",
-                           "device",
+                           *finding_text(&trial.subject->finding, "function") ? "yes" : "device",
                            "--report-api-errors",
                            "no",
                            "--padding",
@@ -184,7 +184,7 @@ static Sight observe_by_sanitizer(Trial trial, const char *tool)
 Sights observe(const Bench *bench, const Subject *subject, const char *folder, bool is_control)
 {
     Arena *arena = bench->sources->arena;
-    const Method *method = method_find(subject->finding.rule);
+    const Method *method = method_for(&subject->finding);
     Sights sights = {.tool = method->tool ? method->tool : "memcheck",
                      .probe_only_visits = method->reading == READ_VISIT};
     Trial probed = {bench, subject, arena, path_join(arena, folder, "probed"), 0, ""}, plain = probed;

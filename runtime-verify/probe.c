@@ -328,7 +328,65 @@ static const char *place_unwritten(Probe *probe)
     return observe_access(probe, "written");
 }
 
+static const char *place_alignment(Probe *probe)
+{
+    return observe_access(probe, arena_format(arena_of(probe), "aligned<%d>",
+                                              (int)finding_number(&probe->subject->finding, "alignmentBytes", 1)));
+}
+
+static const char *wrap_anchor(Probe *probe, const char *role, const char *function)
+{
+    Piece piece = anchor(probe, role);
+    if (!piece.tokens)
+        return no_anchor;
+    patch_wrap(&probe->patch, piece, arena_format(arena_of(probe), "cuvet::%s(", function), ")");
+    return NULL;
+}
+
+static const char *place_null(Probe *probe)
+{
+    return anchor(probe, "access").tokens ? observe_access(probe, "not_null")
+                                          : wrap_anchor(probe, "pointer", "not_null");
+}
+
+// The host's own ways to free return no status.
+static const char *place_refusal(Probe *probe)
+{
+    const char *function = finding_text(&probe->subject->finding, "function");
+    return strncmp(function, "cu", strlen("cu")) != 0 ? wrap_anchor(probe, "pointer", "freed_by_host")
+                                                      : wrap_anchor(probe, "call", "accepted");
+}
+
+static const char *place_library(Probe *probe)
+{
+    return wrap_anchor(probe, "call", "returned");
+}
+
+static const char *place_lanes(Probe *probe)
+{
+    const Finding *finding = &probe->subject->finding;
+    const char *function = finding_text(finding, "function");
+    Piece call = anchor(probe, "call"), body = kernel_body(probe);
+    if (!call.tokens || !body.tokens || !token_is(call.tokens, call.first, function))
+        return no_anchor;
+    const char *route = !strstr(function, "shfl")    ? "NO_ROUTE"
+                        : strstr(function, "_down_") ? "ROUTE_DOWN"
+                        : strstr(function, "_up_")   ? "ROUTE_UP"
+                        : strstr(function, "_xor_")  ? "ROUTE_XOR"
+                                                     : "ROUTE_INDEX";
+    patch_insert_after(&probe->patch, body.tokens, body.first, " cuvet::Thread cuvet_thread;");
+    patch_replace(&probe->patch, (Piece){body.tokens, body.last, body.last, false}, "cuvet_thread.reach_end(); }");
+    patch_wrap(&probe->patch, (Piece){call.tokens, call.first, call.first, false},
+               arena_format(arena_of(probe), "cuvet::watch_lanes<cuvet::%s>([](auto... cuvet_all) { return ",
+                            strcmp(finding_text(finding, "cause"), "arrival") != 0 ? route : "NO_ROUTE"),
+               "(cuvet_all...); })");
+    return NULL;
+}
+
+static const Method in_library = {"global-bounds", place_library, READ_VISIT, "memcheck", true};
+
 static const Method methods[] = {
+    {"api-argument", place_refusal, READ_FAULT, NULL, true},
     {"barrier-divergence", place_barrier, READ_FAULT, "synccheck", false},
     {"copy-bounds", place_copy, READ_FAULT, NULL, true},
     {"device-heap-leak", place_leak, READ_HEAP_LEFT, NULL, false},
@@ -340,6 +398,8 @@ static const Method methods[] = {
     {"local-bounds", place_bounds, READ_FAULT, "memcheck", false},
     {"local-memory-limit", place_launch, READ_FAULT, NULL, false},
     {"memory-space", place_space, READ_FAULT, "memcheck", false},
+    {"misaligned-access", place_alignment, READ_FAULT, "memcheck", false},
+    {"null-pointer", place_null, READ_FAULT, "memcheck", true},
     {"shared-block-index", place_bounds, READ_FAULT, "memcheck", false},
     {"shared-bounds", place_bounds, READ_FAULT, "memcheck", false},
     {"shared-race", place_race, READ_VISIT, "racecheck", false},
@@ -348,6 +408,8 @@ static const Method methods[] = {
     {"unchecked-launch", place_launch, READ_FAULT, NULL, true},
     {"uninit-index", place_unset, READ_POISON_INDEX, NULL, false},
     {"use-after-free", place_freed, READ_FAULT, "memcheck", true},
+    {"warp-mask", place_lanes, READ_FAULT, NULL, false},
+    {"wrong-device", place_launch, READ_VISIT, "memcheck", true},
 };
 
 const Method *method_find(const char *rule)
@@ -356,4 +418,10 @@ const Method *method_find(const char *rule)
         if (!strcmp(methods[i].rule, rule))
             return &methods[i];
     return NULL;
+}
+
+const Method *method_for(const Finding *finding)
+{
+    return !strcmp(finding->rule, in_library.rule) && *finding_text(finding, "function") ? &in_library
+                                                                                         : method_find(finding->rule);
 }

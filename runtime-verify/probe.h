@@ -31,5 +31,7 @@ typedef struct {
 
 // NULL for a rule that has none.
 const Method *method_find(const char *rule);
+// The same, but for a fault inside a library, which no probe can see.
+const Method *method_for(const Finding *finding);
 
 #endif

@@ -27,7 +27,7 @@ static void on_start(void *context, const char *name, const char **attributes)
     Reader *reader = context;
     reader->text_bytes = 0;
     if (++reader->depth == RECORD_DEPTH)
-        reader->record = (SanitizerRecord){"", "", "", "", "", {0}};
+        reader->record = (SanitizerRecord){"", "", "", "", "", {0}, {0}};
     if (!reader->host_depth && !strncmp(name, "host", strlen("host")))
         reader->host_depth = reader->depth;
     if (!strcmp(name, "threadIdx") && !*reader->record.thread)
@@ -58,12 +58,17 @@ static void read_field(Reader *reader, const char *name, const char *text)
     else if (reader->coordinates)
         *reader->coordinates =
             arena_format(reader->arena, "%s%s%s", *reader->coordinates, **reader->coordinates ? "," : "", text);
+}
+
+static void read_place(Reader *reader, const char *name, const char *text)
+{
     if (!strcmp(name, "path"))
         reader->place.path = arena_string(reader->arena, text);
     if (!strcmp(name, "line"))
         reader->place.line = (uint32_t)strtoul(text, NULL, 10);
     if (reader->place.path && reader->place.line) {
-        LIST_PUSH(reader->arena, record->places, reader->place);
+        LIST_PUSH(reader->arena, *(reader->host_depth ? &reader->record.host_places : &reader->record.places),
+                  reader->place);
         reader->place = (RecordPlace){0};
     }
 }
@@ -75,6 +80,8 @@ static void on_end(void *context, const char *name)
     reader->text_bytes = 0;
     if (reader->depth > RECORD_DEPTH && !reader->host_depth)
         read_field(reader, name, reader->text);
+    if (reader->depth > RECORD_DEPTH)
+        read_place(reader, name, reader->text);
     if (reader->depth == reader->host_depth)
         reader->host_depth = 0;
     if (reader->depth-- == RECORD_DEPTH && !strcmp(name, "record"))
@@ -86,7 +93,7 @@ bool sanitizer_parse(Arena *arena, const char *text, size_t size_bytes, Sanitize
     XML_Parser parser = XML_ParserCreate(NULL);
     if (!parser)
         return error_set(error, "no memory for an XML parser");
-    Reader reader = {.arena = arena, .records = records, .record = {"", "", "", "", "", {0}}};
+    Reader reader = {.arena = arena, .records = records, .record = {"", "", "", "", "", {0}, {0}}};
     XML_SetUserData(parser, &reader);
     XML_SetElementHandler(parser, on_start, on_end);
     XML_SetCharacterDataHandler(parser, on_text);
@@ -120,6 +127,15 @@ static bool happened_at(const Match *match, const char *role)
     return false;
 }
 
+// A library's kernel has no source lines, but the host's backtrace leads to the call that launched it.
+static bool was_launched_at(const Match *match, const char *role)
+{
+    for (size_t i = 0; i < match->record->host_places.count; i++)
+        if (is_at(match, match->record->host_places.items[i], role))
+            return true;
+    return false;
+}
+
 static bool shows_bad_access(const Match *match)
 {
     const SanitizerRecord *record = match->record;
@@ -127,6 +143,10 @@ static bool shows_bad_access(const Match *match)
     const char *expected = !strcmp(space, "shared")  ? "__shared__"
                            : !strcmp(space, "local") ? "__local__"
                                                      : "__global__";
+    if (*finding_text(match->finding, "function"))
+        return strstr(record->text, expected) && was_launched_at(match, "call");
+    if (finding_number(match->finding, "alignmentBytes", 0))
+        return strstr(record->text, "misaligned") && happened_at(match, "access");
     // An update both reads and writes, so only a write can contradict the finding.
     bool contradicts = !strcmp(direction, "read") && !strcasecmp(record->direction, "write");
     return strstr(record->text, expected) && !contradicts && happened_at(match, "access");

@@ -10,11 +10,14 @@ typedef struct {
     uint32_t line;
 } RecordPlace;
 
+typedef LIST(RecordPlace) RecordPlaces;
+
 // Texts are empty where the record has none.
 typedef struct {
     const char *kind, *text, *direction;
     const char *thread, *block; // "1,0,0"
-    LIST(RecordPlace) places;   // in device code, innermost first; for a race, those of each access
+    RecordPlaces places;        // in device code, innermost first; for a race, those of each access
+    RecordPlaces host_places;   // of the launch, when the tool was asked for them
 } SanitizerRecord;
 
 typedef LIST(SanitizerRecord) SanitizerRecords;

@@ -155,6 +155,10 @@ static int observe_case(void *context)
     const Case *one = context;
     const Bench *bench = &one->campaign->bench;
     Arena *arena = one->campaign->arena;
+    if (one->campaign->device.count == 1 && !strcmp(one->finding->rule, "wrong-device")) {
+        printf("%d%dthis takes two GPUs, and the machine has one", (int)VERDICT_INCONCLUSIVE, (int)STANDING_OPEN);
+        return fflush(stdout) != 0;
+    }
     Sights sights = {0};
     Verification result = {.verdict = VERDICT_INCONCLUSIVE, .evidence = one->obstacle};
     if (!one->obstacle) {

@@ -86,7 +86,7 @@ void explain_way(Pass *pass, const Event *event)
 void explain_anchors(Pass *pass, const Event *event)
 {
     const IrNode *node = event->site.node, *subscript = region_subscript(&event->region);
-    pass_anchor(pass, event->kind == EVENT_ACCESS ? "access" : "call", node->at);
+    pass_anchor(pass, event->kind == EVENT_ACCESS ? "access" : "call", event->site.at);
     if (event->kind != EVENT_ACCESS || node->op == IR_CALL)
         pass_anchor(pass, "pointer", node_range(event->region.node));
     if (event->kind == EVENT_ACCESS && subscript)
@@ -149,7 +149,11 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     const Subject subject = escape_subject(pass, event, witness);
     // Of an access that spans several elements, the first that is outside is the one to name.
     const int64_t outside = offset >= start && offset - start < size ? size : offset - start;
-    if (event->kind == EVENT_TRANSFER)
+    if (event->operand)
+        pass_report(pass, event, witness, event->site.at, subject,
+                    "%s %s %" PRId64 " bytes of %s%s, but '%s' has %" PRId64, event->api, describe_verb(event), bytes,
+                    event->operand, offset ? pass_format(pass, " from byte %" PRId64 " on", offset) : "", name, size);
+    else if (event->kind == EVENT_TRANSFER)
         pass_report(pass, event, witness, event->site.at, subject,
                     "%s %s %" PRId64 " bytes %s '%s'%s, which has %" PRId64, event->api, describe_verb(event), bytes,
                     event->writes ? "to" : "from", name, offset ? pass_format(pass, " at byte %" PRId64, offset) : "",

@@ -68,6 +68,8 @@ static Callback callback_for(const Check *check, const Event *event, bool is_aft
         return check->on_allocation;
     case EVENT_RELEASE:
         return check->on_release;
+    case EVENT_CALL:
+        return check->on_call;
     case EVENT_LAUNCH:
         return is_after ? check->after_launch : check->on_launch;
     case EVENT_BARRIER:

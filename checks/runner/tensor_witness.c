@@ -167,6 +167,24 @@ static Bindings leave_to_caller(Pass *pass, const Event *event, const Shapes *sh
     return bindings;
 }
 
+// The user may leave an optional tensor out. Where another argument decides whether the kernel uses it, it is the
+// caller's duty that the two agree.
+static void leave_absence_to_user(Terms *terms, const Event *event, Term *fault, Bindings *bindings)
+{
+    const TermList flags = term_symbols(terms, fault, SYMBOL_OPEN);
+    const TermList tested = term_symbols(terms, event->on_device ? event->thread_path : event->path, SYMBOL_OPEN);
+    for (size_t i = 0; i < tested.count; i++)
+        if (!term_list_has(&flags, tested.items[i]))
+            return;
+    for (size_t i = 0; i < flags.count; i++) {
+        if (!interval_within(flags.items[i]->range, (Interval){0, 1}))
+            continue;
+        Term *chosen = term_variable(terms, SYMBOL_INPUT, flags.items[i]->range, "whether an argument is given");
+        chosen->symbol->ordinary = &tensor_sizes;
+        LIST_PUSH(terms->arena, *bindings, (Binding){flags.items[i], chosen});
+    }
+}
+
 static void add_values(Terms *terms, Witness *witness, const Bindings *bindings)
 {
     for (size_t i = 0; i < bindings->count; i++) {
@@ -191,7 +209,9 @@ Witness tensors_ask(Pass *pass, const Event *event, Query query)
         return (Witness){.outcome = OUTCOME_UNDECIDED};
     const bool is_chosen = query.fault->depends & SYMBOL_INPUT;
     Term *ordinary = ordinary_shapes(pass, shapes, query.kind);
-    const Bindings duties = leave_to_caller(pass, event, shapes, is_about_extent);
+    Bindings duties = leave_to_caller(pass, event, shapes, is_about_extent);
+    if (query.kind == FAULT_NULL)
+        leave_absence_to_user(terms, event, query.fault, &duties);
     query.path = term_and(terms, query.path, ordinary);
     query.host_path = term_and(terms, query.host_path, ordinary);
     Term **const places[] = {&query.fault, &query.path,   &query.host_path,    &query.earlier_path,

@@ -1,6 +1,7 @@
 // Tries to prove one access; failing that, to state its need; failing that, to say what is missing.
 #include "checks/runner/pass.h"
 #include "engine/budget.h"
+#include "engine/judge/alignment.h"
 #include "engine/judge/need.h"
 
 static Range origin_of(const Term *symbol)
@@ -89,6 +90,18 @@ static AccessResult judge_extent(Pass *pass, const Event *event)
     return result;
 }
 
+// `extent` is the verdict on all else.
+static AccessResult with_alignment(Pass *pass, const Event *event, AccessResult extent)
+{
+    const char *need = extent.verdict < ACCESS_UNDECIDED ? alignment_need(pass->solver, pass->trace, event) : "";
+    if (!need)
+        return undecided("it may be misaligned");
+    if (!*need)
+        return extent;
+    return (AccessResult){.verdict = ACCESS_CONDITIONAL,
+                          .reason = extent.reason ? pass_format(pass, "%s; %s", extent.reason, need) : need};
+}
+
 AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size)
 {
     const Object *object = event->region.object;
@@ -98,7 +111,7 @@ AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size)
     if (reason)
         result = undecided(reason);
     else if (object && result.verdict == ACCESS_PROVED)
-        result = judge_extent(pass, event);
+        result = with_alignment(pass, event, judge_extent(pass, event));
     result.at = event->site.at;
     result.is_global = !object || (object->space != SPACE_SHARED && object->space != SPACE_LOCAL);
     return result;

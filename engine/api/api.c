@@ -1,5 +1,6 @@
 #include "engine/api/api.h"
 
+#include "engine/api/refusals.h"
 #include "engine/memory/object.h"
 #include "engine/trace/value.h"
 
@@ -16,8 +17,9 @@ static bool matches(const char *pattern, const char *name)
 
 static const ApiModel *find_row(const char *name)
 {
-    const ApiModel *const tables[] = {api_memory, api_mapping, api_graph,  api_intrinsics, api_runtime,
-                                      api_device, api_library, api_string, api_tensor,     api_tensor_views};
+    const ApiModel *const tables[] = {api_memory,  api_mapping, api_graph,   api_intrinsics,
+                                      api_work,    api_placing, api_runtime, api_device,
+                                      api_library, api_string,  api_tensor,  api_tensor_views};
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const ApiModel *row = tables[i]; row->name; row++)
             if (matches(row->name, name))
@@ -46,7 +48,7 @@ const ApiModel *api_find(const char *name)
 
 static Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
-    return routine->library.model->run(machine, &(ApiCall){node, routine, routine->library.model, arguments, count});
+    return refusals_run(machine, &(ApiCall){node, routine, routine->library.model, arguments, count});
 }
 
 Value api_argument(Machine *machine, const ApiCall *call, size_t index)

@@ -60,7 +60,7 @@ struct ApiModel {
 
 // Each ends with a row that has no name. The first row that matches counts.
 extern const ApiModel api_memory[], api_mapping[], api_graph[], api_intrinsics[], api_runtime[], api_device[],
-    api_library[], api_string[], api_tensor[], api_tensor_views[];
+    api_library[], api_string[], api_tensor[], api_tensor_views[], api_work[], api_placing[];
 
 // NULL when there is no model.
 const ApiModel *api_find(const char *name);

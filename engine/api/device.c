@@ -1,5 +1,6 @@
 // The device library: barriers, warp operations, atomics, cache-controlled accesses and arithmetic.
 #include "engine/api/api.h"
+#include "engine/api/warp.h"
 #include "engine/exec/access.h"
 #include "engine/exec/havoc.h"
 #include "engine/exec/operator.h"
@@ -7,6 +8,7 @@
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
 #include "engine/term/real.h"
+#include "engine/trace/placement.h"
 #include "engine/trace/value.h"
 
 enum { VOTE_COUNT = 1, OVERWRITES = 1, MAX_BLOCK_THREADS = 1024 };
@@ -46,12 +48,14 @@ static Value numbered_barrier(Machine *machine, const ApiCall *call)
 static Value warp_barrier(Machine *machine, const ApiCall *call)
 {
     sync_warp(machine, call->node, call->count ? call->arguments[0].bits : term_constant(machine->terms, UINT32_MAX));
+    warp_describe(machine, call);
     return value_nothing(machine->terms);
 }
 
 static Value warp_operation(Machine *machine, const ApiCall *call)
 {
     sync_warp(machine, call->node, machine->terms->zero);
+    warp_describe(machine, call);
     if (call->model->code)
         return value_of(machine->terms,
                         term_fresh(machine->terms, SYMBOL_UNKNOWN, (Interval){0, 1}, "a vote of the warp"));
@@ -63,12 +67,19 @@ static Value shuffle(Machine *machine, const ApiCall *call)
 {
     const Value value = api_argument(machine, call, (size_t)call->model->code);
     sync_warp(machine, call->node, machine->terms->zero);
+    Value result = value;
     if (call->node->type.kind == IR_POINTER || !term_is_false(value.object))
-        return unmodelled(machine, call);
-    if (!(value.bits->depends & SYMBOL_THREAD))
-        return value;
-    return value_of(machine->terms, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range,
-                                               "a value from other threads of the warp"));
+        result = unmodelled(machine, call);
+    else if (value.bits->depends & SYMBOL_THREAD)
+        result = value_of(machine->terms, term_fresh(machine->terms, SYMBOL_UNKNOWN, value.bits->range,
+                                                     "a value from other threads of the warp"));
+    return warp_describe_shuffle(machine, call, result);
+}
+
+// One instruction moves it whole.
+static uint32_t alignment_of(int64_t bytes)
+{
+    return (uint32_t)wide_min(bytes & -bytes, PLACEMENT_WIDEST_ACCESS);
 }
 
 static int64_t element_bytes(const ApiCall *call)
@@ -87,7 +98,9 @@ static Value atomic(Machine *machine, const ApiCall *call)
                               ? function->slots[first].element_bytes
                               : 1;
     access_emit(machine, &(Access){call->node, api_argument_node(call, first), pointer, bytes,
-                                   .reads = !call->model->code, .writes = true, .is_atomic = true});
+                                   .reads = !call->model->code, .writes = true, .is_atomic = true,
+                                   .stray = call->count ? call->arguments[call->count - 1].marks->stray : NULL,
+                                   .alignment_bytes = alignment_of(bytes)});
     memory_forget_at(machine->world, pointer, term_constant(machine->terms, bytes));
     for (size_t i = first + 1; i < call->count; i++)
         object_escape(machine->world, pointer_object(machine->world, call->arguments[i]));
@@ -103,7 +116,8 @@ static Value cached_load(Machine *machine, const ApiCall *call)
     const Value pointer = api_argument(machine, call, is_aggregate);
     const int64_t bytes =
         is_aggregate && function->parameter_count > 1 ? function->slots[1].element_bytes : element_bytes(call);
-    access_emit(machine, &(Access){call->node, api_argument_node(call, is_aggregate), pointer, bytes, .reads = true});
+    access_emit(machine, &(Access){call->node, api_argument_node(call, is_aggregate), pointer, bytes, .reads = true,
+                                   .alignment_bytes = alignment_of(bytes)});
     if (!is_aggregate)
         return memory_load(machine->world, pointer, call->node->type);
     memory_copy(machine->world, api_argument(machine, call, 0), pointer, term_constant(machine->terms, bytes));
@@ -113,8 +127,8 @@ static Value cached_load(Machine *machine, const ApiCall *call)
 static Value cached_store(Machine *machine, const ApiCall *call)
 {
     const Value pointer = api_argument(machine, call, 0);
-    access_emit(machine,
-                &(Access){call->node, api_argument_node(call, 0), pointer, element_bytes(call), .writes = true});
+    access_emit(machine, &(Access){call->node, api_argument_node(call, 0), pointer, element_bytes(call), .writes = true,
+                                   .alignment_bytes = alignment_of(element_bytes(call))});
     memory_forget_at(machine->world, pointer, term_constant(machine->terms, element_bytes(call)));
     return value_nothing(machine->terms);
 }
@@ -339,6 +353,7 @@ const ApiModel api_device[] = {
     API_ROW("__ffs*", count_bits, FIRST_ONE),
     API_ROW("__builtin_expect*", first_argument, 0),
     API_ROW("__builtin_assume_aligned", first_argument, 0),
+    API_ROW("__cvta_generic_to_*", first_argument, 0),
     API_ROW("__builtin_launder", first_argument, 0),
     API_ROW("__builtin_addressof", first_argument, 0),
     API_ROW("__builtin_assume", assume, 0),

@@ -6,8 +6,17 @@
 #include "engine/memory/memory.h"
 #include "engine/memory/reach.h"
 #include "engine/memory/state.h"
+#include "engine/trace/placement.h"
 
 enum { WRITES = 1, BEYOND = 1 };
+
+static uint32_t constant_alignment(const ApiCall *call)
+{
+    const Term *bytes = call->count > 2 ? call->arguments[2].bits : NULL;
+    return bytes && term_is_constant(bytes) && bytes->constant > 0
+               ? (uint32_t)wide_min(bytes->constant & -bytes->constant, PLACEMENT_WIDEST_ACCESS)
+               : 0;
+}
 
 // Other threads of the group take part, so it is no access that two threads can race with.
 static Value use_bytes(Machine *machine, const ApiCall *call)
@@ -18,6 +27,7 @@ static Value use_bytes(Machine *machine, const ApiCall *call)
                                    .address = api_argument_node(call, 0),
                                    .pointer = pointer,
                                    .extent = bytes,
+                                   .alignment_bytes = constant_alignment(call),
                                    .reads = !call->model->code,
                                    .writes = call->model->code,
                                    .is_atomic = true});

@@ -71,7 +71,7 @@ static Value allocate(Machine *machine, const ApiCall *call)
     object->size_node = roles.nodes[ARG_BYTES];
     object->storage->freed = object_ghost(machine->world, terms->zero);
     if (!machine->thread && call->model->space != SPACE_HOST && call->model->code != POOLED)
-        object->storage->device = ghost_get(machine->world, machine->device.current);
+        object->device = ghost_get(machine->world, machine->device.current);
     if (call->model->code == ZEROED)
         content_start(machine->world, object, content_zero(machine->world));
     if (machine->thread) {

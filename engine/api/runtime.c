@@ -1,5 +1,6 @@
 // The CUDA runtime's launches, settings and queries.
 #include "engine/api/api.h"
+#include "engine/api/placing.h"
 #include "engine/exec/havoc.h"
 #include "engine/exec/launch.h"
 #include "engine/memory/content.h"
@@ -20,8 +21,10 @@ enum {
 
 static const char properties_name[] = "a property of the device";
 
+// `code` says that the launch is cooperative.
 static Value launch_with_array(Machine *machine, const ApiCall *call)
 {
+    machine->device.next_launch.is_cooperative = call->model->code;
     launch_request(machine, call->node,
                    &(LaunchRequest){.kernel = api_argument(machine, call, 0),
                                     .grid = api_argument(machine, call, 1),
@@ -41,6 +44,7 @@ static Value launch_with_config(Machine *machine, const ApiCall *call)
 {
     enum { BLOCK_OFFSET = 12, SHARED_OFFSET = 24 };
     const Value config = api_argument(machine, call, 0);
+    placing_read_attributes(machine, config);
     launch_request(machine, call->node,
                    &(LaunchRequest){.kernel = api_argument(machine, call, 1),
                                     .kernel_node = api_argument_node(call, 1),
@@ -78,6 +82,7 @@ static Value set_limit(Machine *machine, const ApiCall *call)
 static Value set_device(Machine *machine, const ApiCall *call)
 {
     ghost_set(machine->world, machine->device.current, api_argument(machine, call, 0).bits);
+    machine->device.current_site = machine_site(machine, call->node);
     return api_success(machine, call);
 }
 
@@ -94,11 +99,11 @@ static Value reset(Machine *machine, const ApiCall *call)
     Term *current = ghost_get(world, machine->device.current);
     for (size_t i = 0; i < world->objects.count; i++) {
         Object *object = world->objects.items[i];
-        if (!object || !object->storage->device)
+        if (!object || !object->device)
             continue;
         if (!object->released.node)
             object->released = machine_site(machine, call->node);
-        memory_release(world, object, term_eq(machine->terms, current, object->storage->device));
+        memory_release(world, object, term_eq(machine->terms, current, object->device));
     }
     ghost_set(machine->world, machine->device.heap_limit, machine->terms->zero);
     ghost_set(machine->world, machine->device.heap_used, machine->terms->zero);
@@ -174,12 +179,12 @@ static Value set_attribute(Machine *machine, const ApiCall *call)
 
 static Term *processor_count(Machine *machine)
 {
-    Term *count = map_get(&machine->world->known_objects, machine->gpu);
+    Term *count = machine->device.processors;
     if (!count) {
         count = term_variable(machine->terms, SYMBOL_DEVICE, (Interval){1, MAX_PROCESSORS},
                               "the number of multiprocessors");
         count->symbol->typical = machine->gpu->typical_processors;
-        map_put(machine->arena, &machine->world->known_objects, machine->gpu, count);
+        machine->device.processors = count;
     }
     return count;
 }
@@ -257,9 +262,18 @@ static Value occupancy(Machine *machine, const ApiCall *call)
 {
     enum { MOST_PER_PROCESSOR = 32 };
     Terms *terms = machine->terms;
-    const Wide most = call->model->code == 1 ? MOST_PER_PROCESSOR : MOST_PER_PROCESSOR * MAX_PROCESSORS;
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT,
-                 value_of(machine->terms, term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")));
+    Term *threads = api_argument(machine, call, 2).bits;
+    const Wide most = call->model->code == 1
+                          ? interval_clamp(machine->gpu->processor_threads / wide_max(threads->range.low, 1),
+                                           (Interval){1, MOST_PER_PROCESSOR})
+                          : MOST_PER_PROCESSOR * MAX_PROCESSORS;
+    const Occupancy answer = {threads, api_argument(machine, call, 3).bits,
+                              term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")};
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT, value_of(terms, answer.blocks));
+    const Object *kernel = pointer_object(machine->world, api_argument(machine, call, 1));
+    if (call->model->code == 1 && kernel && !machine->world->iterations.count)
+        map_put(machine->arena, &machine->device.occupancies, kernel,
+                arena_copy(machine->arena, &answer, sizeof answer));
     if (call->model->code == 2) {
         Term *warps = term_fresh(terms, SYMBOL_OPEN, (Interval){1, machine->gpu->max_block_threads / GPU_WARP_THREADS},
                                  "an occupancy query");
@@ -315,7 +329,7 @@ static Value sets_results(Machine *machine, const ApiCall *call)
 
 const ApiModel api_runtime[] = {
     API_ROW_WITH("cudaLaunchKernel", launch_with_array, 0, FOLLOWS_POINTERS),
-    API_ROW_WITH("cudaLaunchCooperativeKernel", launch_with_array, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaLaunchCooperativeKernel", launch_with_array, 1, FOLLOWS_POINTERS),
     API_ROW_WITH("cudaLaunchKernelExC", launch_with_config, 0, FOLLOWS_POINTERS),
     API_ROW_WITH("cudaDeviceSetLimit", set_limit, 0, SETS_DEVICE),
     API_ROW_WITH("cudaThreadSetLimit", set_limit, 0, SETS_DEVICE),
@@ -323,7 +337,7 @@ const ApiModel api_runtime[] = {
     API_ROW_WITH("cudaDeviceReset", reset, 0, SETS_DEVICE | RESETS_DEVICE),
     API_ROW("cudaDeviceGetLimit", get_limit, 0),
     API_ROW_WITH("cudaThreadExit", reset, 0, SETS_DEVICE | RESETS_DEVICE),
-    API_ROW_WITH("cudaSetDevice", set_device, 0, ONLY_INFORMS),
+    API_ROW_WITH("cudaSetDevice", set_device, 0, ONLY_INFORMS | SETS_DEVICE),
     API_ROW_WITH("cudaFuncSetAttribute", set_attribute, 0, SETS_DEVICE),
     API_ROW_WITH("cudaKernelSetAttributeForDevice", set_attribute, 0, SETS_DEVICE),
     API_ROW_WITH("cuFuncSetAttribute", set_attribute, 0, SETS_DEVICE),

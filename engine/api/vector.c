@@ -37,7 +37,7 @@ static Value new_buffer(Machine *machine, const Vector *vector, Term *count)
     Object *buffer =
         object_new(machine->world, space, bytes_of(machine, vector, count), machine_site(machine, vector->node));
     if (space == SPACE_GLOBAL)
-        buffer->storage->device = ghost_get(machine->world, machine->device.current);
+        buffer->device = ghost_get(machine->world, machine->device.current);
     buffer->name = name_of(machine, vector);
     buffer->element_bytes = vector->node->number;
     buffer->storage->freed = object_ghost(machine->world, machine->terms->zero);

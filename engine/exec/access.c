@@ -61,6 +61,7 @@ Event *access_event(Machine *machine, EventKind kind, const IrNode *node, const 
     Event *event = machine_emit(machine, kind, node);
     event->path = term_and(machine->terms, event->path, target->when);
     event->region = region;
+    event->points_there = target->when;
     return event;
 }
 
@@ -96,8 +97,10 @@ void access_emit(Machine *machine, const Access *access)
         event->region.node = access->address;
         event->reads = access->reads;
         event->writes = access->writes;
-        event->is_atomic = access->is_atomic;
+        event->is_atomic = access->is_atomic || (target->object && target->object->storage->is_remote);
         event->stored = access->stored;
+        event->stray = access->stray;
+        event->alignment_bytes = access->alignment_bytes;
         if (machine->thread && target->object && target->object->space == SPACE_SHARED)
             add_phases(machine, event);
     }

@@ -12,6 +12,8 @@ typedef struct {
     int64_t bytes;
     bool reads, writes, is_atomic;
     Term *stored;
+    Term *stray; // see Marks
+    uint32_t alignment_bytes;
     Term *extent; // in place of `bytes`, when that is no constant
 } Access;
 

@@ -3,9 +3,11 @@
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
-static Value run_under(Machine *machine, Term *condition, const IrNode *node)
+static Value run_under(Machine *machine, Term *condition, const IrNode *node, const IrNode *branch)
 {
     state_assume(machine->world, condition);
+    if (node && branch->type.kind == IR_VOID)
+        machine->dropped = node;
     return node ? eval(machine, node) : value_nothing(machine->terms);
 }
 
@@ -14,12 +16,12 @@ Value eval_if(Machine *machine, const IrNode *node)
     Term *condition = eval_condition(machine, node->operands[0]);
     const IrNode *otherwise = node->count > 2 ? node->operands[2] : NULL;
     if (term_is_constant(condition))
-        return run_under(machine, machine->terms->one, condition->constant ? node->operands[1] : otherwise);
+        return run_under(machine, machine->terms->one, condition->constant ? node->operands[1] : otherwise, node);
     const State before = state_fork(machine->world);
-    const Value then_value = run_under(machine, condition, node->operands[1]);
+    const Value then_value = run_under(machine, condition, node->operands[1], node);
     const State then_state = state_fork(machine->world);
     machine->world->state = before;
-    const Value else_value = run_under(machine, term_not(machine->terms, condition), otherwise);
+    const Value else_value = run_under(machine, term_not(machine->terms, condition), otherwise, node);
     Term *took_then = state_join(machine->world, then_state);
     return node->type.kind == IR_VOID && term_is_false(then_value.object)
                ? value_nothing(machine->terms)

@@ -26,6 +26,11 @@ static Value eval_literal(Machine *machine, const IrNode *node)
         memcpy(&number, &node->number, sizeof number);
         return value_of(machine->terms, real_constant(machine->terms, number));
     }
+    if (node->type.kind == IR_POINTER && !node->number && node->at.file) {
+        Value null = value_nothing(machine->terms);
+        value_mark(machine->terms, &null)->null = node;
+        return null;
+    }
     const Interval bits = {node->number, node->number};
     return value_constant(machine->terms, node->type.size_bytes > 8 || node->type.kind == IR_VOID
                                               ? bits.low
@@ -132,7 +137,11 @@ static Value load(Machine *machine, const IrNode *node, Value pointer)
 
 static Access access_of(const IrNode *node, Value pointer, int64_t bytes)
 {
-    return (Access){.node = node, .address = node->operands[0], .pointer = pointer, .bytes = bytes};
+    return (Access){.node = node,
+                    .address = node->operands[0],
+                    .pointer = pointer,
+                    .bytes = bytes,
+                    .alignment_bytes = node->flags & IR_SOURCE_ALIGNED ? 0 : node->alignment_bytes};
 }
 
 static Value eval_load(Machine *machine, const IrNode *node)
@@ -158,6 +167,7 @@ static void store(Machine *machine, const IrNode *node, Value pointer, Value val
     access.reads = node->op == IR_UPDATE;
     access.writes = true;
     access.stored = value.bits;
+    access.stray = value.marks->stray;
     access_emit(machine, &access);
     memory_store(machine->world, pointer, type, value);
 }
@@ -198,10 +208,12 @@ static Value eval_block_write(Machine *machine, const IrNode *node)
     access.writes = true;
     access.stored = machine->terms->zero;
     if (node->op == IR_COPY) {
-        access_emit(
-            machine,
-            &(Access){
-                .node = node, .address = node->operands[1], .pointer = source, .bytes = node->number, .reads = true});
+        access_emit(machine, &(Access){.node = node,
+                                       .address = node->operands[1],
+                                       .pointer = source,
+                                       .bytes = node->number,
+                                       .reads = true,
+                                       .alignment_bytes = node->flags & IR_SOURCE_ALIGNED ? node->alignment_bytes : 0});
         // The first word stands for the whole when two threads' values are compared.
         const Object *object = pointer_object(machine->world, target);
         access.stored =

@@ -89,6 +89,7 @@ Object *object_of_variable(Machine *machine, Variable *variable)
     object->name = global->name;
     object->made = (Site){.at = global->at};
     object->element_bytes = global->element_bytes;
+    object->alignment_bytes = global->alignment_bytes;
     object->is_variable = true;
     object->storage->is_ancient = true;
     object->storage->is_const = global->is_const;
@@ -111,6 +112,7 @@ static Object *twin_of(Machine *machine, Object *object, Space space)
         twin->name = object->name;
         twin->made = object->made;
         twin->element_bytes = object->element_bytes;
+        twin->alignment_bytes = object->alignment_bytes;
         twin->is_variable = true;
         twin->is_shadow = space == SPACE_HOST;
         *twin->storage = (Storage){.initial = object->storage->initial,

@@ -6,6 +6,7 @@
 #include "engine/memory/memory.h"
 #include "engine/memory/reach.h"
 #include "engine/program/effects.h"
+#include "engine/trace/peers.h"
 
 #include <string.h>
 
@@ -65,6 +66,7 @@ void havoc_device(Machine *machine)
     if (machine->thread)
         return;
     ghost_set(machine->world, machine->device.attributes_unknown, terms->one);
+    ghost_set(machine->world, machine->device.peers, peers_all(terms));
     ghost_set(machine->world, machine->device.heap_limit,
               term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, INT64_MAX}, "a heap limit set elsewhere"));
 }
@@ -289,7 +291,7 @@ static Value pure_result(Machine *machine, const IrNode *node, Routine *routine,
     for (size_t i = 0; i < count; i++) {
         operands[i] = arguments[i].bits;
         depends |= operands[i]->depends;
-        if (arguments[i].marks->unset)
+        if (arguments[i].marks->unset || (arguments[i].marks->stray && !marks->unset))
             marks = arguments[i].marks;
     }
     if (node->type.kind == IR_VOID || node->type.kind == IR_POINTER)

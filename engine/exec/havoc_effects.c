@@ -111,7 +111,7 @@ void havoc_effects(Machine *machine, Routine *routine, const Value *arguments, s
     if (effects->sets_device)
         havoc_device(machine);
     for (size_t i = 0; effects->resets_device && i < world->objects.count; i++)
-        if (world->objects.items[i] && world->objects.items[i]->storage->device)
+        if (world->objects.items[i] && world->objects.items[i]->device)
             memory_release(world, world->objects.items[i], NULL);
     machine->throws++;
 }

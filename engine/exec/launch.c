@@ -303,6 +303,9 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     launch->heap_limit_bytes = ghost_get(machine->world, machine->device.heap_limit);
     launch->heap_limit = machine->device.heap_limit_site;
     launch->late_heap_limit = machine->device.late_heap_limit_site;
+    launch->device = ghost_get(machine->world, machine->device.current);
+    launch->peers = ghost_get(machine->world, machine->device.peers);
+    launch->device_chosen = machine->device.current_site;
     launch->ends = machine->terms->zero;
     launch->is_complete = kernel->function->body;
     Event *event = machine_emit(machine, EVENT_LAUNCH, node);

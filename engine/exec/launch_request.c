@@ -27,6 +27,21 @@ static Value requested_argument(Machine *machine, const LaunchRequest *request, 
                : memory_load(machine->world, address, parameter->type);
 }
 
+static Placing placing_of(Machine *machine, Routine *kernel, const Launch *launch)
+{
+    Terms *terms = machine->terms;
+    Placing placing = machine->device.next_launch;
+    for (size_t axis = 0; axis < 3 && kernel->function->cluster_blocks[axis]; axis++)
+        placing.cluster[axis] = term_constant(terms, kernel->function->cluster_blocks[axis]);
+    placing.processors = machine->device.processors;
+    const Occupancy *asked = map_get(&machine->device.occupancies, object_of_routine(machine->world, kernel));
+    if (asked && asked->shared_bytes == launch->shared_bytes.bits &&
+        asked->block_threads ==
+            term_mul(terms, term_mul(terms, launch->block[0].bits, launch->block[1].bits), launch->block[2].bits))
+        placing.blocks_per_processor = asked->blocks;
+    return placing;
+}
+
 static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest *request, Routine *kernel)
 {
     Launch *launch = ARENA_NEW(machine->arena, Launch);
@@ -42,6 +57,7 @@ static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest
         launch->block[axis] =
             memory_load(machine->world, value_offset(machine->terms, request->block, offset), TYPE_UNSIGNED);
     }
+    launch->placing = placing_of(machine, kernel, launch);
     machine->call_depth++;
     for (size_t axis = 0; axis < 3; axis++) {
         machine_name(machine, launch->grid[axis], grid_names[axis]);
@@ -98,6 +114,7 @@ void launch_request(Machine *machine, const IrNode *node, const LaunchRequest *r
         joined = state_fork(machine->world);
     }
     machine->world->state = joined;
+    machine->device.next_launch = (Placing){0};
 }
 
 void eval_launch(Machine *machine, const IrNode *node)

@@ -132,9 +132,17 @@ static void follow_to_limit(Machine *machine, Loop *loop, Cell *cell, Guards *he
     head->reached = term_and(terms, head->reached, term_or(terms, term_not(terms, loop->iteration), held));
     loop->wraps = true;
     cell->closed.bits = term_wrap(terms, exact, type);
-    if (passes_top)
-        value_mark(machine->terms, &cell->closed)->wrap = arena_copy(
-            machine->arena, &(Wrap){step->site, term_not(terms, fits), exact, cell->closed.bits, NULL}, sizeof(Wrap));
+    if (!passes_top)
+        return;
+    const Wrap *wrap = arena_copy(
+        machine->arena, &(Wrap){step->site, term_not(terms, fits), exact, cell->closed.bits, NULL}, sizeof(Wrap));
+    // A signed counter that has wrapped may fail the loop's test, so the step that wraps counts in the round before.
+    Term *next = term_add(terms, exact, cell->step);
+    const Wrap last_step = {step->site, term_and(terms, fits, term_lt(terms, term_constant(terms, type.high), next)),
+                            next, term_wrap(terms, next, type), wrap};
+    value_mark(terms, &cell->closed)->wrap = cell->place.type.kind == IR_SIGNED && !loop->has_jumps
+                                                 ? arena_copy(machine->arena, &last_step, sizeof last_step)
+                                                 : wrap;
 }
 
 // The forms above count without limit. Where a counter can leave its type, the loop is followed only that far.

@@ -89,7 +89,7 @@ bool loop_guess_renewal(Machine *machine, Loop *loop, Cell *cell)
         cell->renewed->element_bytes = fresh->element_bytes;
         cell->renewed->size_node = fresh->size_node;
         cell->renewed->storage->freed = object_ghost(machine->world, terms->zero);
-        cell->renewed->storage->device = fresh->storage->device;
+        cell->renewed->device = fresh->device;
         cell->objects =
             term_choice(terms, loop->has_renewed, value_address(terms, cell->renewed).object, cell->entry.object);
     }

@@ -56,6 +56,7 @@ typedef struct {
     Object *dynamic_shared, *phase, *warp_phase;
     LIST(Object *) shared;
     Sharing sharing;
+    Map alike_in_warp; // whether all lanes agree on a condition
     bool allocates;
     bool is_hurried; // the kernel is long: probes summarise its calls, and no loop is unrolled
 } Thread;
@@ -70,12 +71,23 @@ typedef struct {
     Value (*loaded)(Machine *machine, const IrNode *load, Value pointer, Value value);
 } Hooks;
 
+typedef struct {
+    Term *block_threads, *shared_bytes, *blocks;
+} Occupancy;
+
 // Ghost variables: settings of the device that the program can change but not address.
 typedef struct {
     Object *heap_limit, *heap_used, *attributes_unknown, *current;
     LIST(const struct Graph *) graphs;
     size_t capture_start; // the first event of the graph being captured
     Site heap_limit_site, late_heap_limit_site;
+    Object *peers; // see engine/trace/peers.h
+    Site current_site;
+    Placing next_launch;
+    Term *processors; // NULL until the program asks
+    Map occupancies;  // the latest Occupancy of each kernel's object
+    Map timers;       // see engine/api/refusals.c
+    bool records_any_event, has_refused;
     TermList refusals; // for each refused request for shared memory, whether it is taken to succeed
 } Device;
 

@@ -1,5 +1,6 @@
 #include "engine/exec/operator.h"
 
+#include "engine/exec/address.h"
 #include "engine/memory/object.h"
 #include "engine/term/real.h"
 #include "engine/trace/value.h"
@@ -103,40 +104,6 @@ static Value real_arithmetic(Machine *machine, IrType type, IrOp op, Value a, Va
     return (Value){bits, terms->zero, marks};
 }
 
-// An address as an integer keeps its object through additions, and through rounding to an alignment that
-// allocations have anyway.
-static Value address_arithmetic(Machine *machine, IrType type, IrOp op, Value a, Value b)
-{
-    enum { SURE_ALIGNMENT = 16 };
-    Terms *terms = machine->terms;
-    if (term_is_false(a.object) && (op == IR_ADD || op == IR_AND))
-        return address_arithmetic(machine, type, op, b, a);
-    const bool is_offset = term_is_false(b.object);
-    const Wide mask = term_is_constant(b.bits) ? (int64_t)b.bits->constant : 0;
-    if (is_offset && (op == IR_ADD || op == IR_SUB)) {
-        Term *amount = term_wrap(terms, b.bits, type_range(TYPE_LONG));
-        a.bits = op == IR_ADD ? term_add(terms, a.bits, amount) : term_sub(terms, a.bits, amount);
-        return a;
-    }
-    if (op == IR_SUB && a.object == b.object)
-        return value_of(machine->terms, operator_fit(machine, term_sub(terms, a.bits, b.bits), type));
-    const Object *object = pointer_object(machine->world, a);
-    if (is_offset && object && object->size && (!object->is_variable || object->is_dynamic_shared)) {
-        if (op == IR_AND && mask < 0 && mask >= -SURE_ALIGNMENT)
-            return (Value){term_bitwise(terms, '&', a.bits, term_constant(terms, mask)), a.object, a.marks};
-        if (op == IR_AND && mask > 0 && mask < SURE_ALIGNMENT)
-            return value_of(machine->terms, term_bitwise(terms, '&', a.bits, b.bits));
-        if (op == IR_REM && mask > 0 && SURE_ALIGNMENT % mask == 0)
-            return value_of(machine->terms, term_mod(terms, a.bits, b.bits));
-    }
-    Value result = value_unknown(machine->world, type, SYMBOL_UNKNOWN, "arithmetic on an address");
-    if (is_offset && op == IR_AND && mask < 0)
-        result.object = a.object;
-    else
-        object_escape(machine->world, pointer_object(machine->world, a));
-    return result;
-}
-
 // Scrambling or reducing a value makes an earlier wrap, or the SIZEOF in it, irrelevant.
 static const Marks *reduced(Machine *machine, const Marks *marks)
 {
@@ -149,11 +116,13 @@ static const Marks *reduced(Machine *machine, const Marks *marks)
     return copy;
 }
 
-// A factor that is unset only while the other is zero has no say in the product.
+// A factor that is unset or stray only while the other is zero has no say in the product.
 static void cancel_unset(Machine *machine, Value *factor, Value other)
 {
     Terms *terms = machine->terms;
     Term *unset = factor->marks->unset;
+    if (factor->marks->stray && !(other.bits->depends & ~SYMBOLS_KNOWN))
+        value_mark(terms, factor)->stray = term_and(terms, factor->marks->stray, other.bits);
     if (!unset)
         return;
     const Binding meanwhile[] = {{unset, terms->one}, {term_not(terms, unset), terms->zero}};
@@ -305,7 +274,7 @@ Value operator_convert(Machine *machine, const IrNode *node, IrType from, IrType
     if (from.kind == IR_FLOAT || to.kind == IR_FLOAT)
         return convert_real(machine, from, to, value);
     if (!term_is_false(value.object))
-        return to.size_bytes == 8 ? value : value_unknown(machine->world, to, SYMBOL_UNKNOWN, "part of an address");
+        return to.size_bytes == 8 ? value : address_narrow(machine, to, value);
     if (to.kind == IR_POINTER && !term_is_constant(value.bits))
         return value_unknown(machine->world, to, SYMBOL_UNKNOWN, "a pointer made from an integer");
     Term *exact = value.bits;

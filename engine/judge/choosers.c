@@ -25,6 +25,8 @@ static const Policy policies[FAULT_KIND_COUNT] = {
     [FAULT_IN_CODE] = {OUTCOME_CERTAIN, .data_picks_branches = true, .caller_picks_lost = true},
     [FAULT_OMISSION] = {OUTCOME_POSSIBLE, .data_picks_branches = true, .caller_picks_lost = true},
     [FAULT_LIFETIME] = {OUTCOME_CERTAIN, .data_picks_branches = true},
+    // Data may say that an optional buffer is absent.
+    [FAULT_NULL] = {OUTCOME_CERTAIN, .caller_picks_lost = true},
     [FAULT_SPACE] = {OUTCOME_CERTAIN, ANY_DATA, .caller_picks_lost = true},
     [FAULT_UNSET] = {OUTCOME_CERTAIN, ANY_DATA},
     [FAULT_UNWRITTEN] = {OUTCOME_CERTAIN, .caller_picks_lost = true},

@@ -24,6 +24,7 @@ typedef enum {
     FAULT_IN_CODE,        // the code is wrong wherever it is reached
     FAULT_OMISSION,       // a precaution is missing, which does harm only when something else goes wrong
     FAULT_LIFETIME,
+    FAULT_NULL,
     FAULT_SPACE,
     FAULT_UNSET,     // a variable is used before it is set
     FAULT_UNWRITTEN, // memory is read before anything writes it

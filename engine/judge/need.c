@@ -88,6 +88,11 @@ static const char *spell(const Bounding *bounding, Term *term)
     }
 }
 
+const char *need_spell(const Bounding *bounding, Term *term)
+{
+    return spell(bounding, term);
+}
+
 typedef struct {
     Bounding bounding;
     LIST(const char *) clauses;

@@ -26,9 +26,9 @@ typedef struct Storage {
     Object *freed;         // a ghost; NULL for what cannot be freed
     Object *registered[2]; // ghosts: the first byte that cudaHostRegister covers, and the one after the last
     size_t registrations;
-    Term *device;              // that was current when the runtime allocated it; NULL for other memory
     const struct Graph *graph; // when it is a captured graph
     bool has_ended;            // a local of a device function that has returned
+    bool is_remote;            // another block's shared memory, whose races are not modelled
     bool is_annotated;         // its size is the user's word
     bool has_spare_room;       // a vector's buffer, which may be larger than its size here
     Object *original;          // of a shadow

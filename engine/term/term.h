@@ -40,6 +40,7 @@ typedef struct {
     bool is_placeholder; // for a variable, while a loop is probed
     bool open_if_fixed;  // host data: at a constant place it is a parameter of the program, and counts as open
     bool is_related;     // a lost value that the program keeps in some relation to others
+    bool may_be_stray;   // a shuffle's result that may come from a lane which took no part
     bool may_alias;      // a pointer that may point to any object that has escaped
     const void *origin;  // the `cause` of Terms when it was lost
     Term *fact;          // always holds; may be NULL

@@ -35,6 +35,8 @@ typedef struct {
 
 typedef struct Object Object;
 typedef struct Tensor Tensor;
+typedef struct Exchange Exchange;
+typedef struct Refusal Refusal;
 typedef LIST(Tensor *) Tensors;
 
 // Arithmetic that may not fit its type.
@@ -59,6 +61,8 @@ typedef struct {
     const IrNode *window;  // the part that a pointer stays in: a WINDOW, or the CALL that cut it from a pool
     Term *window_start, *window_size;
     const Tensor *tensor; // that a pointer was taken from
+    const IrNode *null;   // the constant that a null pointer started as
+    Term *stray;          // when the value rests on what a shuffle read from a lane that took no part
 } Marks;
 
 // A pointer is the id of an object, or a choice between ids, and an offset in `bits`. Id 0 is no object.
@@ -78,6 +82,9 @@ struct Object {
     Value size_argument;   // of the allocating call
     const IrNode *size_node, *element;
     Term *exists; // false when the allocation gave null
+    Term *device; // that was current when the runtime allocated it; NULL for other memory
+    Term *start;  // the low bits of its address, where they are not known and the program has looked at them
+    uint32_t alignment_bytes; // that a variable is declared with; see engine/trace/placement.h
     bool is_variable;
     bool is_dynamic_shared;
     bool is_shadow;       // what host code gets when it takes a device variable's address
@@ -107,6 +114,14 @@ typedef struct {
 
 typedef struct Event Event;
 
+// How a launch's blocks must be laid out on the device.
+typedef struct {
+    Term *cluster[3]; // blocks; NULL without clusters
+    bool is_cooperative;
+    Term *processors;           // the device's, when the program has asked; else NULL
+    Term *blocks_per_processor; // that an occupancy query gave for this kernel and block; else NULL
+} Placing;
+
 typedef struct Launch {
     Site site; // no node for a kernel with no launch in view
     const IrFunction *kernel;
@@ -129,6 +144,9 @@ typedef struct Launch {
     Site granted;
     Term *heap_limit_bytes; // 0 when none was set
     Site heap_limit, late_heap_limit;
+    Placing placing;
+    Term *device, *peers; // the current one; see engine/trace/peers.h
+    Site device_chosen;
     const Event *events; // the thread's, in order
     size_t event_count;
     const struct Launch *previous;
@@ -145,6 +163,7 @@ typedef enum {
     EVENT_EXCHANGE,   // a warp-wide operation, or synchronisation that is not modelled
     EVENT_LAUNCH,
     EVENT_ERROR_CHECK,
+    EVENT_CALL, // of the runtime or a library: one that may be refused, or that clears an error
 } EventKind;
 
 typedef enum { SIDE_ANY, SIDE_HOST, SIDE_DEVICE } Side;
@@ -160,6 +179,9 @@ struct Event {
     size_t iteration_count;
 
     Region region;
+    Term *points_there;       // the part of the path that picks the region among the pointer's targets
+    uint32_t alignment_bytes; // ACCESS: what its address must be a multiple of; 0 for nothing
+    Term *stray;              // ACCESS: see Marks, of the value that it stores
     bool reads, writes, is_atomic;
     bool is_opaque;   // EXCHANGE: may do anything to shared memory. ACCESS: which bytes it uses is not known
     Term *stored;     // NULL when not known
@@ -170,6 +192,10 @@ struct Event {
     Value size;       // TRANSFER: the size argument
     const IrNode *size_node;
     Region other; // TRANSFER: the other end of a copy; no object for a fill
+    const char
+        *operand; // TRANSFER: NULL unless it is no copy but an operand of a library's work, on a stream not known
+    const Exchange *exchange; // EXCHANGE: NULL unless its mask is known
+    const Refusal *refusal;   // CALL: may be NULL
 };
 
 typedef struct {

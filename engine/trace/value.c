@@ -93,6 +93,8 @@ static Marks *combined(Terms *terms, const Marks *a, const Marks *b)
         marks->measures_a_size = b->measures_a_size;
         marks->measures_a_value = b->measures_a_value;
     }
+    if (!a->null)
+        marks->null = b->null;
     if (!a->doubt)
         marks->doubt = b->doubt;
     return marks;
@@ -107,8 +109,30 @@ const Marks *marks_join(Terms *terms, const Marks *a, const Marks *b)
     Marks *marks = combined(terms, a, b);
     if (b->unset)
         marks->unset = a->unset ? term_or(terms, a->unset, b->unset) : b->unset;
+    if (b->stray)
+        marks->stray = a->stray ? term_or(terms, a->stray, b->stray) : b->stray;
     marks->wrap = a->wrap ? add_wraps(terms, b->wrap, terms->one, a->wrap) : b->wrap;
     return marks;
+}
+
+// When the condition may hold, if a value in it is stray and so may be anything; NULL when none is.
+static Term *holds_by_chance(Terms *terms, Term *condition)
+{
+    const TermList lost = term_symbols(terms, condition, SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < lost.count; i++)
+        if (lost.items[i]->symbol->may_be_stray)
+            return term_without(terms, condition, terms->one, SYMBOL_ANY & ~SYMBOL_UNKNOWN);
+    return NULL;
+}
+
+static Term *stray_choice(Terms *terms, Term *condition, Term *a, Term *b)
+{
+    a = a ? a : terms->zero;
+    b = b ? b : terms->zero;
+    Term *may_hold = holds_by_chance(terms, condition);
+    return may_hold ? term_or(terms, term_and(terms, may_hold, a),
+                              term_and(terms, holds_by_chance(terms, term_not(terms, condition)), b))
+                    : term_choice(terms, condition, a, b);
 }
 
 static const Marks *marks_choice(Terms *terms, Term *condition, const Marks *a, const Marks *b)
@@ -118,6 +142,8 @@ static const Marks *marks_choice(Terms *terms, Term *condition, const Marks *a, 
     Marks *marks = combined(terms, a, b);
     Term *unset = term_choice(terms, condition, a->unset ? a->unset : terms->zero, b->unset ? b->unset : terms->zero);
     marks->unset = term_is_false(unset) ? NULL : unset;
+    if (a->stray || b->stray)
+        marks->stray = stray_choice(terms, condition, a->stray, b->stray);
     if (a->wrap != b->wrap)
         marks->wrap = add_wraps(terms, b->wrap, term_not(terms, condition), add_wraps(terms, a->wrap, condition, NULL));
     if (a->window != b->window || a->window_start != b->window_start || a->window_size != b->window_size)
@@ -151,9 +177,10 @@ Value value_substitute(Terms *terms, Value value, const Binding *bindings, size_
 {
     value.bits = term_substitute(terms, value.bits, bindings, count);
     value.object = term_substitute(terms, value.object, bindings, count);
-    if (value.marks->unset || value.marks->wrap || value.marks->window) {
+    if (value.marks->unset || value.marks->wrap || value.marks->window || value.marks->stray) {
         Marks *marks = value_mark(terms, &value);
         marks->unset = marks->unset ? term_substitute(terms, marks->unset, bindings, count) : NULL;
+        marks->stray = marks->stray ? term_substitute(terms, marks->stray, bindings, count) : NULL;
         marks->wrap = substitute_wraps(terms, marks->wrap, bindings, count);
         marks->window_start = marks->window ? term_substitute(terms, marks->window_start, bindings, count) : NULL;
         marks->window_size = marks->window ? term_substitute(terms, marks->window_size, bindings, count) : NULL;

@@ -1,68 +1,15 @@
 // Inline PTX: its barriers, and the memory that it uses.
 #include "plugin/lower/lowering.h"
+#include "plugin/lower/ptx.h"
+
+extern "C" {
+#include "ir/gpu.h"
+}
 
 using namespace clang;
 
 namespace cuvet
 {
-namespace
-{
-
-// What one instruction does with an operand in brackets.
-struct Use {
-    unsigned operand;
-    int64_t offset_bytes = 0;
-    int64_t bytes = 0; // 0 when it is not known
-    bool writes = false;
-};
-
-// The bytes that a plain load, store or atomic moves; 0 for any other instruction.
-int64_t moved_bytes(StringRef opcode)
-{
-    SmallVector<StringRef> words;
-    opcode.split(words, '.');
-    if (!is_one_of(words[0], {"ld", "ldu", "st", "atom", "red"}) || llvm::is_contained(words, "async") ||
-        llvm::is_contained(words, "bulk"))
-        return 0;
-    int64_t lanes = 1, bits = 0;
-    for (StringRef word : ArrayRef(words).drop_front()) {
-        const bool is_pair = word.consume_back("x2");
-        int64_t number = 0;
-        if (word.drop_while(llvm::isAlpha).getAsInteger(10, number))
-            continue;
-        if (word.starts_with("v"))
-            lanes = number;
-        else if (is_one_of(word.take_while(llvm::isAlpha), {"b", "u", "s", "f", "bf"}))
-            bits = is_pair ? 2 * number : number;
-    }
-    return lanes * bits / 8;
-}
-
-// The uses of `[%N]` and `[%N+offset]`.
-SmallVector<Use> uses_in(StringRef text)
-{
-    SmallVector<Use> uses;
-    for (StringRef instruction : llvm::split(text, ';')) {
-        instruction = instruction.ltrim(" \t\n\r{}");
-        // Whether an instruction under a predicate or after a branch runs is not modelled.
-        const StringRef opcode = text.contains("bra") ? "" : instruction.take_until(llvm::isSpace);
-        for (StringRef rest = instruction.split('[').second; !rest.empty(); rest = rest.split('[').second) {
-            StringRef inside = rest.split(']').first.trim();
-            Use use{};
-            if (!inside.consume_front("%") || inside.consumeInteger(10, use.operand))
-                continue;
-            inside = inside.ltrim();
-            if (inside.empty() || (inside.consume_front("+") && !inside.trim().getAsInteger(0, use.offset_bytes)))
-                use.bytes = moved_bytes(opcode);
-            use.writes = !opcode.starts_with("ld");
-            uses.push_back(use);
-        }
-    }
-    return uses;
-}
-
-} // namespace
-
 Node FunctionLowering::assembly(const GCCAsmStmt *statement)
 {
     const std::string written = statement->getAsmString();
@@ -73,25 +20,61 @@ Node FunctionLowering::assembly(const GCCAsmStmt *statement)
     if (text == "trap" || text == "exit")
         return make(IR_HALT, NOTHING);
 
-    const SmallVector<Use> uses = uses_in(written);
-    size_t known_uses = 0;
-    Nodes parts, inputs;
-    for (unsigned i = 0; i < statement->getNumInputs(); i++) {
-        const Expr *input = statement->getInputExpr(i);
-        Node given = lower(input);
-        const auto is_its = [&](const Use &use) { return use.operand == statement->getNumOutputs() + i; };
-        if (!input->getType()->isPointerType() || input->isGLValue() || llvm::none_of(uses, is_its) ||
-            llvm::any_of(uses, [&](const Use &use) { return is_its(use) && !use.bytes; })) {
-            inputs.push_back(given);
-            continue;
+    const SmallVector<PtxUse> uses = ptx_uses(written);
+    const unsigned first_input = statement->getNumOutputs();
+    Nodes parts, values, inputs;
+    for (unsigned i = 0; i < statement->getNumInputs(); i++)
+        values.push_back(pin(lower(statement->getInputExpr(i)), parts));
+    const auto is_input = [&](const PtxValue &value) {
+        return !value.operand || (*value.operand >= first_input && *value.operand - first_input < values.size() &&
+                                  !statement->getInputExpr(*value.operand - first_input)->isGLValue());
+    };
+    const auto value_of = [&](const PtxValue &value, IrType type) {
+        return value.operand ? convert(values[*value.operand - first_input], type) : integer(type, value.number);
+    };
+    const auto is_known = [&](const PtxUse &use) {
+        return use.is_known && is_input(use.address) && is_input(use.bytes) && is_input(use.runs);
+    };
+    const auto access_of = [&](const PtxUse &use) -> Node {
+        const Node address = field(value_of(use.address, POINTER), use.address.number);
+        const uint16_t flags = function.is_system ? 0 : IR_ACCESS;
+        if (use.is_plain) {
+            IrNode *access = make(IR_TOUCH, POINTER, address, use.bytes.number);
+            access->flags = flags | (use.writes ? IR_WRITES : 0) | IR_VOLATILE;
+            access->alignment_bytes = use.alignment_bytes;
+            return access;
         }
-        given = pin(given, parts);
-        for (const Use &use : llvm::make_filter_range(uses, is_its)) {
-            IrNode *access = make(IR_TOUCH, POINTER, field(given, use.offset_bytes), use.bytes);
-            access->flags = (function.is_system ? 0 : IR_ACCESS) | (use.writes ? IR_WRITES : 0) | IR_VOLATILE;
-            parts.push_back(access);
-            known_uses++;
+        IrNode *access =
+            make(IR_CALL, NOTHING,
+                 {make(IR_FUNCTION, POINTER, {}, 0, module.intrinsic(use.writes ? "__cuvet_write" : "__cuvet_read")),
+                  address, value_of(use.bytes, SIZE),
+                  use.is_aligned_to_size ? value_of(use.bytes, UINT32) : integer(UINT32, use.alignment_bytes)});
+        access->flags = flags;
+        return access;
+    };
+    for (const PtxUse &use : llvm::make_filter_range(uses, is_known)) {
+        Node access = access_of(use);
+        if (use.lanes < GPU_WARP_THREADS) {
+            const Node lane =
+                make(IR_REM, UINT32,
+                     {linear_index(IR_THREAD_INDEX, IR_BLOCK_SIZE, UINT32), integer(UINT32, GPU_WARP_THREADS)});
+            access = make(IR_IF, NOTHING, {make(IR_LT, BOOLEAN, {lane, integer(UINT32, use.lanes)}), access});
         }
+        parts.push_back(use.runs.operand ? make(IR_IF, NOTHING, {value_of(use.runs, BOOLEAN), access}) : access);
+    }
+    const size_t known_uses = llvm::count_if(uses, is_known);
+    // What an input points to is lost unless every use of it is known.
+    for (unsigned i = 0; i < values.size(); i++) {
+        const auto is_its = [&](const PtxUse &use) { return use.address.operand == first_input + i; };
+        if (llvm::none_of(uses, is_its) || !llvm::all_of(llvm::make_filter_range(uses, is_its), is_known))
+            inputs.push_back(values[i]);
+    }
+    if (first_input == 1 && values.size() == 1 && ptx_only_converts_address(written) &&
+        !is_aggregate(statement->getOutputExpr(0)->getType())) {
+        const Expr *output = statement->getOutputExpr(0);
+        const IrType type = module.type_of(output->getType());
+        parts.push_back(touch(make(IR_STORE, type, {address(output), convert(values[0], type)}), output));
+        return sequence(parts);
     }
     const bool synchronises =
         mentions_any(text, {"bar.", "barrier", "cp.async", "st.shared", "st.volatile.shared", "st.async", "atom.shared",

@@ -93,6 +93,7 @@ Node FunctionLowering::configured_launch(const Call &call)
     }
     for (const auto [given, parameter] : llvm::zip(call.arguments.drop_front(2), signature->param_types()))
         operands.push_back(coerced_argument(given, parameter));
+    parts.push_back(call_intrinsic("__cuvet_launch_attributes", configuration));
     parts.push_back(make(IR_LAUNCH, type_of(call.expression), operands));
     return sequence(parts);
 }

@@ -149,6 +149,8 @@ const FunctionDecl *Models::find(const FunctionDecl *function, StringRef name)
     const auto [entry, is_new] = found.try_emplace(function->getCanonicalDecl());
     if (!is_new || !sema.getLangOpts().CPlusPlus11 || function->isVariadic())
         return entry->second;
+    // A library's form of a function for 64-bit sizes has the same model.
+    name.consume_back("_64");
     DiagnosticsEngine &diagnostics = sema.getDiagnostics();
     const bool was_muted = diagnostics.getSuppressAllDiagnostics();
     diagnostics.setSuppressAllDiagnostics(!SHOWS_ERRORS);

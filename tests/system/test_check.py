@@ -28,6 +28,15 @@ class Usage(ProjectTest):
             self.assertGreater(len(options), 5)
             self.assertEqual([option for option in options if option.rstrip(")") not in manual], [])
 
+    def test_a_cuda_error_leads_to_the_rules_that_cause_it(self):
+        for words, rule in [("misaligned address", "misaligned-access"), ("cudaErrorInvalidPitchValue", "api-argument"),
+                            ("700", "null-pointer"), ("CUBLAS_STATUS_INVALID_VALUE", "api-argument"),
+                            ("RuntimeError: CUDA error: an illegal memory access was encountered", "global-bounds"),
+                            ("illegal memory access", "wrong-device"), ("CUDA_ERROR_ILLEGAL_ADDRESS", "global-bounds"),
+                            ("invalid configuration argument", "launch-config")]:
+            self.assertIn(f"\n  {rule} ", self.cuvet("explain", words).stdout)
+        self.assertNotIn("global-bounds", self.cuvet("explain", "invalid device symbol").stdout)
+
     def test_every_rule_is_explained(self):
         rules = [line.split()[0] for line in self.cuvet("rules").stdout.splitlines()]
         self.assertIn("sizeof-misuse", rules)

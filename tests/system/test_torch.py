@@ -34,7 +34,7 @@ class Extensions(ProjectTest):
         return done.stdout, self.sarif_run("out.sarif")
 
     def test_each_mark_has_one_finding_and_nothing_else_has(self):
-        files = [CASES / "layout.cu", CASES / "sizes.cu"]
+        files = [CASES / "addresses.cu", CASES / "layout.cu", CASES / "sizes.cu"]
         text, run = self.check("--root", ROOT, *files, status=1)
         found = defaultdict(set)
         for rule, uri, line in places(run):

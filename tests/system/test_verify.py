@@ -162,13 +162,15 @@ class WithoutGpu(VerifyTest):
         names = ["barrier-divergence/inside-the-halving", "copy-bounds/results-on-the-stack",
                  "device-heap-leak/stack-without-destructor", "dynamic-shared-limit/static-beside-dynamic",
                  "index-overflow/widened-too-late", "local-bounds/taps-library", "shared-block-index/staging-helper",
-                 "shared-uninit/halo-never-loaded", "uninit-index/photon-grid"]
+                 "shared-uninit/halo-never-loaded", "uninit-index/photon-grid",
+                 "misaligned-access/rows-of-any-length", "warp-mask/tail-returns", "api-argument/pitch-in-elements"]
         for name in names:
             self.write(f"{name}.cu", (TESTCASES / f"{name}.bug.cu").read_bytes())
         self.cuvet("bundle", "-o", "bundle", *(f"{name}.cu" for name in names if "library" not in name))
         self.run_program(HARNESS, "--build-only", "--keep", "kept", "bundle")
         probed = "".join(file.read_text() for file in self.folder.glob("kept/case-*/probed/*/*.cu"))
-        for edit in ["Barrier", "HostArray", "New<", "Site", "Arithmetic", "Guarded<", "poison_shared", "poison(z)"]:
+        for edit in ["Barrier", "HostArray", "New<", "Site", "Arithmetic", "Guarded<", "poison_shared", "poison(z)",
+                     "watch_lanes<", "accepted("]:
             self.assertIn(f"cuvet::{edit}", probed)
         self.cuvet("verify", "--build-only", "local-bounds/taps-library.cu")
         (reproducer,) = self.folder.glob("verified/reproducers/*.cu")

@@ -1,0 +1,117 @@
+// What the models of host libraries say of the work that they give the device. models/work.h describes it.
+#include "engine/api/refusals.h"
+#include "engine/exec/access.h"
+#include "engine/memory/memory.h"
+
+#include <string.h>
+
+enum { WRITES = 1, ON_HOST = 2, ON_EITHER = 4 };
+
+// The function that the user's code called, without the suffix of its version.
+static const char *library_function(Machine *machine)
+{
+    const Frame *frame = machine->frame;
+    while (frame->caller && frame->caller->routine->function->is_system &&
+           !strncmp(frame->routine->function->name, "cuvet::", strlen("cuvet::")))
+        frame = frame->caller;
+    const char *name = frame->routine->function->name, *suffix = strstr(name, "_v2");
+    return suffix ? arena_format(machine->arena, "%.*s%s", (int)(suffix - name), name, suffix + strlen("_v2")) : name;
+}
+
+static const char *text_of(Machine *machine, const ApiCall *call, size_t index)
+{
+    const Object *literal = pointer_object(machine->world, api_argument(machine, call, index));
+    return literal && literal->storage->text ? literal->storage->text : "";
+}
+
+static Value use_buffer(Machine *machine, const ApiCall *call)
+{
+    const Value pointer = api_argument(machine, call, 0);
+    Term *bytes = api_argument(machine, call, 1).bits;
+    Targets targets;
+    pointer_targets(machine->world, pointer, &targets);
+    for (size_t i = 0; i < targets.count && !machine->world->probing && !machine->thread; i++) {
+        Event *event = access_event(machine, EVENT_TRANSFER, call->node, &targets.items[i], pointer, bytes);
+        event->writes = call->model->code & WRITES;
+        event->reads = !event->writes;
+        event->side = call->model->code & ON_HOST ? SIDE_HOST : call->model->code & ON_EITHER ? SIDE_ANY : SIDE_DEVICE;
+        event->api = library_function(machine);
+        event->operand = text_of(machine, call, 2);
+        event->size = value_of(machine->terms, bytes);
+        event->other = access_region(machine, &(Target){NULL, machine->terms->one, machine->terms->zero},
+                                     value_nothing(machine->terms), bytes);
+    }
+    if (call->model->code & WRITES)
+        memory_forget_at(machine->world, pointer, bytes);
+    return value_nothing(machine->terms);
+}
+
+static Value refuse_if(Machine *machine, const ApiCall *call)
+{
+    enum { CONDITION, WHY, FIRST, SECOND, ADVICE };
+    const Refusal refusal = {term_truth(machine->terms, api_argument(machine, call, CONDITION).bits),
+                             text_of(machine, call, WHY),
+                             {api_argument(machine, call, FIRST).bits, api_argument(machine, call, SECOND).bits},
+                             .advice = text_of(machine, call, ADVICE)};
+    return value_of(machine->terms, refusals_emit(machine, call->node, library_function(machine), refusal));
+}
+
+static Value is_constant(Machine *machine, const ApiCall *call)
+{
+    return value_constant(machine->terms, term_is_constant(api_argument(machine, call, 0).bits));
+}
+
+// The record is no allocation of the program's, so no rule hears of it.
+static Value new_record(Machine *machine, const ApiCall *call)
+{
+    return value_address(machine->terms, object_new(machine->world, SPACE_HOST, api_argument(machine, call, 0).bits,
+                                                    machine_site(machine, NULL)));
+}
+
+static Value number_of(Machine *machine, const ApiCall *call)
+{
+    return api_argument(machine, call, 0);
+}
+
+static Value record_of_number(Machine *machine, const ApiCall *call)
+{
+    const Value number = api_argument(machine, call, 0);
+    return pointer_object(machine->world, number)
+               ? number
+               : value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "a handle that is not followed");
+}
+
+static Value is_nonzero(Machine *machine, const ApiCall *call)
+{
+    const Term *bytes = api_argument(machine, call, 1).bits;
+    if (!term_is_constant(bytes) || (bytes->constant != sizeof(float) && bytes->constant != sizeof(double)))
+        return value_nothing(machine->terms);
+    const Value real =
+        memory_load(machine->world, api_argument(machine, call, 0), (IrType){IR_FLOAT, (uint8_t)bytes->constant});
+    return value_constant(machine->terms, term_is_true(real.bits));
+}
+
+static Value pointer_in(Machine *machine, const ApiCall *call)
+{
+    Terms *terms = machine->terms;
+    Value element = api_argument(machine, call, 0);
+    element.bits =
+        term_add(terms, element.bits, term_times(terms, api_argument(machine, call, 1).bits, TYPE_POINTER.size_bytes));
+    return memory_load(machine->world, element, TYPE_POINTER);
+}
+
+const ApiModel api_work[] = {
+    API_ROW_WITH("__cuvet_device_read", use_buffer, 0, WRITES_NOTHING),
+    API_ROW("__cuvet_device_write", use_buffer, WRITES),
+    API_ROW_WITH("__cuvet_host_read", use_buffer, ON_HOST, WRITES_NOTHING),
+    API_ROW_WITH("__cuvet_either_read", use_buffer, ON_EITHER, WRITES_NOTHING),
+    API_ROW("__cuvet_either_write", use_buffer, ON_EITHER | WRITES),
+    API_ROW_WITH("__cuvet_is_nonzero", is_nonzero, 0, WRITES_NOTHING),
+    API_ROW_WITH("__cuvet_pointer_in", pointer_in, 0, WRITES_NOTHING | FOLLOWS_POINTERS),
+    API_ROW_WITH("__cuvet_refuse_if", refuse_if, 0, WRITES_NOTHING),
+    API_ROW("__cuvet_is_constant", is_constant, 0),
+    API_ROW("__cuvet_new_record", new_record, 0),
+    API_ROW("__cuvet_number_of", number_of, 0),
+    API_ROW("__cuvet_record_of", record_of_number, 0),
+    {0},
+};

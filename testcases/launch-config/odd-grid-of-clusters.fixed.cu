@@ -1,0 +1,16 @@
+// The repaired twin of odd-grid-of-clusters.bug.cu.
+__global__ void __cluster_dims__(2, 1, 1) mark(int *marks, int count)
+{
+    if (blockIdx.x < count)
+        marks[blockIdx.x] = 1;
+}
+
+int main()
+{
+    const int count = 5;
+    const int blocks = (count + 1) / 2 * 2;
+    int *marks;
+    cudaMalloc(&marks, count * sizeof(int));
+    mark<<<blocks, 1>>>(marks, count);
+    return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
+}

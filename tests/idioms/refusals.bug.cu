@@ -1,0 +1,168 @@
+// Calls that the runtime refuses, and some that it takes. Run on a GPU, this prints what each call returns.
+#include <cooperative_groups.h>
+#include <cstdio>
+#include <cstdlib>
+
+#define TRY(call) printf("%d %s\n", __LINE__, cudaGetErrorName(call))
+
+template <class T> static T *on_device(size_t count)
+{
+    T *pointer;
+    cudaMalloc(&pointer, count * sizeof(T));
+    cudaMemset(pointer, 0, count * sizeof(T));
+    return pointer;
+}
+
+static float image[16][100];
+__constant__ float weights[8];
+__device__ int counter;
+__device__ float *devicePointer;
+__managed__ int shared_counter;
+static int plain;
+
+void pitches()
+{
+    float *d;
+    size_t pitch;
+    cudaMallocPitch(&d, &pitch, sizeof image[0], 16);
+    TRY(cudaMemcpy2D(d, pitch, image, 400, 400, 16, cudaMemcpyHostToDevice));
+    TRY(cudaMemcpy2D(d, pitch / sizeof(float), image, 400, 400, 16, cudaMemcpyHostToDevice)); // expect: api-argument
+    TRY(cudaMemcpy2DAsync(image, 100, d, pitch, 400, 16, cudaMemcpyDeviceToHost)); // expect: api-argument
+    TRY(cudaMemcpy2D(d, sizeof(float), image, 400, sizeof(float), 16, cudaMemcpyHostToDevice));
+    TRY(cudaMemset2D(d, 100, 0, 400, 16)); // expect: api-argument
+    TRY(cudaMemset2D(d, pitch, 0, 400, 16));
+    cudaArray_t array;
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaMallocArray(&array, &format, 100, 16);
+    TRY(cudaMemcpy2DToArray(array, 0, 0, image, 100, 400, 16, cudaMemcpyHostToDevice)); // expect: api-argument
+    TRY(cudaMemcpy2DFromArray(image, 100, array, 0, 0, 400, 16, cudaMemcpyDeviceToHost)); // expect: api-argument
+    TRY(cudaMemcpy2DToArray(array, 0, 0, image, 400, 400, 16, cudaMemcpyHostToDevice));
+}
+
+template <class T> static cudaError_t upload(const T &symbol, const void *host)
+{
+    return cudaMemcpyToSymbol(symbol, host, sizeof(T));
+}
+
+void symbols()
+{
+    int one = 1;
+    float *d = on_device<float>(8);
+    void *address;
+    size_t bytes;
+    TRY(cudaMemcpyToSymbol(counter, &one, sizeof one));
+    TRY(cudaMemcpyToSymbol(weights, image, 16, 16));
+    TRY(cudaMemcpyToSymbol(devicePointer, &d, sizeof d));
+    TRY(cudaMemcpyToSymbol(shared_counter, &one, sizeof one));
+    TRY(cudaMemcpyToSymbol((const void *)&counter, &one, sizeof one));
+    TRY(cudaMemcpyToSymbol(weights, d, 32, 0, cudaMemcpyDeviceToDevice));
+    TRY(upload(weights, image));
+    TRY(cudaMemcpyToSymbol(&counter, &one, sizeof one)); // expect: api-argument
+    TRY(cudaMemcpyFromSymbol(&one, &counter, sizeof one)); // expect: api-argument
+    TRY(cudaMemcpyToSymbol("weights", image, 32)); // expect: api-argument
+    TRY(cudaMemcpyToSymbol(weights + 4, image, 16)); // expect: api-argument
+    TRY(cudaMemcpyToSymbol(d, image, 8)); // expect: api-argument
+    TRY(cudaMemcpyToSymbolAsync(plain, &one, sizeof one)); // expect: api-argument
+    TRY(cudaGetSymbolAddress(&address, &weights)); // expect: api-argument
+    TRY(cudaGetSymbolSize(&bytes, &weights)); // expect: api-argument
+    TRY(cudaMemcpyToSymbol(counter, &one, sizeof one, 0, cudaMemcpyDeviceToHost)); // expect: api-argument
+    TRY(cudaMemcpyFromSymbol(&one, counter, sizeof one, 0, cudaMemcpyHostToDevice)); // expect: api-argument
+}
+
+void frees()
+{
+    int *pinned, *managed, *pooled, *d = on_device<int>(64), *host = (int *)malloc(256);
+    void *variable;
+    cudaMallocHost(&pinned, 256);
+    cudaMallocManaged(&managed, 256);
+    cudaMallocAsync(&pooled, 256, 0);
+    cudaGetSymbolAddress(&variable, counter);
+    TRY(cudaFree(pinned)); // expect: api-argument
+    TRY(cudaFreeHost(managed)); // expect: api-argument
+    TRY(cudaFreeHost(host)); // expect: api-argument
+    TRY(cudaFree(d + 1)); // expect: api-argument
+    TRY(cudaFree(managed + 8)); // expect: api-argument
+    TRY(cudaFreeHost(pinned + 8)); // expect: api-argument
+    TRY(cudaFreeAsync(pooled + 8, 0)); // expect: api-argument
+    TRY(cudaFree(variable)); // expect: api-argument
+    TRY(cudaMemPrefetchAsync(d, 256, cudaMemLocation{cudaMemLocationTypeDevice, 0}, 0)); // expect: api-argument
+    TRY(cudaMemAdvise(d, 256, cudaMemAdviseSetReadMostly, cudaMemLocation{cudaMemLocationTypeDevice, 0})); // expect: api-argument
+    TRY(cudaHostRegister(pinned, 256, 0)); // expect: api-argument
+    TRY(cudaHostRegister(d, 256, 0)); // expect: api-argument
+    TRY(cudaHostUnregister(pinned)); // expect: api-argument
+    TRY(cudaFree(nullptr));
+    TRY(cudaFree(pooled));
+    TRY(cudaFreeAsync(d, 0));
+    TRY(cudaFree(managed));
+    TRY(cudaFreeHost(pinned));
+}
+
+void fallback()
+{
+    int *pinned;
+    cudaMallocHost(&pinned, 256);
+    if (cudaFree(pinned) != cudaSuccess)
+        TRY(cudaFreeHost(pinned));
+}
+
+void events()
+{
+    cudaEvent_t start, stop, ordering, idle;
+    float ms;
+    cudaEventCreate(&start);
+    cudaEventCreateWithFlags(&stop, cudaEventBlockingSync);
+    cudaEventCreate(&ordering, cudaEventDisableTiming);
+    cudaEventCreate(&idle);
+    cudaEventRecord(start), cudaEventRecord(stop), cudaEventRecord(ordering);
+    cudaDeviceSynchronize();
+    TRY(cudaEventElapsedTime(&ms, start, stop));
+    TRY(cudaEventElapsedTime(&ms, start, ordering)); // expect: api-argument
+    TRY(cudaEventElapsedTime(&ms, idle, stop)); // expect: api-argument
+    TRY(cudaEventCreateWithFlags(&idle, cudaEventInterprocess)); // expect: api-argument
+}
+
+void timingIsOptional()
+{
+    cudaEvent_t event;
+    float ms;
+    cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    cudaEventRecord(event);
+    if (cudaEventElapsedTime(&ms, event, event) != cudaSuccess)
+        cudaGetLastError();
+}
+
+__global__ void step(int *x) { x[blockIdx.x] = 1; }
+__global__ void together() { cooperative_groups::this_grid().sync(); }
+
+static cudaError_t launch_in_clusters(unsigned blocks)
+{
+    cudaLaunchAttribute attribute = {};
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {4, 1, 1};
+    cudaLaunchConfig_t config = {};
+    config.gridDim = blocks;
+    config.blockDim = 1;
+    config.attrs = &attribute;
+    config.numAttrs = 1;
+    return cudaLaunchKernelEx(&config, step, on_device<int>(blocks)); // expect: launch-config
+}
+
+void launches()
+{
+    TRY(launch_in_clusters(10));
+    int processors, each;
+    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, together, 256, 0);
+    TRY(cudaLaunchCooperativeKernel((void *)together, processors * each, 256, nullptr));
+    TRY(cudaLaunchCooperativeKernel((void *)together, 64, 256, nullptr));
+    TRY(cudaLaunchCooperativeKernel((void *)together, processors * each + 1, 256, nullptr)); // expect: launch-config
+    TRY(cudaLaunchCooperativeKernel((void *)together, processors * 4, 1024, nullptr)); // expect: launch-config
+    TRY(cudaLaunchCooperativeKernel((void *)together, (1 << 22) / 256, 256, nullptr)); // expect: launch-config
+    if (4096 <= processors * each)
+        TRY(cudaLaunchCooperativeKernel((void *)together, 4096, 256, nullptr));
+}
+
+int main()
+{
+    pitches(), symbols(), frees(), fallback(), events(), timingIsOptional(), launches();
+}
