@@ -96,7 +96,7 @@ class Yardstick:
             if not options.list:
                 found = self.finds(site, latent=False)
                 for column, holds in (("planted", True), ("default", found),
-                                      ("latent", found or self.finds(site, latent=True))):
+                                      ("latent", found or (options.latent and self.finds(site, latent=True)))):
                     tally[site.edit.kind, column] += holds
                     tally["all", column] += holds
 
@@ -109,6 +109,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=5, help="faults to plant in each project")
     parser.add_argument("--seed", type=int, default=1, help="of the draw")
     parser.add_argument("--kind", action="append", choices=KINDS, help="plant these kinds only")
+    parser.add_argument("--latent", action="store_true", help="try each missed fault again with --latent")
     parser.add_argument("--list", action="store_true", help="print the draw, and analyse nothing")
     parser.add_argument("--root", type=Path, help="the folder to copy, when it is not the sources' repository")
     parser.add_argument("--arch", default="sm_90", help="the architecture")
@@ -127,9 +128,10 @@ def main() -> int:
                 print(f"{database}: error: {error}", file=sys.stderr)
                 return 2
     if tally:
-        print("\n| Fault | Planted | Found | With `--latent` |\n|---|---|---|---|")
+        columns = {"planted": "Planted", "default": "Found", **({"latent": "With `--latent`"} if options.latent else {})}
+        print("\n| Fault |", " | ".join(columns.values()), "|\n" + "|---" * (len(columns) + 1) + "|")
         for kind in (kind for kind in (*KINDS, "all") if tally[kind, "planted"]):
-            print(f"| {kind} | {tally[kind, 'planted']} | {tally[kind, 'default']} | {tally[kind, 'latent']} |")
+            print(f"| {kind} |", " | ".join(str(tally[kind, column]) for column in columns), "|")
     return 0
 
 

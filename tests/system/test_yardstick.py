@@ -52,7 +52,7 @@ class Yardstick(ProjectTest):
 
     def test_each_kind_is_planted_in_compiled_code_and_found_without_touching_the_project(self):
         before = self.files()
-        printed = self.yardstick("build", "--count", "9").stdout
+        printed = self.yardstick("build", "--count", "9", "--latent").stdout
         self.assertEqual(self.files(), before)
         self.assertRegex(printed, r"project: 0 findings; 4 accesses: 3 proved .* CPU s, \d+ MiB")
         self.assertIn("only 6 sites", printed)
@@ -66,7 +66,7 @@ class Yardstick(ProjectTest):
 
     def test_a_harmless_edit_is_missed_at_both_levels(self):
         self.write("project/main.cu", MAIN.replace("100", "128"))
-        printed = self.yardstick("build", "--kind", "guard").stdout
+        printed = self.yardstick("build", "--kind", "guard", "--latent").stdout
         self.assertRegex(printed, r"default: missed .*\n    --latent: missed")
         self.assertIn("| all | 1 | 0 | 0 |", printed)
 
