@@ -4,6 +4,7 @@
 #include "support/file.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { BUILD_LIMIT_SECONDS = 900, MAX_WITNESS_ARGUMENT = 256 };
@@ -11,6 +12,7 @@ enum { BUILD_LIMIT_SECONDS = 900, MAX_WITNESS_ARGUMENT = 256 };
 const char *tool_failure(Arena *arena, const char *tool, const Process *process)
 {
     const char *errors = process->errors ? process->errors : "", *line = strstr(errors, "error");
+    line = line ? line : strstr(errors, "Error");
     while (line && line > errors && line[-1] != '\n')
         line--;
     line = line ? line : errors;
@@ -66,6 +68,33 @@ static void add_libraries(const Bench *bench, const Program *program, Strings *w
     }
 }
 
+static void add_driver(const Bench *bench, const Subject *subject, const char *folder, const char *step, Strings *words)
+{
+    Arena *arena = bench->sources->arena;
+    const char *python = getenv("PYTHON");
+    const char *const driver[] = {python && *python ? python : "python3", "-B",
+                                  path_join(arena, bench->kernels, "drive_extension.py"), step,
+                                  in_copy(bench, folder, subject->reproducer)};
+    add_words(arena, words, driver, COUNT(driver));
+}
+
+static const char *build_extension(const Bench *bench, const Subject *subject, bool is_probed, const char *folder)
+{
+    Arena *arena = bench->sources->arena;
+    Strings words = {0};
+    add_driver(bench, subject, folder, "build", &words);
+    if (is_probed) {
+        LIST_PUSH(arena, words, bench->kernels);
+        add_words(arena, &words, bench->runtime.items, bench->runtime.count);
+    }
+    LIST_PUSH(arena, words, NULL);
+    const int capability = gpu_find(bench->architecture) ? gpu_find(bench->architecture)->capability : 0;
+    const char *const environment[] = {
+        capability ? arena_format(arena, "TORCH_CUDA_ARCH_LIST=%d.%d", capability / 10, capability % 10) : NULL, NULL};
+    Process python = {.argv = words.items, .environment = environment, .limit_seconds = BUILD_LIMIT_SECONDS};
+    return process_run(arena, &python) ? NULL : tool_failure(arena, "PyTorch's build", &python);
+}
+
 const char *bench_build(const Bench *bench, const Subject *subject, Patch *patch, const char *folder)
 {
     Arena *arena = bench->sources->arena;
@@ -73,6 +102,8 @@ const char *bench_build(const Bench *bench, const Subject *subject, Patch *patch
     Error error;
     if (!copy_files(bench, program, patch, folder, &error))
         return arena_string(arena, error.message);
+    if (subject->is_extension)
+        return build_extension(bench, subject, patch, folder);
     // The finding's spelling keeps an `a` or `f` suffix.
     const char *wanted = subject->finding.architecture;
     bool same = wanted && gpu_find(wanted) && gpu_find(wanted) == gpu_find(bench->architecture);
@@ -156,7 +187,11 @@ Process bench_run(const Bench *bench, const Subject *subject, const char *folder
     Arena *arena = bench->sources->arena;
     Strings words = {0}, arguments = arguments_of(bench, subject);
     add_words(arena, &words, prefix.items, prefix.count);
-    LIST_PUSH(arena, words, path_join(arena, folder, ".program"));
+    if (subject->is_extension)
+        add_driver(bench, subject, folder, "run", &words);
+    LIST_PUSH(arena, words,
+              subject->is_extension ? path_join(arena, path_folder(arena, bench->runtime.items[0]), "gpu.lock")
+                                    : path_join(arena, folder, ".program"));
     add_words(arena, &words, arguments.items, arguments.count);
     LIST_PUSH(arena, words, NULL);
     Process process = {.argv = words.items,

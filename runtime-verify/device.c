@@ -27,15 +27,16 @@ static const char *identify(Bench *bench, Device *device)
 const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *device)
 {
     Arena *arena = bench->sources->arena;
-    static const char *const names[] = {"runtime_copy",    "runtime_device", "runtime_launch",
-                                        "runtime_regions", "runtime_report", "limits"};
+    static const char *const names[] = {"runtime_copy",   "runtime_device", "runtime_launch", "runtime_regions",
+                                        "runtime_report", "runtime_torch",  "limits"};
     enum { MEASURER = COUNT(names) - 1 };
     Process builds[COUNT(names)];
     for (size_t i = 0; i < COUNT(names); i++) {
         const char *source = arena_format(arena, "%s/%s.cu", bench->kernels, names[i]);
         const char *output = arena_format(arena, "%s/%s%s", folder, names[i], i == MEASURER ? "" : ".o");
         // The runtime has no device code, and builds much faster as plain C++.
-        const char *words[] = {"nvcc", source, "-o", output, i == MEASURER ? NULL : "-c", "-x", "c++", "-O1", NULL};
+        const char *words[] = {
+            "nvcc", source, "-o", output, i == MEASURER ? NULL : "-c", "-x", "c++", "-O1", "-Xcompiler=-fPIC", NULL};
         builds[i] = (Process){.argv = (const char *const *)arena_copy(arena, (const void *)words, sizeof words),
                               .limit_seconds = TOOL_LIMIT_SECONDS};
         if (i == MEASURER)

@@ -143,13 +143,16 @@ void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, 
         is_main[i] = has_main(tokens_read(arena, sources_file(sources, units[i].file)));
         any_main |= is_main[i] && !gather_is_testcase(units[i].file);
     }
+    bool has_extension = false;
     for (size_t i = 0; i < count; i++) {
         BundledProgram one = {.has_main = is_main[i],
                               .testcase = gather_is_testcase(units[i].file) ? units[i].file : NULL};
-        if (!one.testcase && !one.has_main && any_main)
+        const bool is_extension = units[i].is_extension && !one.has_main;
+        if (!one.testcase && !one.has_main && (is_extension ? has_extension : any_main))
             continue;
+        has_extension |= is_extension && !one.testcase;
         add_unit(arena, &one.program, &units[i]);
-        for (size_t j = 0; one.has_main && !one.testcase && j < count; j++)
+        for (size_t j = 0; (one.has_main || is_extension) && !one.testcase && j < count; j++)
             if (is_linked(units, is_main, count, j, i))
                 add_unit(arena, &one.program, &units[j]);
         if (one.testcase)

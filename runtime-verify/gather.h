@@ -8,13 +8,15 @@ typedef struct {
     const char *file;      // resolved
     const char *directory; // that relative paths in `flags` start from
     const char *target;    // the build target, or NULL
+    bool is_extension;     // of PyTorch
     Strings flags;         // in Clang's spelling
 } GatheredUnit;
 
 // By its name: NAME.bug.cu.
 bool gather_is_testcase(const char *path);
 // Sets the bundle's programs and root. A testcase stands alone. Any other file with `main` is a program together with
-// those that have none, but for other programs' targets. `extra_flags` go to nvcc as they are.
+// those that have none, but for other programs' targets. An extension's files are one program.
+// `extra_flags` go to nvcc as they are.
 void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, Strings extra_flags, Bundle *bundle);
 // Drops the programs that no finding lies in, but for testcases.
 void gather_keep_flagged(Bundle *bundle, const Findings *results);

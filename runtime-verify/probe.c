@@ -405,6 +405,7 @@ static const Method methods[] = {
     {"shared-race", place_race, READ_VISIT, "racecheck", false},
     {"shared-uninit", place_unwritten, READ_POISON_READ, NULL, false},
     {"sizeof-misuse", place_sizeof, READ_FAULT, "memcheck", true},
+    {"tensor-layout", place_bounds, READ_FAULT, NULL, true},
     {"unchecked-launch", place_launch, READ_FAULT, NULL, true},
     {"uninit-index", place_unset, READ_POISON_INDEX, NULL, false},
     {"use-after-free", place_freed, READ_FAULT, "memcheck", true},

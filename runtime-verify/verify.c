@@ -3,6 +3,7 @@
 #include "report/sarif.h"
 #include "runtime-verify/bundle.h"
 #include "runtime-verify/device.h"
+#include "runtime-verify/extension.h"
 #include "runtime-verify/observe.h"
 #include "runtime-verify/probe.h"
 #include "runtime-verify/reproducer.h"
@@ -75,6 +76,8 @@ static const char *prepare_subject(Campaign *campaign, Case *one)
     one->subject = (Subject){.finding = *one->finding, .program = one->program->program};
     if (one->is_control)
         one->subject = twin_subject(&campaign->sources, &one->subject, one->program->testcase, one->program->twin);
+    if (finding_is_in_extension(one->finding))
+        return extension_make_reproducer(&campaign->sources, campaign->bundle.root, &one->subject);
     return one->finding->from_main && one->program->has_main ? NULL
                                                              : reproducer_make(&campaign->sources, &one->subject);
 }

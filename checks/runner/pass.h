@@ -124,6 +124,8 @@ bool tensor_bears_on(Pass *pass, const Tensor *tensor, const Event *event, Term 
 Witness tensors_ask(Pass *pass, const Event *event, Query query);
 // Adds the shapes in the witness to the new finding.
 void tensors_record(Pass *pass, const Event *event);
+// Adds the call that Python would make, when all its arguments can be written.
+void tensors_record_call(Pass *pass, const Event *event);
 // Whether the access stays in its object, which has a size, given `need`, which is NULL when nothing has to be given.
 bool tensors_prove(Pass *pass, const Event *event, const char **need);
 

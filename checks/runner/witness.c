@@ -79,4 +79,6 @@ void pass_record_witness(Pass *pass, const Event *event)
         record_launch(pass, event->launch);
     record_inputs(pass);
     tensors_record(pass, event);
+    if (pass_has_tensors(pass))
+        tensors_record_call(pass, event);
 }

@@ -1,5 +1,6 @@
 // `cuvet bundle` and `cuvet verify`, which makes a bundle and verifies it in one go.
 #include "cli/analysis.h"
+#include "cli/build/torch.h"
 #include "cli/verify_options.h"
 #include "runtime-verify/gather.h"
 #include "support/file.h"
@@ -38,6 +39,23 @@ static bool is_incidental(Analysis *analysis, const Finding *finding)
            !strstr(file->bytes, arena_format(analysis->arena, "expect: %s", finding->rule));
 }
 
+// PyTorch's headers are the runner's own.
+static GatheredUnit gathered(Arena *arena, const Unit *unit)
+{
+    GatheredUnit result = {unit->file, unit->directory, unit->target, false, {0}};
+    for (size_t i = 0; i < unit->flags.count; i++) {
+        const char *const *flag = &unit->flags.items[i];
+        if (i + 1 < unit->flags.count && !strcmp(*flag, "-isystem") &&
+            torch_is_library_folder(path_join(arena, unit->directory, flag[1]))) {
+            result.is_extension = true;
+            i++;
+        } else {
+            LIST_PUSH(arena, result.flags, *flag);
+        }
+    }
+    return result;
+}
+
 static bool write_bundle(Analysis *analysis, const BundleSettings *settings, const char *folder, Error *error)
 {
     Arena *arena = analysis->arena;
@@ -46,7 +64,7 @@ static bool write_bundle(Analysis *analysis, const BundleSettings *settings, con
         const Unit *unit = &analysis->units.items[i];
         bool repeated = i && !strcmp(unit->file, unit[-1].file);
         if (!repeated && sources_file(&analysis->sources, unit->file))
-            LIST_PUSH(arena, units, (GatheredUnit){unit->file, unit->directory, unit->target, strings_of(unit->flags)});
+            LIST_PUSH(arena, units, gathered(arena, unit));
     }
     Findings *results = &analysis->log.results;
     size_t kept = 0;

@@ -1,5 +1,6 @@
 """PyTorch extensions. These need PyTorch's headers: CUVET_TORCH_INCLUDE names their folder."""
 
+import ast
 import json
 import os
 import sysconfig
@@ -88,6 +89,20 @@ build extension.so: link module.o kernel.o
         self.assertIn("[index-overflow]", self.cuvet("check", "--torch", "a.cu", status=1).stdout)
         self.environment["PYTHON"] = str(self.folder / "absent")
         self.assertIn("did not find PyTorch", self.cuvet("check", "--torch", "a.cu", status=2).stderr)
+
+    def test_a_bundle_gives_a_python_reproducer_and_none_of_pytorchs_headers(self):
+        self.write("it's/a.cu", ROWS.replace("Tensor x)", "Tensor x, bool lambda)"))
+        self.cuvet("bundle", "it's/a.cu", "-o", "bundle", "--", *FLAGS)
+        self.assertEqual([path.name for path in (self.folder / "bundle/sources").rglob("*")], ["a.cu"])
+        self.environment["PATH"] = str(self.folder)
+        self.assertIn("skipped", self.cuvet("verify", "bundle", status=2).stdout)
+        [script] = (self.folder / "verified/reproducers").glob("*.py")
+        [arguments] = [node.value.elts for node in ast.parse(script.read_text()).body
+                       if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "arguments"]
+        rows, width = ast.literal_eval(arguments[0].args[0])
+        self.assertGreaterEqual((rows - 1) * width, 2**31)
+        self.assertEqual(len(arguments), 2)
+        self.assertNotIn(str(INCLUDE), script.read_text())
 
     def test_the_plugin_takes_the_headers_for_a_librarys(self):
         self.write("a.cu", ROWS.replace("extension.h", "types.h"))
