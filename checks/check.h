@@ -55,6 +55,8 @@ void pass_give_up(Pass *pass, const Event *event, const char *what);
 
 // When the region is not within its object; false when no size is in view.
 Term *region_escapes(Pass *pass, const Region *region);
+// Only the member array, row or piece that it must stay in; false when there is none.
+Term *region_leaves_part(Pass *pass, const Region *region);
 bool region_is_pageable(const Region *region);
 
 // The term as another thread of the block sees it, at its own iterations of the event's loops, or at the same ones when

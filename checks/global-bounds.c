@@ -135,6 +135,13 @@ static void check_surplus(Pass *pass, const Event *event)
     }
 }
 
+// An array whose size is part of its type has no edge that a mask could mark.
+static Term *leaves_declared_array(Pass *pass, const Region *region)
+{
+    const IrNode *window = region->marks->window;
+    return window && window->op != IR_CALL ? region_leaves_part(pass, region) : pass_terms(pass)->zero;
+}
+
 static void on_access(Pass *pass, const Event *event)
 {
     const Object *object = event->region.object;
@@ -144,6 +151,8 @@ static void on_access(Pass *pass, const Event *event)
     if (!object->size && pass_wants_latent(pass))
         check_surplus(pass, event);
     const Witness *witness = pass_witness(pass, event, region_escapes(pass, &event->region), FAULT_BUFFER_BOUNDS);
+    if (!witness && (!object->size || event->path->depends & SYMBOL_DATA))
+        witness = pass_witness(pass, event, leaves_declared_array(pass, &event->region), FAULT_ARRAY_BOUNDS);
     // Data often marks the edges of a domain, so a witness may choose it only for an access far beyond any edge.
     if (!witness && object->size && event->path->depends & SYMBOL_DATA) {
         Terms *terms = pass_terms(pass);
@@ -158,7 +167,7 @@ static void on_access(Pass *pass, const Event *event)
     report_escape(pass, event, witness);
     if (witness_int(pass, witness, event->region.offset) < 0)
         pass_advise(pass, "keep the index from going below 0");
-    else if (!advise_bytes(pass, event) && !advise_guard(pass, event))
+    else if (!object->size || (!advise_bytes(pass, event) && !advise_guard(pass, event)))
         pass_advise(pass, "guard the access, or allocate what the kernel's indices reach");
 }
 

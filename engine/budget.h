@@ -10,6 +10,7 @@ enum {
     BUDGET_KNOWN_RECURSION = 24,       // while constants steer it
     BUDGET_LOOP_DEPTH = 32,            // summarised loops inside one another
     BUDGET_JOB_STEPS = 1500000,        // IR nodes that one job runs on the host before it hurries; twice that ends it
+    BUDGET_SIDE_JOB_STEPS = 100000,    // for an entry that gets to launches only through pointers, or to none
     BUDGET_JOB_LAUNCH_STEPS = 4000000, // in all its launches
     BUDGET_KERNEL_STEPS = 1000000,     // in one launch, and in a job's launches of one kernel or its template
     BUDGET_HURRIED_STEPS = 3000000,    // in one launch of a long kernel

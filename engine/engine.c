@@ -141,7 +141,8 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
                        .budget = {.kernel_deadline = SIZE_MAX}};
     terms_init(&terms, &arena);
     terms.work_factor = engine->options.effort;
-    machine.budget.hurry_limit = budget_of(&terms, BUDGET_JOB_STEPS);
+    machine.budget.hurry_limit =
+        budget_of(&terms, machine.from_main || entry->names_launch ? BUDGET_JOB_STEPS : BUDGET_SIDE_JOB_STEPS);
     machine.budget.step_limit = 2 * machine.budget.hurry_limit;
     solver_init(&solver, &terms, &engine->smt);
     state_start(&world);

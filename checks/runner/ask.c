@@ -99,6 +99,13 @@ static Term *leaves(Terms *terms, const Region *region, Term *start, Term *size)
                    term_lt(terms, size, term_add(terms, offset, region->bytes)));
 }
 
+Term *region_leaves_part(Pass *pass, const Region *region)
+{
+    Terms *terms = pass_terms(pass);
+    const Window window = region_window(region);
+    return window.size ? term_and(terms, leaves(terms, region, window.start, window.size), region->bytes) : terms->zero;
+}
+
 Term *region_escapes(Pass *pass, const Region *region)
 {
     Terms *terms = pass_terms(pass);

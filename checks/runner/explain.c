@@ -140,7 +140,8 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     const Object *object = region->object;
     const int64_t offset = witness_int(pass, witness, region->offset),
                   bytes = witness_int(pass, witness, region->bytes);
-    const int64_t object_bytes = witness_int(pass, witness, object->size), element = region_element_bytes(region);
+    const int64_t object_bytes = object->size ? witness_int(pass, witness, object->size) : 0,
+                  element = region_element_bytes(region);
     const Window window = region_window(region);
     const int64_t start = window.size ? witness_int(pass, witness, window.start) : 0,
                   size = window.size ? witness_int(pass, witness, window.size) : object_bytes;

@@ -185,6 +185,9 @@ void graph_build(Program *program)
         if (routine->function->body && !routine->library.model)
             scan(&graph, routine, routine->function->body, false);
     }
+    for (size_t i = 0; i < program->routines.count; i++)
+        if (program->routines.items[i]->function->is_kernel)
+            mark_upwards(program->routines.items[i], offsetof(Routine, names_launch));
     for (size_t i = 0; i < graph.indirect_calls.count; i++)
         add_candidates(&graph, graph.indirect_calls.items[i]);
     for (size_t i = 0; i < graph.indirect_calls.count; i++)

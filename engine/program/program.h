@@ -44,10 +44,11 @@ struct Routine {
     bool allocates;          // it or a callee does, as malloc does
     bool is_address_taken;
     bool is_virtual, is_initialiser;
-    bool uses_cuda;  // it or a callee launches, or calls the CUDA runtime
-    bool gives_work; // it or a callee launches, or makes a CUDA call that matters beyond its results
-    bool launches;   // it is a kernel, or it or a callee launches
-    bool in_kernel;  // a kernel, or reached from one
+    bool uses_cuda;    // it or a callee launches, or calls the CUDA runtime
+    bool gives_work;   // it or a callee launches, or makes a CUDA call that matters beyond its results
+    bool launches;     // it is a kernel, or it or a callee launches
+    bool names_launch; // so without any call through a pointer on the way
+    bool in_kernel;    // a kernel, or reached from one
 };
 
 struct Variable {

@@ -24,6 +24,15 @@ __global__ void whole()
     flat[threadIdx.x] = 0;
 }
 
+// No size of the buffer is in view, and data decides whether the store is made.
+__global__ void ofAnyCaller(Cell *cells)
+{
+    if (cells[blockIdx.x].owner > 0)
+        cells[blockIdx.x].weights[threadIdx.x] = 0; // expect: global-bounds
+}
+
+void runOfAnyCaller(Cell *cells, int count) { ofAnyCaller<<<count, 8>>>(cells); }
+
 __global__ void intoNeighbour(float *piece) { piece[threadIdx.x] = 0; } // expect: global-bounds
 __global__ void ownPiece(float *piece) { piece[threadIdx.x] = 0; }
 
