@@ -3,6 +3,7 @@
 #ifndef CUVET_CHECKS_CHECK_H
 #define CUVET_CHECKS_CHECK_H
 
+#include "engine/judge/hazard.h"
 #include "engine/judge/judge.h"
 #include "engine/judge/threads.h"
 #include "engine/trace/event.h"
@@ -25,6 +26,8 @@ typedef struct {
     void (*on_launch)(Pass *pass, const Event *event);
     // After the kernel's events, for rules that need their history.
     void (*after_launch)(Pass *pass, const Event *event);
+    // After all events.
+    void (*after_trace)(Pass *pass);
 } Check;
 
 // ---- Asking ----
@@ -47,11 +50,15 @@ const Witness *pass_unless_excluded(Pass *pass, const Event *event);
 bool pass_excludes(Pass *pass, const Event *event, Term *condition);
 // Saturates at the limits of int64_t.
 int64_t witness_int(Pass *pass, const Witness *witness, Term *term);
-// Whether this rule has already judged a launch that does the very same with shared memory. After many launches of one
+// Whether this rule has already judged a launch that does the very same in that space. After many launches of one
 // kernel that are not alike it is true too, and that cut is reported.
-bool pass_has_seen(Pass *pass, const Event *launch);
+bool pass_has_seen(Pass *pass, const Event *launch, Space space);
 // Says that a rule gave up at the event because it would cost too much.
 void pass_give_up(Pass *pass, const Event *event, const char *what);
+
+// The uses of a buffer that no wait puts in order, and a witness that two of them meet.
+const Hazards *pass_hazards(Pass *pass);
+const Witness *pass_hazard_witness(Pass *pass, const Hazard *hazard, HazardQuestion *question);
 
 // When the region is not within its object; false when no size is in view.
 Term *region_escapes(Pass *pass, const Region *region);

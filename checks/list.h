@@ -27,6 +27,9 @@
     X(warp_mask)            \
     X(shared_race)          \
     X(shared_uninit)        \
+    X(global_race)          \
+    X(stream_race)          \
+    X(global_uninit)        \
     X(unchecked_launch)
 
 #endif

@@ -105,9 +105,10 @@ static void after_launch(Pass *pass, const Event *event)
     const Launch *launch = event->launch;
     Events accesses = {0};
     for (const Event *access = launch->events; access < launch->events + launch->event_count; access++)
-        if (access->kind == EVENT_ACCESS && access->phase && !pass_has_escape(pass, access))
+        if (access->kind == EVENT_ACCESS && access->phase && access->region.object->space == SPACE_SHARED &&
+            !pass_has_escape(pass, access))
             LIST_PUSH(pass_terms(pass)->arena, accesses, access);
-    if (!accesses.count || pass_has_seen(pass, event))
+    if (!accesses.count || pass_has_seen(pass, event, SPACE_SHARED))
         return;
     Conflicts *search = conflicts_start(pass_solver(pass), pass_twins(pass), pass_gpu(pass), accesses);
     for (Conflict conflict; conflicts_next(search, &conflict);) {

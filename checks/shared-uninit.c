@@ -50,7 +50,8 @@ static void after_launch(Pass *pass, const Event *event)
         if (launch->events[i].region.object && launch->events[i].region.object->is_dynamic_shared)
             dynamic = launch->events[i].region.object;
     if ((!dynamic && !launch->shared.count) || !written_is_in_view(pass_terms(pass), launch) ||
-        pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)) || pass_has_seen(pass, event))
+        pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)) ||
+        pass_has_seen(pass, event, SPACE_SHARED))
         return;
     for (size_t i = 0; i < launch->shared.count; i++)
         check_object(pass, event, launch->shared.items[i]);

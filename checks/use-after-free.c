@@ -43,6 +43,44 @@ static void on_use(Pass *pass, const Event *event)
                     : "free it once, after its last use; a class that frees it in its destructor must not be copied");
 }
 
+// The host frees a buffer that a stream still uses, where the free does not wait.
+static void check_pending_work(Pass *pass, const Event *release)
+{
+    const Hazards *hazards = pass_hazards(pass);
+    for (const Hazard *hazard = hazards->all.items; hazard < hazards->all.items + hazards->all.count; hazard++) {
+        const Event *use = hazard->earlier.use, *work = hazard->earlier.step->event;
+        HazardQuestion question;
+        const Witness *witness = hazard->later.use == release && (use->reads || use->writes)
+                                     ? pass_hazard_witness(pass, hazard, &question)
+                                     : NULL;
+        if (!witness)
+            continue;
+        const Object *object = release->region.object;
+        const char *name = object->name ? object->name : region_name(pass, &use->region);
+        pass_report(pass, work, witness, work->site.at, subject_of(ABOUT_LIFETIME, object),
+                    "%s %s '%s', which %s frees without waiting for it",
+                    use->on_device ? pass_format(pass, "'%s'", use->launch->kernel->name) : use->api,
+                    describe_verb(use), name, release->api);
+        explain_object(pass, object);
+        explain_way(pass, use);
+        explain_anchors(pass, use);
+        pass_note(pass, release->site.at, "it is freed here, while that work may still be queued");
+        pass_anchor(pass, "release", node_range(release->site.node));
+        pass_fact_text(pass, "object", name);
+        pass_fact_text(pass, "space", space_name(object->space));
+        pass_fact_text(pass, "side", use->on_device ? "device" : "host");
+        pass_advise(pass, "wait for the stream before the free, or free it on that stream with cudaFreeAsync");
+        return;
+    }
+}
+
+static void on_release(Pass *pass, const Event *event)
+{
+    on_use(pass, event);
+    if (!event->on_device && !event->order && !term_is_true(event->region.unregistered) && !pass_is_faulty(pass, event))
+        check_pending_work(pass, event);
+}
+
 const Check check_use_after_free = {
     .rule = {.id = "use-after-free",
              .summary = "A freed buffer is used, or freed again.",
@@ -53,5 +91,5 @@ const Check check_use_after_free = {
              .cwe = 416},
     .on_access = on_use,
     .on_transfer = on_use,
-    .on_release = on_use,
+    .on_release = on_release,
 };

@@ -33,6 +33,14 @@ enum {
     BUDGET_RANGE_TRIES = 500,
     BUDGET_SITE_EFFORT = 10000000, // for the findings at one launch site, or at one place on the host
     BUDGET_SITE_RESERVE = 500000,  // what a site still gets when the entry's budget is spent
+    BUDGET_SCHEDULE_STEPS = 20000, // the host's events in one trace, with its loops laid out
+    BUDGET_HAZARDS = 2000,         // pairs of uses by different streams that one trace asks about
+    BUDGET_HAZARD_COMPARISONS = 4000000,
+    BUDGET_WRITES_SEARCHED = 200,     // of the buffers that one read may get its value from
+    BUDGET_EXACT_LOOP_STEPS = 400000, // for running one host loop on constants, round by round
+    BUDGET_EXACT_JOB_STEPS = 1500000, // for all such loops of a job
+    BUDGET_TABLE_ENTRIES = 8192,
+    BUDGET_SWEEP = 1 << 21,        // threads and iterations that one question tries by value
     BUDGET_CALLER_ROUNDS = 8,      // callers that one question tries
     BUDGET_SMT_PROOF_WORK = 60000, // Z3's resource count
     BUDGET_SMT_FINDING_WORK = 20000,

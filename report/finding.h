@@ -59,7 +59,7 @@ typedef struct {
     LIST(KernelArgument) arguments;
 } WitnessLaunch;
 
-typedef enum { PICTURE_NONE, PICTURE_BUFFER, PICTURE_BUDGET, PICTURE_RACE } PictureKind;
+typedef enum { PICTURE_NONE, PICTURE_BUFFER, PICTURE_BUDGET, PICTURE_RACE, PICTURE_LANES } PictureKind;
 
 // BUFFER: the bytes [from, to) that a block or a copy touches. BUDGET: one part of the demand, stacked from 0.
 // RACE: one thread's lane, with the bytes it touches.

@@ -16,7 +16,7 @@
 static const char *const sarif_grades[] = {"latent", "possible", "certain"};
 static const char *const sarif_baseline_states[] = {NULL, "new", "unchanged"};
 static const char *const sarif_argument_kinds[] = {"integer", "buffer", "hostBuffer", "other"};
-static const char *const sarif_picture_kinds[] = {NULL, "buffer", "budget", "race"};
+static const char *const sarif_picture_kinds[] = {NULL, "buffer", "budget", "race", "lanes"};
 static const char *const sarif_access_verdicts[] = {"proved", "conditional", "undecided", "faulty"};
 static const char *const sarif_launch_verdicts[] = {"unchecked", "checked", "cut"};
 

@@ -25,7 +25,7 @@ bool pass_wants_latent(const Pass *pass)
 // got there.
 static Term *earlier_path(Pass *pass, const Event *event)
 {
-    const Event *first = event->on_device ? map_get(&pass->first_at_place, event->site.node) : NULL;
+    const Event *first = event->on_device && event->site.node ? map_get(&pass->first_at_place, event->site.node) : NULL;
     return first && first->path != event->path ? first->path : NULL;
 }
 
@@ -47,18 +47,18 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
     const Region *region = &event->region;
     const bool is_hosts_copy = event->kind == EVENT_TRANSFER && !event->on_device;
     Term *given = is_hosts_copy ? term_truth(terms, region->bytes) : terms->one;
-    Query query = {.kind = kind,
-                   .fault = fault,
-                   .path = term_and(terms, event->path, given),
-                   .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
-                   .earlier_path = pass->check->after_launch ? NULL : earlier_path(pass, event),
-                   .size = region->object ? region->object->size : NULL,
-                   .amount = is_hosts_copy ? region->bytes : NULL,
-                   .argument_count = pass->trace->argument_count,
-                   .is_guess = region->is_guess,
-                   .seeks_latent = pass->seeks_latent,
-                   .is_repeat =
-                       pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index))};
+    Query query = {
+        .kind = kind,
+        .fault = fault,
+        .path = term_and(terms, event->path, given),
+        .host_path = term_and(terms, event->on_device ? event->launch->accepted : event->path, given),
+        .earlier_path = pass->check->after_launch || pass->check->after_trace ? NULL : earlier_path(pass, event),
+        .size = region->object ? region->object->size : NULL,
+        .amount = is_hosts_copy ? region->bytes : NULL,
+        .argument_count = pass->trace->argument_count,
+        .is_guess = region->is_guess,
+        .seeks_latent = pass->seeks_latent,
+        .is_repeat = pass_has_reported(pass, subject_at(ABOUT_CODE, event->site.at, (int64_t)pass->check_index))};
     if (event->on_device && event->launch->site.node)
         query.block_threads = launch_block_threads(pass, event->launch);
     else if (event->on_device)

@@ -24,10 +24,10 @@ Term *launch_block_threads(Pass *pass, const Launch *launch)
     return block_threads(pass_terms(pass), launch);
 }
 
-bool pass_has_seen(Pass *pass, const Event *launch)
+bool pass_has_seen(Pass *pass, const Event *launch, Space space)
 {
-    SeenLaunch seen = {pass->check, launch->launch->kernel, launch_likeness(pass_terms(pass), launch->launch), false,
-                       pass->seeks_latent};
+    SeenLaunch seen = {pass->check, launch->launch->kernel, launch_likeness(pass_terms(pass), launch->launch, space),
+                       false, pass->seeks_latent};
     size_t unlike = 0;
     for (size_t i = 0; i < pass->seen_launches.count; i++) {
         const SeenLaunch *earlier = &pass->seen_launches.items[i];
@@ -40,7 +40,8 @@ bool pass_has_seen(Pass *pass, const Event *launch)
     }
     if (unlike >= MAX_UNLIKE_LAUNCHES) {
         pass_notice(pass, seen.kernel->at,
-                    "the budget for checking shared memory in the launches of one kernel was spent");
+                    pass_format(pass, "the budget for checking %s memory in the launches of one kernel was spent",
+                                space_name(space)));
         return true;
     }
     // A launch that no witness gets to says nothing of its like that one does.

@@ -67,6 +67,7 @@ struct Pass {
     const Trace *trace;
     Solver *solver;
     Twins twins;
+    const Hazards *hazards;        // NULL until a rule asks
     bool seeks_latent;             // in the second walk over it
     Map faulty;                    // the events that have been reported at
     Map site_efforts;              // what the findings at each launch site or place on the host have cost

@@ -83,7 +83,8 @@ static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subj
     Finding *root = claimant(pass, subject_at(ABOUT_CODE, at, (int64_t)pass->check_index), grade);
     if (!root)
         root = claimant(pass, subject, grade);
-    return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->on_allocation
+    return root || event->kind != EVENT_ACCESS || pass->check->after_launch || pass->check->after_trace ||
+                   pass->check->on_allocation
                ? root
                : consequence_of(pass, event, subject == subject_at(ABOUT_EXTENT, at, 0));
 }
@@ -161,7 +162,7 @@ void pass_report(Pass *pass, const Event *event, const Witness *witness, Range a
         LIST_PUSH(&pass->arena, pass->claims, (Claim){subject, index});
     if (!claimant(pass, extreme, grade))
         LIST_PUSH(&pass->arena, pass->claims, (Claim){extreme, index});
-    if (grade == GRADE_LATENT || pass->check->after_launch)
+    if (grade == GRADE_LATENT || pass->check->after_launch || pass->check->after_trace)
         return;
     map_put(pass_terms(pass)->arena, &pass->faulty, event, pass);
     if (event->kind == EVENT_ACCESS && event->on_device)

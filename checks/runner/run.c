@@ -75,6 +75,8 @@ static Callback callback_for(const Check *check, const Event *event, bool is_aft
     case EVENT_BARRIER:
     case EVENT_EXCHANGE:
     case EVENT_ERROR_CHECK:
+    case EVENT_READ_BACK:
+    case EVENT_ORDER:
         break;
     }
     return NULL;
@@ -135,6 +137,24 @@ static bool judge_event(Pass *pass, const Event *event, size_t trace_limit)
     return solver->exhausted && is_late;
 }
 
+static void judge_history(Pass *pass)
+{
+    Solver *solver = pass->solver;
+    for (size_t i = 0; i < COUNT(checks); i++) {
+        if (!checks[i]->after_trace || !(pass->options->rules >> i & 1))
+            continue;
+        pass->check = checks[i];
+        pass->check_index = i;
+        pass->finding = pass->edited = NULL;
+        solver_allow(solver, budget_of(solver->terms, BUDGET_SITE_EFFORT));
+        checks[i]->after_trace(pass);
+        if (solver->exhausted)
+            pass_notice(
+                pass, pass->trace->entry->at,
+                pass_format(pass, "the solver's budget for %s in one entry function was spent", checks[i]->rule.id));
+    }
+}
+
 // Returns whether the trace's budget was spent.
 static bool judge_trace(Pass *pass, Solver *solver, bool seeks_latent)
 {
@@ -148,6 +168,7 @@ static bool judge_trace(Pass *pass, Solver *solver, bool seeks_latent)
         is_spent |= judge_event(pass, event, limit);
         i += event->kind == EVENT_LAUNCH ? event->launch->event_count : 0;
     }
+    judge_history(pass);
     return is_spent;
 }
 
@@ -198,6 +219,7 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     Pass *pass = context;
     pass->trace = trace;
     pass->twins = (Twins){.terms = solver->terms};
+    pass->hazards = NULL;
     pass->faulty = pass->duties = (Map){0};
     memset(pass->shapes, 0, sizeof pass->shapes);
     if (trace->is_for_needs) {

@@ -1,6 +1,7 @@
 #include "engine/api/api.h"
 
 #include "engine/api/refusals.h"
+#include "engine/api/stream.h"
 #include "engine/memory/object.h"
 #include "engine/trace/value.h"
 
@@ -17,7 +18,7 @@ static bool matches(const char *pattern, const char *name)
 
 static const ApiModel *find_row(const char *name)
 {
-    const ApiModel *const tables[] = {api_memory,  api_mapping, api_graph,   api_intrinsics,
+    const ApiModel *const tables[] = {api_memory,  api_mapping, api_stream, api_graph,   api_intrinsics,
                                       api_work,    api_placing, api_runtime, api_device,
                                       api_library, api_string,  api_tensor,  api_tensor_views};
     for (size_t i = 0; i < COUNT(tables); i++)
@@ -48,7 +49,11 @@ const ApiModel *api_find(const char *name)
 
 static Value api_call(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
-    return refusals_run(machine, &(ApiCall){node, routine, routine->library.model, arguments, count});
+    const ApiCall call = {node, routine, routine->library.model, arguments, count};
+    const size_t first_event = machine->events.count;
+    const Value result = refusals_run(machine, &call);
+    stream_place_call(machine, &call, first_event);
+    return result;
 }
 
 Value api_argument(Machine *machine, const ApiCall *call, size_t index)

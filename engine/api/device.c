@@ -11,6 +11,8 @@
 #include "engine/trace/placement.h"
 #include "engine/trace/value.h"
 
+#include <string.h>
+
 enum { VOTE_COUNT = 1, OVERWRITES = 1, MAX_BLOCK_THREADS = 1024 };
 
 static Value unmodelled(Machine *machine, const ApiCall *call)
@@ -31,8 +33,15 @@ static Value barrier(Machine *machine, const ApiCall *call)
     Symbol *vote =
         symbol_new(machine->terms, SYMBOL_DATA, (Interval){0, call->model->code == VOTE_COUNT ? MAX_BLOCK_THREADS : 1},
                    "a vote of the block");
-    return value_of(machine->terms, term_apply(machine->terms, vote, machine->world->iterations.items,
-                                               machine->world->iterations.count));
+    const TermList block = world_block_context(machine->world);
+    return value_of(machine->terms, term_apply(machine->terms, vote, block.items, block.count));
+}
+
+// A cluster is taken to be the whole grid, which errs towards no race.
+static Value grid_barrier(Machine *machine, const ApiCall *call)
+{
+    sync_grid(machine, call->node);
+    return value_nothing(machine->terms);
 }
 
 // Barrier 0 is __syncthreads; the others are named barriers.
@@ -97,16 +106,24 @@ static Value atomic(Machine *machine, const ApiCall *call)
     const int64_t bytes = first < function->parameter_count && function->slots[first].element_bytes > 0
                               ? function->slots[first].element_bytes
                               : 1;
+    const size_t first_event = machine->events.count;
     access_emit(machine, &(Access){call->node, api_argument_node(call, first), pointer, bytes,
                                    .reads = !call->model->code, .writes = true, .is_atomic = true,
                                    .stray = call->count ? call->arguments[call->count - 1].marks->stray : NULL,
                                    .alignment_bytes = alignment_of(bytes)});
-    memory_forget_at(machine->world, pointer, term_constant(machine->terms, bytes));
+    const char *scope = strrchr(function->name, '_');
+    for (size_t i = first_event; i < machine->events.count; i++)
+        machine->events.items[i].is_of_block = scope && !strcmp(scope, "_block");
+    memory_overwrite(machine->world, pointer, term_constant(machine->terms, bytes));
     for (size_t i = first + 1; i < call->count; i++)
         object_escape(machine->world, pointer_object(machine->world, call->arguments[i]));
     machine->loops.volatile_loads++;
-    return first ? unmodelled(machine, call)
-                 : value_unknown(machine->world, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
+    const Value result =
+        first ? unmodelled(machine, call)
+              : value_unknown(machine->world, call->node->type, SYMBOL_UNKNOWN, "the result of an atomic operation");
+    if (machine->dropped != call->node)
+        access_note_loaded(machine, call->node, first_event, result.bits);
+    return result;
 }
 
 static Value cached_load(Machine *machine, const ApiCall *call)
@@ -129,7 +146,7 @@ static Value cached_store(Machine *machine, const ApiCall *call)
     const Value pointer = api_argument(machine, call, 0);
     access_emit(machine, &(Access){call->node, api_argument_node(call, 0), pointer, element_bytes(call), .writes = true,
                                    .alignment_bytes = alignment_of(element_bytes(call))});
-    memory_forget_at(machine->world, pointer, term_constant(machine->terms, element_bytes(call)));
+    memory_overwrite(machine->world, pointer, term_constant(machine->terms, element_bytes(call)));
     return value_nothing(machine->terms);
 }
 
@@ -251,7 +268,7 @@ static Value use_random_state(Machine *machine, const ApiCall *call)
                                        .bytes = parameter->element_bytes,
                                        .reads = !call->model->code,
                                        .writes = true});
-        memory_forget_at(machine->world, call->arguments[i], term_constant(machine->terms, parameter->element_bytes));
+        memory_overwrite(machine->world, call->arguments[i], term_constant(machine->terms, parameter->element_bytes));
     }
     return unmodelled(machine, call);
 }
@@ -279,8 +296,9 @@ const ApiModel api_device[] = {
     API_ROW("__syncthreads*", barrier, 0),
     API_ROW("__nvvm_bar0_popc", barrier, VOTE_COUNT),
     API_ROW("__nvvm_bar0*", barrier, 0),
-    API_ROW("cooperative_groups::grid_group::sync", barrier, 0),
-    API_ROW("cooperative_groups::cluster_group::sync", barrier, 0),
+    API_ROW("cooperative_groups::grid_group::sync", grid_barrier, 0),
+    API_ROW("cooperative_groups::cluster_group::sync", grid_barrier, 0),
+    API_ROW("__cuvet_sync_grid", grid_barrier, 0),
     API_ROW("__barrier_sync", numbered_barrier, 0),
     API_ROW("__nvvm_barrier_sync", numbered_barrier, 0),
     API_ROW("__nvvm_bar_sync", numbered_barrier, 0),

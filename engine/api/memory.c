@@ -218,11 +218,16 @@ static Value transfer(Machine *machine, const ApiCall *call)
     if (!machine->world->probing && source.node)
         emit_transfer(machine, call, &roles, &source, &target, false);
     if (roles.nodes[ARG_ROWS])
-        memory_forget_at(machine->world, target.pointer, target.bytes);
+        memory_overwrite(machine->world, target.pointer, target.bytes);
     else if (source.node)
         memory_copy(machine->world, target.pointer, source.pointer, target.bytes);
     else
         memory_fill(machine->world, target.pointer, roles.values[ARG_FILL].bits, target.bytes);
+    Object *filled = pointer_object(machine->world, target.pointer);
+    const Object *origin = source.node ? pointer_object(machine->world, source.pointer) : NULL;
+    if (filled && origin && filled->space == SPACE_HOST && origin->space != SPACE_HOST &&
+        origin->space <= SPACE_GLOBAL && !machine->world->probing)
+        filled->storage->read_back = state_content(machine->world, filled);
     return call->model->space == SPACE_HOST ? target.pointer : api_success(machine, call);
 }
 

@@ -2,6 +2,7 @@
 #include "engine/api/api.h"
 #include "engine/exec/access.h"
 #include "engine/exec/eval.h"
+#include "engine/exec/order.h"
 #include "engine/memory/content.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
@@ -187,6 +188,11 @@ Value eval_vector(Machine *machine, const IrNode *node)
         return data(machine, &vector);
     if (node->op == IR_VECTOR_SIZE)
         return value_of(machine->terms, vector.count);
+    // Thrust waits for its own copies and fills, and to free is to wait.
+    const Object *source = pointer_object(machine->world, extra);
+    if (node->flags & (IR_ON_DEVICE | IR_MANAGED) ||
+        (node->count > 2 && (!source || source->space == SPACE_GLOBAL || source->space == SPACE_UNKNOWN)))
+        order_await_all(machine, node);
     if (node->op == IR_VECTOR_ASSIGN)
         assign(machine, &vector, count, node->count > 2 ? &extra : NULL);
     else if (node->op == IR_VECTOR_RESIZE)

@@ -48,6 +48,7 @@ Region access_region(Machine *machine, const Target *target, Value pointer, Term
                      .freed = storage->has_ended ? terms->one
                               : storage->freed   ? term_truth(terms, ghost_get(machine->world, storage->freed))
                                                  : terms->zero,
+                     .has_unseen_writes = target->object && target->object->has_unseen_writes,
                      .is_guess = is_guess(machine, target, pointer),
                      .marks = pointer.marks};
     find_mapping(machine, &region);
@@ -69,16 +70,26 @@ static bool is_of_interest(const Machine *machine, const Access *access, const T
 {
     const Object *object = target->object;
     if (!machine->thread)
-        return object && object->space != SPACE_HOST && object->space != SPACE_UNKNOWN && !object->is_variable;
+        return object && (object->space == SPACE_HOST ? object->storage->registered[0] != NULL
+                                                      : object->space == SPACE_MANAGED ||
+                                                            (object->space != SPACE_UNKNOWN && !object->is_variable));
     if (!object || object->space != SPACE_LOCAL || !object->size || access->node->flags & IR_ACCESS ||
         access->pointer.marks->unset || access->extent || object->storage->has_ended)
         return true;
     return !interval_within(target->offset->range, (Interval){0, object->size->range.low - access->bytes});
 }
 
+static bool reads_back(Machine *machine, const Access *access, const Target *target)
+{
+    const Content *copied =
+        !machine->thread && access->reads && target->object ? target->object->storage->read_back : NULL;
+    return copied && copied == state_content(machine->world, target->object);
+}
+
 static void add_phases(Machine *machine, Event *event)
 {
     event->phase = ghost_get(machine->world, machine->thread->phase);
+    event->grid_phase = ghost_get(machine->world, machine->thread->grid_phase);
     event->warp_phase = ghost_get(machine->world, machine->thread->warp_phase);
 }
 
@@ -90,10 +101,12 @@ void access_emit(Machine *machine, const Access *access)
     pointer_targets(machine->world, access->pointer, &targets);
     for (size_t i = 0; i < targets.count; i++) {
         const Target *target = &targets.items[i];
-        if (!is_of_interest(machine, access, target))
+        const bool is_plain = is_of_interest(machine, access, target);
+        if (!is_plain && !reads_back(machine, access, target))
             continue;
-        Event *event = access_event(machine, EVENT_ACCESS, access->node, target, access->pointer,
-                                    access->extent ? access->extent : term_constant(machine->terms, access->bytes));
+        Event *event =
+            access_event(machine, is_plain ? EVENT_ACCESS : EVENT_READ_BACK, access->node, target, access->pointer,
+                         access->extent ? access->extent : term_constant(machine->terms, access->bytes));
         event->region.node = access->address;
         event->reads = access->reads;
         event->writes = access->writes;
@@ -101,9 +114,16 @@ void access_emit(Machine *machine, const Access *access)
         event->stored = access->stored;
         event->stray = access->stray;
         event->alignment_bytes = access->alignment_bytes;
-        if (machine->thread && target->object && target->object->space == SPACE_SHARED)
+        if (machine->thread && target->object && target->object->space != SPACE_LOCAL)
             add_phases(machine, event);
     }
+}
+
+void access_note_loaded(Machine *machine, const IrNode *node, size_t first_event, Term *value)
+{
+    for (size_t i = first_event; i < machine->events.count; i++)
+        if (machine->events.items[i].site.node == node)
+            machine->events.items[i].loaded = value;
 }
 
 void access_emit_unknown(Machine *machine, const IrNode *node)
@@ -139,6 +159,15 @@ void sync_block(Machine *machine, const IrNode *node)
 {
     if (machine->thread)
         advance(machine, EVENT_BARRIER, node, machine->thread->phase, machine->terms->one);
+}
+
+void sync_grid(Machine *machine, const IrNode *node)
+{
+    if (!machine->thread)
+        return;
+    Object *counter = machine->thread->grid_phase;
+    advance(machine, EVENT_BARRIER, node, machine->thread->phase, machine->terms->one)->spans_blocks = true;
+    ghost_set(machine->world, counter, term_plus(machine->terms, ghost_get(machine->world, counter), 1));
 }
 
 // Whether the mask names the launch's peer lane. One that is not known may name it, which errs towards no race.
@@ -185,7 +214,14 @@ void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform)
     Terms *terms = machine->terms;
     const TermList *context = is_uniform ? &machine->world->iterations : &terms->context;
     Symbol *waits = symbol_new(terms, SYMBOL_UNKNOWN, (Interval){0, INT16_MAX}, "synchronisation that is not modelled");
-    advance(machine, EVENT_EXCHANGE, node, machine->thread->phase,
-            term_apply(terms, waits, context->items, context->count))
-        ->is_opaque = true;
+    Event *event = advance(machine, EVENT_EXCHANGE, node, machine->thread->phase,
+                           term_apply(terms, waits, context->items, context->count));
+    event->is_opaque = event->spans_blocks = true;
+}
+
+void sync_within_block(Machine *machine, const IrNode *node)
+{
+    sync_opaque(machine, node, true);
+    if (machine->thread)
+        machine->events.items[machine->events.count - 1].spans_blocks = false;
 }

@@ -19,6 +19,8 @@ typedef struct {
 
 // Emits nothing for what no rule can find fault with, such as a plain variable.
 void access_emit(Machine *machine, const Access *access);
+// Gives the events of `node` from `first_event` on the value that it has loaded.
+void access_note_loaded(Machine *machine, const IrNode *node, size_t first_event, Term *value);
 // An access by code that is not followed, of bytes that are not known.
 void access_emit_unknown(Machine *machine, const IrNode *node);
 // A new event about `bytes` at one target of `pointer`, which happens when the pointer points there.
@@ -29,7 +31,10 @@ Region access_region(Machine *machine, const Target *target, Value pointer, Term
 // The thread waits for its block, for the lanes of `mask`, or in a way that is not modelled. Threads that pass the same
 // uniform wait are taken to be in step after it. A shuffle or vote orders no memory, so its mask is 0.
 void sync_block(Machine *machine, const IrNode *node);
+void sync_grid(Machine *machine, const IrNode *node);
 void sync_warp(Machine *machine, const IrNode *node, Term *mask);
 void sync_opaque(Machine *machine, const IrNode *node, bool is_uniform);
+// A uniform wait that is not modelled, but that no other block takes part in.
+void sync_within_block(Machine *machine, const IrNode *node);
 
 #endif

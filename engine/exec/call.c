@@ -4,6 +4,7 @@
 #include "engine/exec/eval.h"
 #include "engine/exec/global.h"
 #include "engine/exec/havoc.h"
+#include "engine/exec/order.h"
 #include "engine/exec/pool.h"
 #include "engine/exec/slot.h"
 #include "engine/memory/memory.h"
@@ -119,6 +120,8 @@ static Value summarise_call(Machine *machine, const IrNode *node, Routine *routi
 {
     machine_blame(machine, node);
     havoc_effects(machine, routine, arguments, count);
+    if (routine->callees.count)
+        order_await_all(machine, node);
     if (routine->launches || machine->thread)
         machine_open(machine, routine, why);
     // What it is given, its own job cannot see.

@@ -5,6 +5,7 @@
 #include "engine/exec/global.h"
 #include "engine/exec/launch.h"
 #include "engine/exec/operator.h"
+#include "engine/exec/order.h"
 #include "engine/exec/slot.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
@@ -131,6 +132,9 @@ static Value load(Machine *machine, const IrNode *node, Value pointer)
         machine->loops.volatile_loads++;
         return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN, "a volatile value");
     }
+    // The host may be polling a flag that the GPU or a callback sets.
+    if (node->flags & IR_VOLATILE)
+        order_await_all(machine, node);
     return machine->hooks->loaded(machine, node, pointer,
                                   loaded(machine, node, memory_load(machine->world, pointer, node->type), object));
 }
@@ -154,8 +158,11 @@ static Value eval_load(Machine *machine, const IrNode *node)
     const Value pointer = eval(machine, node->operands[0]);
     Access access = access_of(node, pointer, node->type.size_bytes);
     access.reads = true;
+    const size_t first_event = machine->events.count;
     access_emit(machine, &access);
-    return load(machine, node, pointer);
+    const Value value = load(machine, node, pointer);
+    access_note_loaded(machine, node, first_event, value.bits);
+    return value;
 }
 
 static void store(Machine *machine, const IrNode *node, Value pointer, Value value)
@@ -193,7 +200,9 @@ static Value eval_update(Machine *machine, const IrNode *node)
     frame->old = old;
     const Value value = eval(machine, node->operands[1]);
     frame->old = outer;
+    const size_t first_event = machine->events.count;
     store(machine, node, pointer, value);
+    access_note_loaded(machine, node, first_event, old.bits);
     return node->flags & IR_YIELDS_OLD ? old : value;
 }
 

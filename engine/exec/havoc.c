@@ -3,6 +3,7 @@
 
 #include "engine/exec/access.h"
 #include "engine/exec/global.h"
+#include "engine/exec/order.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/reach.h"
 #include "engine/program/effects.h"
@@ -115,6 +116,8 @@ static bool run_callbacks(Machine *machine, Routines callbacks, bool on_device)
         releases |= callback->library.releases;
         if (callback->function->body && !callback->library.model) {
             havoc_effects(machine, callback, NULL, 0);
+            if (callback->uses_cuda)
+                order_await_all(machine, NULL);
             releases |= routine_effects(machine->program, callback)->released.count > 0;
         }
     }
@@ -331,6 +334,18 @@ static bool may_synchronise(const IrFunction *function)
     return false;
 }
 
+// The lowering puts a node of its own before a library's wait, and the call itself follows.
+static bool stays_in_block(const IrNode *node, const IrFunction *function)
+{
+    if (!function)
+        return node->op == IR_OPAQUE && node->text && !strcmp(node->text, "library synchronisation");
+    return starts_with(function->name, "cub::Block") || starts_with(function->name, "cub::Warp") ||
+           starts_with(function->name, "nvcuda::") || starts_with(function->name, "__pipeline") ||
+           (starts_with(function->name, "cooperative_groups::") && !strstr(function->name, "grid") &&
+            !strstr(function->name, "cluster") && !strstr(function->name, "::sync") &&
+            !strstr(function->name, "barrier"));
+}
+
 Value havoc_unseen(Machine *machine, const IrNode *node, Routine *routine, const Value *arguments, size_t count)
 {
     const IrFunction *function = routine ? routine->function : NULL;
@@ -344,12 +359,17 @@ Value havoc_unseen(Machine *machine, const IrNode *node, Routine *routine, const
     machine_blame(machine, node);
     if (machine->thread)
         count_accesses(machine, &call);
+    if (!is_opaque)
+        order_library_call(machine, node, function, arguments, count);
     link_holders(machine, &call);
     forget_arguments(machine, &call);
     if (!is_system && !is_opaque)
         havoc_globals(machine);
-    if (synchronises)
+    if (synchronises && stays_in_block(node, function))
+        sync_within_block(machine, node);
+    else if (synchronises)
         sync_opaque(machine, node, true);
+    machine->loops.volatile_loads += machine->thread && function && strstr(function->name, "atomic");
     if (is_opaque)
         return value_unknown(machine->world, node->type, SYMBOL_UNKNOWN,
                              node->text ? node->text : "a construct that is not modelled");

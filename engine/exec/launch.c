@@ -138,6 +138,8 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
     const Value *arguments = pass_arguments(machine, launch);
     thread->phase = object_ghost(machine->world, terms->zero);
     thread->warp_phase = object_ghost(machine->world, terms->zero);
+    thread->grid_phase = object_ghost(machine->world, terms->zero);
+    thread->grid_phase->storage->counts_waits = WAITS_OF_GRID;
     thread->phase->storage->counts_waits = WAITS_OF_BLOCK;
     thread->warp_phase->storage->counts_waits = WAITS_OF_WARP;
     thread->dynamic_shared =

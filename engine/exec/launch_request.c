@@ -1,6 +1,7 @@
 // Turns what the host asks for into launches: one for each kernel that its pointer may mean.
 #include "engine/exec/eval.h"
 #include "engine/exec/launch.h"
+#include "engine/exec/order.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/memory/reach.h"
@@ -123,6 +124,7 @@ void eval_launch(Machine *machine, const IrNode *node)
     Value *values = ARENA_ARRAY(machine->arena, Value, node->count + 1);
     for (size_t i = 0; i < node->count; i++)
         values[i] = eval(machine, node->operands[i]);
+    const size_t first_event = machine->events.count;
     launch_request(machine, node,
                    &(LaunchRequest){.kernel = values[KERNEL],
                                     .grid = values[GRID],
@@ -134,6 +136,12 @@ void eval_launch(Machine *machine, const IrNode *node)
                                     .shared_node = node->operands[SHARED],
                                     .arguments = values + ARGUMENTS,
                                     .count = node->count - ARGUMENTS});
+    if (machine->thread || machine->world->probing)
+        return;
+    const Order work = {ORDER_WORK, order_stream(machine, values[STREAM], NULL), NULL, node->operands[STREAM]};
+    if (first_event == machine->events.count)
+        order_emit(machine, node, work);
+    order_enqueue(machine, first_event, work.stream, work.stream_node);
 }
 
 void launch_alone(Machine *machine, Routine *kernel)

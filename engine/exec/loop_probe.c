@@ -243,7 +243,9 @@ static Object *successor(const Machine *machine, Object *object)
     if (object->storage->slot)
         return slot_object(machine, object->storage->slot);
     if (thread && object->storage->counts_waits)
-        return object->storage->counts_waits == WAITS_OF_BLOCK ? thread->phase : thread->warp_phase;
+        return object->storage->counts_waits == WAITS_OF_BLOCK  ? thread->phase
+               : object->storage->counts_waits == WAITS_OF_WARP ? thread->warp_phase
+                                                                : thread->grid_phase;
     return machine->world->iterations.count > (thread ? thread->launch->outer_iterations : 0) ? object : NULL;
 }
 

@@ -66,6 +66,8 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
     Terms *terms = machine->terms;
     const size_t first_jump = machine->jumps.count;
     Sample sample = {.iteration = term_variable(terms, SYMBOL_ITERATION, (Interval){0, loop->last_iteration}, NULL)};
+    if (!term_is_constant(sample.iteration))
+        sample.iteration->symbol->rounds = loop->count;
     loop_push_iteration(machine, sample.iteration);
     state_assume(machine->world, term_replace(terms, loop->reached, loop->iteration, sample.iteration));
     install(machine, loop, sample.iteration, false);

@@ -53,7 +53,7 @@ typedef struct {
 typedef struct {
     Launch *launch;
     Term *registers[IR_REGISTERS];
-    Object *dynamic_shared, *phase, *warp_phase;
+    Object *dynamic_shared, *phase, *warp_phase, *grid_phase;
     LIST(Object *) shared;
     Sharing sharing;
     Map alike_in_warp; // whether all lanes agree on a condition
@@ -79,6 +79,9 @@ typedef struct {
 typedef struct {
     Object *heap_limit, *heap_used, *attributes_unknown, *current;
     LIST(const struct Graph *) graphs;
+    Object *handles; // of streams and events; see engine/exec/order.c
+    size_t handle_count;
+    int default_stream;   // of launches; 0 until it is first needed
     size_t capture_start; // the first event of the graph being captured
     Site heap_limit_site, late_heap_limit_site;
     Object *peers; // see engine/trace/peers.h
@@ -105,6 +108,8 @@ typedef struct {
     Map memories;
     LIST(Cells) spare_cells; // the lists of finished loops, for the next ones
     size_t volatile_loads;
+    size_t exact_steps; // that the job has spent on running loops round by round
+    size_t exact_limit; // the step at which the loop that is being run so is given up; 0 when none is
 } Loops;
 
 typedef struct {

@@ -1,7 +1,9 @@
 #include "engine/judge/conflict.h"
 
 #include "engine/judge/eliminate.h"
+#include "engine/judge/intent.h"
 #include "engine/judge/rounds.h"
+#include "engine/trace/footprint.h"
 
 enum { MAX_PAIRS = 20000, MAX_EFFORT = 2000000, MAX_ACCESSES = 2000, FIRST_WITHOUT_LOCKSTEP = 70 };
 
@@ -32,9 +34,28 @@ struct Conflicts {
     bool was_cut;
 };
 
+static Term *phase_of(const Conflicts *search, const Event *event)
+{
+    return search->twins->spans_grid ? event->grid_phase : event->phase;
+}
+
+// That the two are different threads of one block, or threads of different blocks.
+static Term *are_apart(Conflicts *search, const Launch *launch)
+{
+    Terms *terms = search->solver->terms;
+    Term *rank = thread_rank(terms, launch), *apart = terms->zero;
+    if (!search->twins->spans_grid)
+        return term_ne(terms, rank, twin_of(search->twins, launch, NULL, rank));
+    for (size_t axis = 0; axis < 3; axis++)
+        apart = term_or(
+            terms, apart,
+            term_ne(terms, launch->block_index[axis], twin_of(search->twins, launch, NULL, launch->block_index[axis])));
+    return apart;
+}
+
 static View view_of(Conflicts *search, const Event *event, bool by_other, bool same_iterations)
 {
-    View view = {event,         event->thread_path, event->region.offset, event->phase, event->warp_phase,
+    View view = {event,         event->thread_path, event->region.offset, phase_of(search, event), event->warp_phase,
                  event->stored, same_iterations};
     Term **parts[] = {&view.path, &view.offset, &view.phase, &view.warp_phase, &view.stored};
     for (size_t i = 0; by_other && i < COUNT(parts); i++)
@@ -47,6 +68,8 @@ static Term *unordered(Conflicts *search, const View *a, const View *b)
 {
     Terms *terms = search->solver->terms;
     const Launch *launch = a->event->launch;
+    if (search->twins->spans_grid)
+        return are_apart(search, launch);
     Term *rank = thread_rank(terms, launch), *other = twin_of(search->twins, launch, NULL, rank),
          *warp = term_constant(terms, GPU_WARP_THREADS);
     Term *apart = term_ne(terms, term_div(terms, rank, warp), term_div(terms, other, warp));
@@ -131,7 +154,11 @@ static Conflict *add_question(Conflicts *search, Conflict conflict, const View *
                  (Term *[]){term_eq(terms, a->phase, b->phase), overlap(terms, a, b), eliminate_counts(terms, b->path),
                             unordered(search, a, b), matters(search, a, b)},
                  5);
-    conflict.kind = classify(terms, a, b, &conflict.fault);
+    conflict.kind =
+        a->event->region.object->space == SPACE_SHARED
+            ? classify(terms, a, b, &conflict.fault)
+            : conflict_kind(terms, &(Pairing){a->event, b->event, b->path, b->offset, search->twins->spans_grid},
+                            &conflict.fault);
     search->questions[search->question_count] = conflict;
     return &search->questions[search->question_count++];
 }
@@ -183,20 +210,23 @@ static void add_questions(Conflicts *search, Conflict conflict, const View *a, c
     const Launch *launch = a->event->launch;
     Term *collide = term_and(terms, term_eq(terms, a->phase, b->phase), overlap(terms, a, b));
     // Most pairs never meet, whatever their paths; that question is small, and the same for many of them.
-    Term *rank = thread_rank(terms, launch), *differ = term_ne(terms, rank, twin_of(search->twins, launch, NULL, rank));
-    if (term_is_false(collide) || solver_refutes_by_ranges(search->solver, term_and(terms, collide, differ)))
+    if (term_is_false(collide) ||
+        solver_refutes_by_ranges(search->solver, term_and(terms, collide, are_apart(search, launch))))
         return;
     add_question(search, conflict, a, b);
     add_first_rounds(search, conflict, *a, *b);
 }
 
-static bool can_conflict(const Event *first, const Event *second)
+static bool can_conflict(const Conflicts *search, const Event *first, const Event *second)
 {
-    // Looking at a value before an atomic update of it is a common shortcut, and a stale look does no harm.
-    if (first->region.object != second->region.object || (!first->writes && (!second->writes || second->is_atomic)) ||
-        (first->is_atomic && second->is_atomic))
+    const Interval a = phase_of(search, first)->range, b = phase_of(search, second)->range;
+    if (first->region.object != second->region.object || (!first->writes && !second->writes) || a.low > b.high ||
+        b.low > a.high)
         return false;
-    return first->phase->range.low <= second->phase->range.high && second->phase->range.low <= first->phase->range.high;
+    if (first->region.object->space != SPACE_SHARED)
+        return !conflict_is_intended(search->solver->terms, first, second, search->twins->spans_grid);
+    // Looking at a value before an atomic update of it is a common shortcut, and a stale look does no harm.
+    return !second->is_atomic || (first->writes && !first->is_atomic);
 }
 
 static bool is_repeat(const Conflicts *search, const Event *event)
@@ -210,6 +240,53 @@ static bool is_repeat(const Conflicts *search, const Event *event)
             return true;
     }
     return false;
+}
+
+typedef struct {
+    const Event *first; // of the object's accesses
+    Bindings owner;
+    bool is_contested;
+} Ownership;
+
+// Whether the same thread is the only one to touch each byte by both accesses.
+static bool keeps_owner(Solver *solver, Ownership *ownership, const Event *access, Term *byte)
+{
+    Terms *terms = solver->terms;
+    if (ownership->first && access->region.offset == ownership->first->region.offset &&
+        access->region.bytes == ownership->first->region.bytes && access->path == ownership->first->path)
+        return true;
+    const Footprint footprint = footprint_of(solver, access, access->launch->outer_iterations, byte);
+    Bindings owner = {0};
+    for (size_t i = 0; i < footprint.owner.count; i++)
+        if (footprint.owner.items[i].from->depends != SYMBOL_ITERATION)
+            LIST_PUSH(terms->arena, owner, footprint.owner.items[i]);
+    if (!ownership->first)
+        *ownership = (Ownership){access, owner, false};
+    bool is_same = footprint.is_unique && owner.count == ownership->owner.count;
+    for (size_t i = 0; is_same && i < owner.count; i++)
+        is_same =
+            owner.items[i].from == ownership->owner.items[i].from && owner.items[i].to == ownership->owner.items[i].to;
+    return is_same;
+}
+
+Events conflicts_sift(Solver *solver, Events accesses)
+{
+    Terms *terms = solver->terms;
+    Term *byte = term_variable(terms, SYMBOL_OPEN, (Interval){0, INT64_MAX}, NULL);
+    Map owners = {0};
+    for (size_t i = 0; i < accesses.count; i++) {
+        const Event *access = accesses.items[i];
+        Ownership *ownership = map_get(&owners, access->region.object);
+        if (!ownership)
+            map_put(terms->arena, &owners, access->region.object, ownership = ARENA_NEW(terms->arena, Ownership));
+        if (!ownership->is_contested)
+            ownership->is_contested = !keeps_owner(solver, ownership, access, byte);
+    }
+    Events contested = {0};
+    for (size_t i = 0; i < accesses.count; i++)
+        if (((Ownership *)map_get(&owners, accesses.items[i]->region.object))->is_contested)
+            LIST_PUSH(terms->arena, contested, accesses.items[i]);
+    return contested;
 }
 
 Conflicts *conflicts_start(Solver *solver, Twins *twins, const Gpu *gpu, Events accesses)
@@ -234,7 +311,7 @@ Conflicts *conflicts_start(Solver *solver, Twins *twins, const Gpu *gpu, Events 
 static void examine(Conflicts *search, const Candidate *earlier, const Candidate *later)
 {
     const Event *first = earlier->twin.event, *second = later->twin.event;
-    if (earlier->is_dismissed || !can_conflict(first, second))
+    if (earlier->is_dismissed || !can_conflict(search, first, second))
         return;
     const size_t effort = solver_effort(search->solver);
     // Copies of one access, from unrolling or a helper, may not use up the budget of the others.
@@ -251,7 +328,7 @@ static void examine(Conflicts *search, const Candidate *earlier, const Candidate
     const View own = view_of(search, first, false, false), in_step = view_of(search, second, true, true);
     add_questions(search, conflict, &own, &later->twin);
     // Counts of barriers that are not known still cancel out within one round.
-    if (first->phase->depends & SYMBOL_UNKNOWN && in_step.phase != later->twin.phase)
+    if (own.phase->depends & SYMBOL_UNKNOWN && in_step.phase != later->twin.phase)
         add_questions(search, conflict, &own, &in_step);
 }
 

@@ -1,5 +1,5 @@
-// Finds the pairs of accesses that two threads of a block may make to one address, one of them writing, with nothing to
-// order them. Each comes as a question for judge_ask. What is not modelled counts as order, so it errs towards none.
+// Finds the pairs of accesses that two threads of a launch may make to one address, one of them writing, with nothing
+// to order them. Each comes as a question for judge_ask. What is not modelled counts as order, so it errs towards none.
 #ifndef CUVET_ENGINE_JUDGE_CONFLICT_H
 #define CUVET_ENGINE_JUDGE_CONFLICT_H
 
@@ -20,7 +20,10 @@ typedef struct {
 
 typedef struct Conflicts Conflicts;
 
-// A search among some accesses of one launch, which are in order and have phases. It lives in the arena of the terms.
+// The accesses of one launch without those of the objects in which each byte plainly belongs to one thread.
+Events conflicts_sift(Solver *solver, Events accesses);
+// A search among some accesses of one launch, which are in order and have phases. The twins say whether the threads
+// are of one block or of two. It lives in the arena of the terms.
 Conflicts *conflicts_start(Solver *solver, Twins *twins, const Gpu *gpu, Events accesses);
 // Neighbours come first: a missing barrier is between them, and the budget may not last. The work that the caller does
 // with the solver counts towards that budget.

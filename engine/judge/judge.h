@@ -34,6 +34,8 @@ typedef enum {
     FAULT_RACE,
     FAULT_ELECTED_RACE, // a test of data may single out one of the threads
     FAULT_SCATTER_RACE, // indices from data may be a permutation
+    FAULT_STREAM_RACE,
+    FAULT_NEVER_WRITTEN, // a buffer is read of which nothing at all was written
     FAULT_KIND_COUNT,
 } FaultKind;
 

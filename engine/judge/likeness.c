@@ -55,14 +55,15 @@ static void add_term(Hasher *hasher, const Term *term)
 }
 
 // Of an access to other memory, only whether and when it writes matters.
-static void add_event(Hasher *hasher, const Event *event)
+static void add_event(Hasher *hasher, const Event *event, Space space)
 {
     const Object *object = event->region.object;
+    const bool matters = event->phase && (!object || (object->space == SPACE_SHARED) == (space == SPACE_SHARED));
     add_number(hasher, (uintptr_t)event->site.node);
     add_number(hasher, object ? object->space : SPACE_UNKNOWN);
-    if (event->phase || event->writes)
+    if (matters || event->writes)
         add_term(hasher, event->thread_path);
-    if (!event->phase)
+    if (!matters)
         return;
     if (add_identity(hasher, object) && object) {
         add_term(hasher, object->size);
@@ -83,7 +84,7 @@ static bool shares_symbol(const Hasher *hasher, Terms *terms, Term *term)
     return false;
 }
 
-uint64_t launch_likeness(Terms *terms, const Launch *launch)
+uint64_t launch_likeness(Terms *terms, const Launch *launch, Space space)
 {
     Hasher hasher = {.hash = (uintptr_t)launch->kernel};
     for (size_t axis = 0; axis < 3; axis++) {
@@ -93,7 +94,7 @@ uint64_t launch_likeness(Terms *terms, const Launch *launch)
         add_term(&hasher, launch->block_index[axis]);
     }
     for (size_t i = 0; i < launch->event_count; i++)
-        add_event(&hasher, &launch->events[i]);
+        add_event(&hasher, &launch->events[i], space);
     for (size_t known = 0; known != hasher.numbers.count;) {
         known = hasher.numbers.count;
         for (size_t i = 0; i < term_conjunct_count(launch->accepted); i++)

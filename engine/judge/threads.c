@@ -21,6 +21,8 @@ Term *twin_of(Twins *twins, const Launch *launch, const Event *event, Term *term
     Bindings bindings = {few, 0, COUNT(few)};
     for (size_t axis = 0; axis < 3; axis++)
         bind_twin(twins, &bindings, launch->thread[axis]);
+    for (size_t axis = 0; axis < 3 && twins->spans_grid; axis++)
+        bind_twin(twins, &bindings, launch->block_index[axis]);
     for (size_t i = launch->outer_iterations; event && i < event->iteration_count; i++)
         bind_twin(twins, &bindings, event->iterations[i]);
     return term_substitute(twins->terms, term, bindings.items, bindings.count);

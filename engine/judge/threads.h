@@ -6,10 +6,11 @@
 #include "engine/term/walk.h"
 #include "engine/trace/event.h"
 
-// The second thread's symbol for each thread and iteration symbol. Set `terms` and zero the rest.
+// The second thread's symbol for each thread and iteration symbol. `by_symbol` starts empty.
 typedef struct {
     Terms *terms;
     Map by_symbol;
+    bool spans_grid; // the second thread has a block of its own
 } Twins;
 
 // The term as another thread of the block sees it, at its own iterations of the event's loops, or at the same ones when

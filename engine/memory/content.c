@@ -106,7 +106,8 @@ Content *content_forget(World *world, const Object *object, Content *before, Int
 {
     const bool is_own = world->sharing && object_is_private(world, object);
     const bool is_whole = bytes.low <= 0 && bytes.high >= (object->size ? object->size->range.high - 1 : INT64_MAX);
-    const TermList *operands = is_own ? &world->terms->context : &world->iterations;
+    const TermList of_block = object->space == SPACE_SHARED ? world_block_context(world) : world->iterations;
+    const TermList *operands = is_own ? &world->terms->context : &of_block;
     bytes = (Interval){wide_max(bytes.low, INT64_MIN), wide_min(bytes.high, INT64_MAX)};
     return add(world, (Content){.kind = UNKNOWN,
                                 .before = is_whole ? NULL : before,

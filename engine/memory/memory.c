@@ -271,13 +271,27 @@ void memory_fill(World *world, Value target, Term *byte, Term *bytes)
     }
 }
 
-void memory_forget_at(World *world, Value pointer, Term *bytes)
+static void forget_at(World *world, Value pointer, Term *bytes, bool is_unseen)
 {
     Targets targets;
     pointer_targets(world, pointer, &targets);
-    for (size_t i = 0; i < targets.count; i++)
-        if (targets.items[i].object)
-            memory_forget(world, targets.items[i].object, memory_span(pointer.marks, targets.items[i].offset, bytes));
+    for (size_t i = 0; i < targets.count; i++) {
+        Object *object = targets.items[i].object;
+        if (!object)
+            continue;
+        object->has_unseen_writes |= is_unseen && !world->probing;
+        memory_forget(world, object, memory_span(pointer.marks, targets.items[i].offset, bytes));
+    }
+}
+
+void memory_forget_at(World *world, Value pointer, Term *bytes)
+{
+    forget_at(world, pointer, bytes, true);
+}
+
+void memory_overwrite(World *world, Value pointer, Term *bytes)
+{
+    forget_at(world, pointer, bytes, false);
 }
 
 void memory_forget_aliases(World *world, Value pointer)

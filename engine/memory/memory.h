@@ -10,6 +10,8 @@ void memory_copy(World *world, Value target, Value source, Term *bytes);
 void memory_fill(World *world, Value target, Term *byte, Term *bytes);
 // `bytes` may be NULL for all that the pointer can reach in its object.
 void memory_forget_at(World *world, Value pointer, Term *bytes);
+// The same, for a write that has an event.
+void memory_overwrite(World *world, Value pointer, Term *bytes);
 void memory_forget(World *world, Object *object, Interval bytes);
 void memory_forget_write(World *world, Write write);
 // What a write through the pointer does to the objects that have escaped, when it is not tracked.

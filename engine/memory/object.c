@@ -61,6 +61,16 @@ Object *object_of_literal(World *world, const IrNode *string)
     return object;
 }
 
+TermList world_block_context(World *world)
+{
+    const TermList *context = &world->terms->context;
+    TermList kept = {0};
+    for (size_t i = 0; i < context->count; i++)
+        if (!(context->items[i]->depends & SYMBOL_THREAD))
+            LIST_PUSH(world->arena, kept, context->items[i]);
+    return kept;
+}
+
 bool object_is_private(const World *world, const Object *object)
 {
     return !world->sharing || object->space == SPACE_LOCAL ||

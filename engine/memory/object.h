@@ -15,7 +15,7 @@ typedef struct Storage {
     Term *behind;     // the unknown pointer that it lies behind, if it does
     bool is_ancient;  // it existed before the entry began, whenever the engine first met it
     bool is_ghost;
-    enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP } counts_waits; // a ghost of a thread
+    enum { WAITS_NONE, WAITS_OF_BLOCK, WAITS_OF_WARP, WAITS_OF_GRID } counts_waits; // a ghost of a thread
     bool is_const;
     bool stands_for_many; // the allocations of all rounds of a loop
     bool is_touched;      // a pointer to it has been used since this was last cleared
@@ -31,6 +31,7 @@ typedef struct Storage {
     bool is_remote;            // another block's shared memory, whose races are not modelled
     bool is_annotated;         // its size is the user's word
     bool has_spare_room;       // a vector's buffer, which may be larger than its size here
+    const Content *read_back;  // of pageable memory: what it held after the latest copy from the device
     Object *original;          // of a shadow
     Object *granted;           // of a kernel: a ghost for its shared-memory opt-in
     const Site *granted_site;
@@ -67,6 +68,9 @@ Value value_unknown(World *world, IrType type, SymbolKind kind, const char *why)
 Value value_of_symbol(World *world, IrType type, Term *symbol);
 // The range for a symbol that value_of_symbol will get.
 Interval value_symbol_range(IrType type);
+
+// The symbols that a value which a block shares may depend on.
+TermList world_block_context(World *world);
 
 // No other thread can touch it.
 bool object_is_private(const World *world, const Object *object);

@@ -39,8 +39,10 @@ Objects memory_beyond(World *world, Value pointer, Term *bytes, size_t depth)
 
 void memory_forget_all(World *world, Objects objects)
 {
-    for (size_t i = 0; i < objects.count; i++)
+    for (size_t i = 0; i < objects.count; i++) {
+        objects.items[i]->has_unseen_writes |= !world->probing;
         memory_forget(world, objects.items[i], INTERVAL_ALL);
+    }
 }
 
 void memory_forget_reachable(World *world, Value pointer, Term *bytes, bool read_only)

@@ -44,8 +44,11 @@ typedef struct {
     bool may_alias;      // a pointer that may point to any object that has escaped
     const void *origin;  // the `cause` of Terms when it was lost
     Term *fact;          // always holds; may be NULL
+    Term *rounds;        // of an iteration: how many whole ones its loop makes
 
-    const Ordinary *ordinary; // of an input; NULL for a number that a user types
+    const struct Table *table;   // data whose value is known for each value of its operand; see engine/term/walk.h
+    const struct Cursor *cursor; // the result of an atomic addition; see engine/trace/event.h
+    const Ordinary *ordinary;    // of an input; NULL for a number that a user types
 } Symbol;
 
 typedef enum {

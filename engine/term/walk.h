@@ -10,6 +10,13 @@ typedef struct {
 
 typedef LIST(Binding) Bindings;
 
+// The value at each offset `first + step * i`.
+typedef struct Table {
+    Wide first, step;
+    size_t count;
+    const int64_t *values;
+} Table;
+
 // Replaces all at once. Each `from` depends on some symbol.
 Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t count);
 // The same, in each place that is not NULL. What the terms share is rewritten once.

@@ -87,9 +87,10 @@ struct Object {
     uint32_t alignment_bytes; // that a variable is declared with; see engine/trace/placement.h
     bool is_variable;
     bool is_dynamic_shared;
-    bool is_shadow;       // what host code gets when it takes a device variable's address
-    bool has_escaped;     // code that was not followed may hold its address
-    const Tensor *tensor; // whose memory it is; may be NULL
+    bool is_shadow;         // what host code gets when it takes a device variable's address
+    bool has_unseen_writes; // code that leaves no event may write it
+    bool has_escaped;       // code that was not followed may hold its address
+    const Tensor *tensor;   // whose memory it is; may be NULL
     uint32_t id;
     struct Storage *storage; // the engine's own
 };
@@ -101,9 +102,10 @@ typedef struct {
     Term *freed;
     // For the host's pageable memory: when no page of it is registered, and when some byte is not. Else false.
     Term *unmapped, *unregistered;
-    bool is_guess;      // the pointer may point elsewhere, as an unknown condition decides
-    const Marks *marks; // the pointer's
-    const IrNode *node; // that gave the pointer
+    bool has_unseen_writes; // by now, code that leaves no event may have written the object
+    bool is_guess;          // the pointer may point elsewhere, as an unknown condition decides
+    const Marks *marks;     // the pointer's
+    const IrNode *node;     // that gave the pointer
 } Region;
 
 typedef struct {
@@ -164,7 +166,15 @@ typedef enum {
     EVENT_LAUNCH,
     EVENT_ERROR_CHECK,
     EVENT_CALL, // of the runtime or a library: one that may be refused, or that clears an error
+    EVENT_READ_BACK, // `region`, by a load of the host's from pageable memory that a copy has just filled
+    EVENT_ORDER,     // `order`; with a `region`, it is a library's work on that
 } EventKind;
+
+// The atomic additions at one place in a kernel give out `first`, `first + step` and so on, each once.
+typedef struct Cursor {
+    Term *first;
+    Wide step;
+} Cursor;
 
 typedef enum { SIDE_ANY, SIDE_HOST, SIDE_DEVICE } Side;
 
@@ -183,19 +193,25 @@ struct Event {
     uint32_t alignment_bytes; // ACCESS: what its address must be a multiple of; 0 for nothing
     Term *stray;              // ACCESS: see Marks, of the value that it stores
     bool reads, writes, is_atomic;
-    bool is_opaque;   // EXCHANGE: may do anything to shared memory. ACCESS: which bytes it uses is not known
-    Term *stored;     // NULL when not known
-    Term *phase;      // how many barriers the thread has passed
-    Term *warp_phase; // and how many __syncwarp calls whose mask names the launch's peer_lane
-    Side side;        // TRANSFER, RELEASE: the memory that the call expects
-    const char *api;  // TRANSFER, ALLOCATION, RELEASE
-    Value size;       // TRANSFER: the size argument
+    bool is_opaque;    // EXCHANGE: may do anything to shared memory. ACCESS: which bytes it uses is not known
+    bool spans_blocks; // BARRIER, EXCHANGE: it may order the threads of different blocks
+    bool is_of_block;  // an atomic that is one only within its block
+    Term *loaded;      // NULL when not known, and for an atomic whose result is dropped
+    Term *grid_phase;  // how many barriers of the grid the thread has passed
+    Term *stored;      // NULL when not known
+    Term *phase;       // how many barriers the thread has passed
+    Term *warp_phase;  // and how many __syncwarp calls whose mask names the launch's peer_lane
+    Side side;         // TRANSFER, RELEASE: the memory that the call expects
+    const char *api;   // TRANSFER, ALLOCATION, RELEASE
+    Value size;        // TRANSFER: the size argument
     const IrNode *size_node;
     Region other; // TRANSFER: the other end of a copy; no object for a fill
     const char
         *operand; // TRANSFER: NULL unless it is no copy but an operand of a library's work, on a stream not known
     const Exchange *exchange; // EXCHANGE: NULL unless its mask is known
     const Refusal *refusal;   // CALL: may be NULL
+    const struct Order *order; // see engine/trace/order.h; NULL for what the host does itself
+    Region other;              // TRANSFER: the other end of a copy; no object for a fill
 };
 
 typedef struct {

@@ -159,7 +159,7 @@ Node FunctionLowering::group_query(const Call &call, StringRef name, QualType gr
     const bool is_grid = plain_name(record) == "grid_group";
     const IrType type = type_of(call.expression);
     if (name == "sync")
-        return call_intrinsic("__syncthreads");
+        return call_intrinsic(is_grid ? "__cuvet_sync_grid" : "__syncthreads");
     if (name == "num_blocks")
         return volume(IR_GRID_SIZE, type);
     if (name == "block_rank")

@@ -1,0 +1,141 @@
+#include "engine/judge/intent.h"
+
+#include "engine/judge/eliminate.h"
+#include "engine/memory/object.h"
+
+enum { INDICES = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION, MAX_NEARBY_EVENTS = 16 };
+
+bool access_is_global(const Event *access)
+{
+    const Object *object = access->region.object;
+    if (!object || object->storage->stands_for_many || access->region.is_guess || object->storage->is_wild ||
+        !term_is_constant(access->region.bytes))
+        return false;
+    return object->space == SPACE_GLOBAL || object->space == SPACE_MANAGED || object->space == SPACE_PINNED ||
+           (object->space == SPACE_UNKNOWN &&
+            !(object->exists->depends & (SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION)));
+}
+
+static const Event *past_events(const Event *event)
+{
+    return event->launch->events + event->launch->event_count;
+}
+
+static bool is_volatile(const Event *event)
+{
+    return event->site.node->flags & IR_VOLATILE;
+}
+
+// A stale look at a value before an atomic update of it does no harm.
+static bool is_peek(const Event *read)
+{
+    for (const Event *later = read; later < past_events(read) && later < read + MAX_NEARBY_EVENTS; later++)
+        if (later->is_atomic && later->region.object == read->region.object &&
+            later->region.offset == read->region.offset)
+            return !read->writes;
+    return false;
+}
+
+// A value that a loop has worked out is a function of the thread's index, whether or not it differs between threads.
+static bool is_traceable(Terms *terms, Term *stored)
+{
+    const TermList data = stored ? term_symbols(terms, stored, SYMBOL_DATA) : (TermList){0};
+    for (size_t i = 0; i < data.count; i++)
+        for (size_t j = 0; j < data.items[i]->count; j++) {
+            const Term *operand = data.items[i]->operands[j];
+            if (operand->kind == TERM_SYMBOL && !operand->count && operand->depends & (j ? SYMBOL_THREAD : INDICES))
+                return false;
+        }
+    return stored;
+}
+
+// A lock, a spin on a flag or a library's barrier, before the second access or in a loop with it.
+static bool may_be_ordered(const Event *second)
+{
+    const size_t outer = second->launch->outer_iterations;
+    for (const Event *event = second->launch->events; event < past_events(second); event++)
+        if (event->kind == EVENT_EXCHANGE && event->spans_blocks &&
+            (event < second || (event->iteration_count > outer && second->iteration_count > outer &&
+                                event->iterations[outer] == second->iterations[outer])))
+            return true;
+    return false;
+}
+
+// Only some members of a struct that is copied may be used.
+static bool copies_more(const Event *read, const Event *write)
+{
+    return !read->writes && read->site.node->op == IR_COPY &&
+           write->region.bytes->constant < read->region.bytes->constant;
+}
+
+bool conflict_is_intended(Terms *terms, const Event *first, const Event *second, bool across_blocks)
+{
+    if (may_be_ordered(second))
+        return true;
+    if (first->is_atomic && second->is_atomic)
+        return !across_blocks || !(first->is_of_block || second->is_of_block);
+    const bool is_update = first == second && first->reads;
+    if (!is_update && (is_volatile(first) || first->is_atomic) && (is_volatile(second) || second->is_atomic))
+        return true;
+    if (!first->reads && !second->reads)
+        return !is_traceable(terms, first->stored) || !is_traceable(terms, second->stored);
+    return (first->is_atomic && is_peek(second)) || (second->is_atomic && is_peek(first)) ||
+           copies_more(first, second) || copies_more(second, first);
+}
+
+// An atomic's result may have reached the test of data through shared memory.
+static bool may_follow_election(const Event *second)
+{
+    for (const Event *event = second->launch->events; event < second; event++)
+        if (event->is_atomic && event->loaded)
+            return true;
+    return false;
+}
+
+// The condition that a thread reads its index from further along a table than the buffer has elements. Then two
+// indices are equal, whatever they are. False when the address is not one datum.
+static Term *outnumbers_elements(Terms *terms, const Event *access, Term *offset, Term **datum)
+{
+    const TermList data = term_symbols(terms, offset, SYMBOL_DATA);
+    const Object *object = access->region.object;
+    if (data.count != 1 || !data.items[0]->count || !object->size || term_has_bare_index(terms, offset))
+        return terms->zero;
+    *datum = data.items[0];
+    Term *place = (*datum)->operands[0];
+    Wide step = place->kind != TERM_SUM;
+    for (size_t i = 0; place->kind == TERM_SUM && i < place->count; i++)
+        step = wide_gcd(step, place->coefficients[i]);
+    Term *position = term_div(terms, term_plus(terms, place, place->kind == TERM_SUM ? -place->constant : 0),
+                              term_constant(terms, step));
+    Term *elements = term_min(
+        terms, term_div(terms, object->size, access->region.bytes),
+        term_plus(terms,
+                  term_div(terms, term_constant(terms, offset->range.high - offset->range.low), access->region.bytes),
+                  1));
+    return term_le(terms, elements, position);
+}
+
+FaultKind conflict_kind(Terms *terms, const Pairing *pairing, Term **fault)
+{
+    const Event *first = pairing->first, *second = pairing->second, *write = first->writes ? first : second;
+    const bool updates =
+        (first->reads || second->reads) && !(write->stored && term_is_constant(write->stored) && !write->reads);
+    const bool has_data = term_sub(terms, first->region.offset, pairing->other_offset)->depends & SYMBOL_DATA;
+    Term *whatever_data = eliminate_for_all(terms, pairing->other_path, SYMBOL_DATA);
+    if (has_data) {
+        Term *datum = NULL;
+        Term *must_repeat = updates && first->region.offset == second->region.offset
+                                ? outnumbers_elements(terms, second, pairing->other_offset, &datum)
+                                : terms->zero;
+        if (term_is_false(must_repeat) || datum->symbol->table)
+            return FAULT_SCATTER_RACE;
+        *fault = term_all(terms, (Term *[]){*fault, must_repeat, whatever_data, term_not(terms, datum)}, 4);
+        return FAULT_ELECTED_RACE;
+    }
+    const unsigned scope = pairing->across_blocks ? SYMBOL_BLOCK : SYMBOL_THREAD;
+    if (updates && first->region.offset == second->region.offset && !(first->region.offset->depends & scope) &&
+        !may_follow_election(second))
+        return FAULT_RACE;
+    *fault = term_and(terms, *fault, whatever_data);
+    return FAULT_ELECTED_RACE;
+}

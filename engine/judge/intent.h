@@ -1,0 +1,23 @@
+// Threads share global memory on purpose in many ways that rest on a contract: flags, scatters, locks and tickets. This
+// tells those from the conflicts that no contract excuses, and errs towards a contract.
+#ifndef CUVET_ENGINE_JUDGE_INTENT_H
+#define CUVET_ENGINE_JUDGE_INTENT_H
+
+#include "engine/judge/judge.h"
+#include "engine/trace/event.h"
+
+// Whether all the threads of a launch mean one same piece of global memory by the access's object.
+bool access_is_global(const Event *access);
+// For two accesses of one launch, in order.
+bool conflict_is_intended(Terms *terms, const Event *first, const Event *second, bool across_blocks);
+
+typedef struct {
+    const Event *first, *second;
+    Term *other_path, *other_offset; // of the second, as the other thread makes it
+    bool across_blocks;
+} Pairing;
+
+// The kind of question to ask. `fault` gains what that kind does not see to.
+FaultKind conflict_kind(Terms *terms, const Pairing *pairing, Term **fault);
+
+#endif

@@ -1,0 +1,200 @@
+#include "engine/judge/unwritten.h"
+
+#include "engine/budget.h"
+#include "engine/judge/uses.h"
+#include "engine/trace/footprint.h"
+
+enum { WORD_BYTES = 4, MAX_WORDS = 16, MAX_COPIES = 4 };
+
+typedef struct {
+    const Event *allocation;    // NULL when it is not in the trace
+    LIST(const Event *) writes; // an update is none: what it leaves is as good as what it found
+} History;
+
+struct Histories {
+    Solver *solver;
+    Map by_object;
+    Map footprints;          // `may`, by event
+    Term *byte;              // that those are about
+    const Event *wild_write; // the first through a pointer that is not known
+};
+
+static History *history_of(Histories *histories, const Object *object)
+{
+    Arena *arena = histories->solver->terms->arena;
+    History *history = map_get(&histories->by_object, object);
+    if (!history)
+        map_put(arena, &histories->by_object, object, history = ARENA_NEW(arena, History));
+    return history;
+}
+
+// A pointer that the entry is given points to nothing that the entry allocates.
+static bool may_write_anywhere(const Event *event)
+{
+    const Object *object = event->region.object;
+    return event->writes && object && object->space == SPACE_UNKNOWN && object->exists->depends & ~SYMBOL_OPEN;
+}
+
+Histories *histories_of(Solver *solver, const Trace *trace)
+{
+    Terms *terms = solver->terms;
+    Histories *histories = ARENA_NEW(terms->arena, Histories);
+    *histories =
+        (Histories){.solver = solver, .byte = term_variable(terms, SYMBOL_OPEN, (Interval){0, INT64_MAX}, NULL)};
+    for (const Event *event = trace->events; event < trace->events + trace->count; event++) {
+        const Object *object = event->region.object;
+        if (!histories->wild_write && may_write_anywhere(event))
+            histories->wild_write = event;
+        if (!object || object->space > SPACE_GLOBAL)
+            continue;
+        if (event->kind == EVENT_ALLOCATION && object->space != SPACE_HOST)
+            history_of(histories, object)->allocation = event;
+        else if (event->writes && !event->reads)
+            LIST_PUSH(terms->arena, history_of(histories, object)->writes, event);
+    }
+    return histories;
+}
+
+static Term *may_write(Histories *histories, const Event *write, Term *byte)
+{
+    Terms *terms = histories->solver->terms;
+    Term *may = map_get(&histories->footprints, write);
+    if (!may) {
+        may = footprint_of(histories->solver, write, 0, histories->byte).may;
+        map_put(terms->arena, &histories->footprints, write, may);
+    }
+    return term_replace(terms, may, histories->byte, byte);
+}
+
+static size_t common_loops(const Event *a, const Event *b)
+{
+    size_t count = 0;
+    while (count < a->iteration_count && count < b->iteration_count && a->iterations[count] == b->iterations[count] &&
+           !term_is_constant(a->iterations[count]))
+        count++;
+    return count;
+}
+
+static bool is_plain_copy(const Event *write, const Event *read)
+{
+    return write->kind == EVENT_TRANSFER && write->other.object && write->size.bits == write->region.bytes &&
+           write->other.bytes == write->region.bytes && common_loops(write, read) == write->iteration_count;
+}
+
+typedef struct {
+    Histories *histories;
+    Unwritten *result;
+    size_t writes_left;
+    bool has_any_write;
+} Search;
+
+// Writes further down a loop come before the read in all rounds but the first. A kernel whose threads wait for one
+// another may run its parts in any order.
+static Term *before_later_writes(Search *search, const History *history, const Event *read, const Object *object,
+                                 Term *byte)
+{
+    Terms *terms = search->histories->solver->terms;
+    Term *condition = terms->one;
+    size_t loops = object->has_unseen_writes ? read->iteration_count : 0;
+    const Event *wild = search->histories->wild_write;
+    if (wild && common_loops(wild, read) > loops)
+        loops = common_loops(wild, read);
+    for (size_t i = history->writes.count; i-- && history->writes.items[i] > read;) {
+        const Event *write = history->writes.items[i];
+        const bool is_same_launch = read->on_device && write->launch == read->launch;
+        search->has_any_write |= is_same_launch && !is_update_in_parts(read, write);
+        if (is_same_launch && launch_waits_unseen(read->launch))
+            condition = term_and(terms, condition, term_not(terms, may_write(search->histories, write, byte)));
+        else if (common_loops(write, read) > loops)
+            loops = common_loops(write, read);
+    }
+    for (size_t i = 0; i < loops; i++)
+        condition = term_and(terms, condition, term_not(terms, read->iterations[i]));
+    return condition;
+}
+
+static Term *is_unwritten(Search *search, const Event *read, const Region *region, Term *byte, size_t copies);
+
+static Term *through_copy(Search *search, const Event *copy, Term *byte, size_t copies)
+{
+    Terms *terms = search->histories->solver->terms;
+    Term *distance = term_sub(terms, byte, copy->region.offset);
+    Term *source = is_unwritten(search, copy, &copy->other, term_add(terms, copy->other.offset, distance), copies + 1);
+    if (!term_is_false(source))
+        search->result->copy = copy;
+    return term_all(
+        terms, (Term *[]){source, term_le(terms, terms->zero, distance), term_lt(terms, distance, copy->region.bytes)},
+        3);
+}
+
+static Term *is_unwritten(Search *search, const Event *read, const Region *region, Term *byte, size_t copies)
+{
+    Histories *histories = search->histories;
+    Terms *terms = histories->solver->terms;
+    const Object *object = region->object;
+    const History *history = map_get(&histories->by_object, object);
+    const bool is_read_back = read->kind == EVENT_READ_BACK;
+    if (!history || (histories->wild_write && histories->wild_write < read) ||
+        (!is_read_back && (!history->allocation || region->has_unseen_writes || object->has_escaped)))
+        return terms->zero;
+    Term *untouched = is_read_back ? terms->one : before_later_writes(search, history, read, object, byte),
+         *copied = terms->zero;
+    const Event *latest = NULL;
+    for (size_t i = history->writes.count; i-- && !term_is_false(untouched);) {
+        const Event *write = history->writes.items[i];
+        if (write >= read)
+            continue;
+        if (!search->writes_left--) {
+            search->writes_left = 0;
+            search->result->was_cut = true;
+            return copied;
+        }
+        if (copies < MAX_COPIES && is_plain_copy(write, read) && term_is_false(copied))
+            copied = term_all(terms,
+                              (Term *[]){untouched, through_copy(search, write, byte, copies),
+                                         term_without(terms, write->path, read->path, SYMBOL_ANY)},
+                              3);
+        if (is_read_back)
+            return copied;
+        Term *may = may_write(histories, write, byte);
+        search->has_any_write |= term_is_false(copied);
+        latest = latest ? latest : write;
+        untouched = term_and(terms, untouched, term_not(terms, may));
+    }
+    if (!term_is_false(copied))
+        return copied;
+    untouched = term_and(terms, untouched,
+                         term_and(terms, term_le(terms, terms->zero, byte), term_lt(terms, byte, object->size)));
+    if (!term_is_false(untouched))
+        *search->result = (Unwritten){.origin = object, .write = latest, .byte = byte};
+    return untouched;
+}
+
+// A table of counters is there for every value that its index can take.
+static bool is_counted_by_data(const Event *read)
+{
+    const Region *region = &read->region;
+    return read->writes && region->offset->depends & SYMBOL_DATA && region->object->size &&
+           interval_within(region->offset->range, (Interval){0, region->object->size->range.low - 1});
+}
+
+Unwritten unwritten_at(Histories *histories, const Event *read)
+{
+    Terms *terms = histories->solver->terms;
+    const Region *region = &read->region;
+    Unwritten result = {.fault = terms->zero};
+    if (!region->object || region->object->space > SPACE_GLOBAL || !term_is_constant(region->bytes) ||
+        region->bytes->constant > WORD_BYTES * MAX_WORDS)
+        return result;
+    Search search = {histories, &result, budget_of(terms, BUDGET_WRITES_SEARCHED), false};
+    // Of a struct, the members that are set may be the only ones that are used.
+    Term *fault = terms->one;
+    for (Wide at = read->site.node->op == IR_COPY ? (region->bytes->constant - 1) / WORD_BYTES * WORD_BYTES : 0;
+         at >= 0 && !term_is_false(fault); at -= WORD_BYTES)
+        fault = term_and(terms, fault, is_unwritten(&search, read, region, term_plus(terms, region->offset, at), 0));
+    result.fault = term_is_false(fault) ? fault : term_and(terms, fault, read_is_used(terms, read));
+    result.kind = !search.has_any_write || (is_counted_by_data(read) && !(read->path->depends & SYMBOL_DATA))
+                      ? FAULT_NEVER_WRITTEN
+                      : FAULT_UNWRITTEN;
+    return result;
+}

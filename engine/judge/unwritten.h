@@ -1,0 +1,26 @@
+// Works out when a read of a buffer finds bytes that nothing has written since it was allocated, there or in the buffer
+// that they were copied from. Whatever may be written counts as written.
+#ifndef CUVET_ENGINE_JUDGE_UNWRITTEN_H
+#define CUVET_ENGINE_JUDGE_UNWRITTEN_H
+
+#include "engine/judge/judge.h"
+#include "engine/trace/event.h"
+
+typedef struct Histories Histories;
+
+typedef struct {
+    Term *fault;
+    FaultKind kind;
+    const Object *origin; // whose bytes they are
+    const Event *copy;    // that brought them here; NULL when the read is of the origin
+    const Event *write;   // the latest that reached other bytes of the origin; may be NULL
+    Term *byte;           // the first, in the origin
+    bool was_cut;
+} Unwritten;
+
+// It lives in the arena of the terms.
+Histories *histories_of(Solver *solver, const Trace *trace);
+// The fault is false for a read that is of no interest, or whose value is only copied or is thrown away.
+Unwritten unwritten_at(Histories *histories, const Event *read);
+
+#endif

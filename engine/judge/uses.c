@@ -1,0 +1,72 @@
+#include "engine/judge/uses.h"
+
+#include "engine/term/real.h"
+#include "engine/term/walk.h"
+
+enum { MAX_LATER_EVENTS = 200 };
+
+static bool is_in_buffer(const Event *event)
+{
+    const Object *object = event->region.object;
+    return object && object->space != SPACE_LOCAL && object->space != SPACE_SHARED;
+}
+
+// The term with each product of a number and zero as zero.
+static Term *without_zeroed(Terms *terms, Term *term)
+{
+    TermList operations = {0};
+    Bindings zeroed = {0};
+    term_collect(terms, term, TERM_REAL, SYMBOL_DATA, &operations);
+    for (size_t i = 0; i < operations.count; i++) {
+        Term *product = operations.items[i];
+        if ((product->constant & ~REAL_SINGLE) == REAL_MUL &&
+            (term_is_false(product->operands[0]) || term_is_false(product->operands[1])))
+            LIST_PUSH(terms->arena, zeroed, (Binding){product, terms->zero});
+    }
+    return term_substitute(terms, term, zeroed.items, zeroed.count);
+}
+
+Term *read_is_used(Terms *terms, const Event *read)
+{
+    if (read->site.node->op == IR_COPY && read->on_device)
+        return read + 1 < read->launch->events + read->launch->event_count && read[1].site.node == read->site.node &&
+                       is_in_buffer(&read[1])
+                   ? terms->zero
+                   : terms->one;
+    Term *value = read->loaded;
+    if (!value || term_is_constant(value) || read->is_atomic || (!read->on_device && !read->writes))
+        return terms->one;
+    if (read->writes)
+        return !read->stored || term_mentions(terms, without_zeroed(terms, read->stored), value) ? terms->one
+                                                                                                 : terms->zero;
+    const Event *past = read->launch->events + read->launch->event_count;
+    Term *used = terms->zero;
+    bool is_in_sight = false;
+    for (const Event *later = read + 1; later < past; later++) {
+        if (later > read + MAX_LATER_EVENTS || term_mentions(terms, later->thread_path, value))
+            return terms->one;
+        const bool is_stored = later->stored && term_mentions(terms, later->stored, value);
+        is_in_sight |= is_stored;
+        if (!(later->region.offset && term_mentions(terms, later->region.offset, value)) &&
+            !(is_stored && (later->stored != value || !is_in_buffer(later)) &&
+              term_mentions(terms, without_zeroed(terms, later->stored), value)))
+            continue;
+        is_in_sight = true;
+        used = term_or(terms, used,
+                       term_without(terms, later->thread_path, read->thread_path, SYMBOLS_KNOWN | SYMBOL_OPEN));
+    }
+    return is_in_sight ? used : terms->one;
+}
+
+bool is_update_in_parts(const Event *read, const Event *write)
+{
+    return read->region.offset == write->region.offset && read->path == write->path;
+}
+
+bool launch_waits_unseen(const Launch *launch)
+{
+    for (const Event *event = launch->events; event < launch->events + launch->event_count; event++)
+        if (event->kind == EVENT_EXCHANGE && event->spans_blocks)
+            return true;
+    return false;
+}
