@@ -39,7 +39,7 @@ enum {
     BUDGET_WRITES_SEARCHED = 200,     // of the buffers that one read may get its value from
     BUDGET_EXACT_LOOP_STEPS = 400000, // for running one host loop on constants, round by round
     BUDGET_EXACT_JOB_STEPS = 1500000, // for all such loops of a job
-    BUDGET_TABLE_ENTRIES = 8192,
+    BUDGET_TABLE_ENTRIES = 1 << 15,
     BUDGET_SWEEP = 1 << 21,        // threads and iterations that one question tries by value
     BUDGET_CALLER_ROUNDS = 8,      // callers that one question tries
     BUDGET_SMT_PROOF_WORK = 60000, // Z3's resource count

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { VOTE_COUNT = 1, OVERWRITES = 1, MAX_BLOCK_THREADS = 1024 };
+enum { VOTE_COUNT = 1, OVERWRITES = 1, ADDS = 2, MAX_BLOCK_THREADS = 1024 };
 
 static Value unmodelled(Machine *machine, const ApiCall *call)
 {
@@ -108,12 +108,15 @@ static Value atomic(Machine *machine, const ApiCall *call)
                               : 1;
     const size_t first_event = machine->events.count;
     access_emit(machine, &(Access){call->node, api_argument_node(call, first), pointer, bytes,
-                                   .reads = !call->model->code, .writes = true, .is_atomic = true,
+                                   .reads = call->model->code != OVERWRITES, .writes = true, .is_atomic = true,
                                    .stray = call->count ? call->arguments[call->count - 1].marks->stray : NULL,
                                    .alignment_bytes = alignment_of(bytes)});
     const char *scope = strrchr(function->name, '_');
-    for (size_t i = first_event; i < machine->events.count; i++)
+    for (size_t i = first_event; i < machine->events.count; i++) {
         machine->events.items[i].is_of_block = scope && !strcmp(scope, "_block");
+        machine->events.items[i].stored =
+            call->model->code == ADDS && !first ? api_argument(machine, call, 1).bits : NULL;
+    }
     memory_overwrite(machine->world, pointer, term_constant(machine->terms, bytes));
     for (size_t i = first + 1; i < call->count; i++)
         object_escape(machine->world, pointer_object(machine->world, call->arguments[i]));
@@ -317,6 +320,7 @@ const ApiModel api_device[] = {
     API_ROW("__shfl*", shuffle, 0),
     API_ROW("__activemask", unmodelled, 0),
     API_ROW("atomicExch*", atomic, OVERWRITES),
+    API_ROW("atomicAdd*", atomic, ADDS),
     API_ROW("atomic*", atomic, 0),
     API_ROW("__ldg", cached_load, 0),
     API_ROW("__ldca", cached_load, 0),

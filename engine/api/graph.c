@@ -14,6 +14,7 @@ typedef struct Graph {
 static Value begin_capture(Machine *machine, const ApiCall *call)
 {
     machine->device.capture_start = machine->events.count;
+    machine->device.is_capturing = true;
     return api_success(machine, call);
 }
 
@@ -29,6 +30,7 @@ static Value new_handle(Machine *machine, const ApiCall *call, size_t position, 
 static Value end_capture(Machine *machine, const ApiCall *call)
 {
     Graph *graph = ARENA_NEW(machine->arena, Graph);
+    machine->device.is_capturing = false;
     for (size_t i = machine->device.capture_start; i < machine->events.count; i++) {
         const Event *event = &machine->events.items[i];
         if (!event->on_device && (event->kind == EVENT_LAUNCH || event->kind == EVENT_TRANSFER))

@@ -8,6 +8,8 @@
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
+#include <string.h>
+
 enum { PITCH_ALIGNMENT = 512, ZEROED = 1, POOLED };
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE };
 
@@ -278,7 +280,14 @@ static Value operator_new(Machine *machine, const ApiCall *call)
     const IrFunction *function = call->routine->function;
     const bool is_placement = call->count == 2 && function->parameter_count == 2 &&
                               function->slots[1].type.kind == IR_POINTER && !function->slots[1].read_only;
-    return is_placement ? call->arguments[1] : allocate(machine, call);
+    if (is_placement)
+        return call->arguments[1];
+    const Value pointer = allocate(machine, call);
+    Object *object = pointer_object(machine->world, pointer);
+    // What its constructor leaves out of one object is not set.
+    if (object && !machine->thread && call->node->at.file && !strchr(function->name, '['))
+        state_set(machine->world, object, content_unset(machine->world, object));
+    return pointer;
 }
 
 // clang-format off

@@ -100,7 +100,7 @@ static bool frees_pooled(Machine *machine, const ApiCall *call)
     const Object *object = call->model->roles[0] == ARG_RELEASED && call->count
                                ? pointer_object(machine->world, call->arguments[0])
                                : NULL;
-    return object && object->space == SPACE_GLOBAL && object->size_node && !object->storage->device;
+    return object && object->space == SPACE_GLOBAL && object->size_node && !object->device;
 }
 
 static void place(Machine *machine, const ApiCall *call, const Placement *row, size_t first_event)
@@ -154,7 +154,8 @@ static Value create(Machine *machine, const ApiCall *call)
 // A policy of Thrust's holds its stream, and nothing else.
 static Value policy_on(Machine *machine, const ApiCall *call)
 {
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 2));
+    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER,
+                 memory_load(machine->world, api_argument(machine, call, 2), TYPE_POINTER));
     return api_argument(machine, call, 0);
 }
 

@@ -144,7 +144,8 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
     Budget *budget = &machine->budget;
     const Budget outer = *budget;
     const Checkpoint before = state_save(machine->world);
-    const size_t first_step = machine->world->steps, first_event = machine->events.count;
+    const size_t first_step = machine->world->steps, first_event = machine->events.count,
+                 exact_steps = machine->loops.exact_steps;
     const size_t allowed = budget_of(machine->terms, routine->gives_work ? BUDGET_SET_UP_STEPS : BUDGET_HELPER_STEPS);
     budget->hurry_limit = first_step + allowed;
     budget->step_limit = first_step + 2 * allowed;
@@ -158,7 +159,8 @@ static Value call_helper(Machine *machine, const IrNode *node, Routine *routine,
         result = pool_piece(machine, node, result, unit, before.state, first_write);
     const bool gave_up = budget->helper_gave_up, was_long = machine->world->steps > budget->hurry_limit;
     // A caller that waits for one long call still has the time for the short ones after it.
-    const size_t excused = was_long ? (machine->world->steps - first_step) / 4 * 3 : 0;
+    const size_t excused =
+        was_long ? (machine->world->steps - first_step) / 4 * 3 : machine->loops.exact_steps - exact_steps;
     budget->hurry_limit = outer.hurry_limit + excused;
     budget->step_limit = outer.step_limit ? outer.step_limit + excused : 0;
     budget->in_helper = outer.in_helper;

@@ -17,6 +17,10 @@ Value eval_if(Machine *machine, const IrNode *node)
     const IrNode *otherwise = node->count > 2 ? node->operands[2] : NULL;
     if (term_is_constant(condition))
         return run_under(machine, machine->terms->one, condition->constant ? node->operands[1] : otherwise, node);
+    if (machine->loops.exact_limit) {
+        loop_give_up_exact(machine);
+        return value_nothing(machine->terms);
+    }
     const State before = state_fork(machine->world);
     const Value then_value = run_under(machine, condition, node->operands[1], node);
     const State then_state = state_fork(machine->world);

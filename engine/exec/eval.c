@@ -117,6 +117,16 @@ static Value loaded(Machine *machine, const IrNode *node, Value value, const Obj
     if (!machine->thread && choice->kind == TERM_CHOICE && holder && !holder->is_variable &&
         choice->operands[0]->depends & SYMBOL_ITERATION && machine_proves(machine, choice->operands[0]))
         value = value_substitute(machine->terms, value, &(Binding){choice->operands[0], machine->terms->one}, 1);
+    // And whether a kernel has, or a table lists it, from the thread's guards.
+    for (size_t side = 1;
+         side <= 2 && machine->thread && holder && holder->space == SPACE_GLOBAL && value.bits->kind == TERM_CHOICE;
+         side++) {
+        Term *const *parts = value.bits->operands;
+        if (parts[side]->kind == TERM_SYMBOL && term_symbol_kind(parts[side]) != SYMBOL_OPEN &&
+            !parts[side]->symbol->table && !machine->world->probing &&
+            machine_proves(machine, side == 1 ? term_not(machine->terms, parts[0]) : parts[0]))
+            value.bits = parts[3 - side];
+    }
     machine_name(machine, value, node->text);
     if (value.marks->unset && (!value.marks->unset_load || holder == value.marks->variable))
         value_mark(machine->terms, &value)->unset_load = node;
@@ -170,6 +180,11 @@ static void store(Machine *machine, const IrNode *node, Value pointer, Value val
     const IrType type = node->operands[1]->type.kind == IR_VOID ? node->type : node->operands[1]->type;
     if (!machine_is_live(machine) || type.kind == IR_VOID)
         return;
+    if (machine->loops.exact_limit &&
+        (!term_is_constant(pointer.bits) || (type.kind != IR_FLOAT && !term_is_constant(value.bits)))) {
+        loop_give_up_exact(machine);
+        return;
+    }
     Access access = access_of(node, pointer, type.size_bytes);
     access.reads = node->op == IR_UPDATE;
     access.writes = true;

@@ -23,5 +23,7 @@ Value eval_try(Machine *machine, const IrNode *node);
 void eval_parallel(Machine *machine, const IrNode *node);
 
 void eval_loop(Machine *machine, const IrNode *node);
+// A loop that is being run on constants has met something else.
+void loop_give_up_exact(Machine *machine);
 
 #endif

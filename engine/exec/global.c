@@ -33,11 +33,13 @@ static void initialise(Machine *machine, Routine *initialiser)
     const TermList context = machine->terms->context;
     Thread *thread = machine->thread;
     Frame *frame = machine->frame;
-    const size_t unrolled = machine->loops.unrolled, first_event = machine->events.count;
+    const size_t unrolled = machine->loops.unrolled, first_event = machine->events.count,
+                 exact_limit = machine->loops.exact_limit;
     machine->terms->context = world->iterations = (TermList){0};
     machine->thread = NULL;
     machine->frame = NULL;
     machine->loops.unrolled = 1;
+    machine->loops.exact_limit = 0;
     world->sharing = NULL;
     world->journal = (Writes){0};
     world->journalling = 1;
@@ -53,6 +55,7 @@ static void initialise(Machine *machine, Routine *initialiser)
     machine->thread = thread;
     machine->frame = frame;
     machine->loops.unrolled = unrolled;
+    machine->loops.exact_limit = exact_limit;
     machine->events.count = first_event;
     world->iterations = outer.iterations;
     world->sharing = outer.sharing;

@@ -3,6 +3,7 @@
 #include "engine/exec/call.h"
 #include "engine/exec/global.h"
 #include "engine/exec/havoc.h"
+#include "engine/exec/stores.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/reach.h"
 #include "engine/memory/state.h"
@@ -168,14 +169,21 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
     machine->world->escaped.count = kept;
 }
 
+static ThreadEvents events_since(const Machine *machine, const Launch *launch, size_t first_event)
+{
+    return (ThreadEvents){launch, machine->events.items + first_event, machine->events.count - first_event};
+}
+
 // Whether the thread relied on contents that some thread overwrites; those join `distrusted`.
-static bool find_conflicts(Machine *machine, const Thread *thread, Writes *distrusted, bool everything)
+static bool find_conflicts(Machine *machine, const Thread *thread, size_t first_event, Writes *distrusted,
+                           bool everything)
 {
     bool found = false;
     for (size_t i = 0; i < thread->sharing.written.count; i++)
         for (size_t j = 0; j < thread->sharing.trusted.count; j++) {
             const Write *write = &thread->sharing.written.items[i], *read = &thread->sharing.trusted.items[j];
-            if (write->object != read->object || !intervals_overlap(write->bytes, read->bytes))
+            if (write->object != read->object || !intervals_overlap(write->bytes, read->bytes) ||
+                stores_spare_other_readers(machine, events_since(machine, thread->launch, first_event), write->object))
                 continue;
             bool is_known = false;
             for (size_t k = 0; k < distrusted->count; k++)
@@ -274,7 +282,7 @@ static bool follow(Machine *machine, Routine *kernel, Launch *launch, bool is_hu
         shape_thread(machine, launch, thread);
         run_thread(machine, kernel, thread, &distrusted);
         state_restore(machine->world, host);
-        if (run == MAX_RERUNS || !find_conflicts(machine, thread, &distrusted, run > 0 || is_hurried))
+        if (run == MAX_RERUNS || !find_conflicts(machine, thread, first_event, &distrusted, run > 0 || is_hurried))
             break;
         machine->events.count = first_event;
     }
@@ -318,7 +326,7 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
         return;
 
     const size_t first_write = machine->world->journal.count, unrolled = machine->loops.unrolled,
-                 first_step = machine->world->steps;
+                 first_step = machine->world->steps, first_event = machine->events.count;
     Thread thread;
     machine->loops.unrolled = 1;
     bool is_hurried = kernel->size > budget_of(machine->terms, BUDGET_KERNEL_NODES) ||
@@ -347,8 +355,12 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     for (size_t i = 0; i < thread.shared.count; i++)
         if (!thread.shared.items[i]->is_dynamic_shared)
             LIST_PUSH(machine->arena, launch->shared, thread.shared.items[i]);
-    for (size_t i = 0; i < thread.sharing.written.count; i++)
-        memory_forget(machine->world, thread.sharing.written.items[i].object, thread.sharing.written.items[i].bytes);
+    stores_find_cursors(machine, events_since(machine, launch, first_event));
+    for (size_t i = 0; i < thread.sharing.written.count; i++) {
+        const Write *write = &thread.sharing.written.items[i];
+        memory_forget(machine->world, write->object, write->bytes);
+        stores_summarise(machine, events_since(machine, launch, first_event), write->object, write->bytes);
+    }
     if (!launch->is_complete)
         launch_forget_effects(machine, launch);
     if (thread.allocates)

@@ -236,6 +236,10 @@ static void run_loop(Machine *machine, Loop *loop, const IrNode *node)
 
 void eval_loop(Machine *machine, const IrNode *node)
 {
+    if (machine->loops.exact_limit) {
+        loop_run_exactly(machine, node);
+        return;
+    }
     if (never_repeats(machine, node)) {
         machine->world->state = unroll(machine, node, 0);
         return;

@@ -69,6 +69,10 @@ typedef struct {
 // Goes on where the condition, which it returns, holds.
 Term *loop_test(Machine *machine, const IrNode *node, Round *round);
 void loop_summarise(Machine *machine, const Loop *loop);
+// In engine/exec/loop_exact.c: after the summary, which has left the events and jumps from these on, tries for a better
+// state. The second runs a loop inside such a try.
+void loop_refine(Machine *machine, const Loop *loop, size_t first_event, size_t first_jump, bool has_lost_array);
+void loop_run_exactly(Machine *machine, const IrNode *node);
 void loop_run_round(Machine *machine, const IrNode *node, Round *round);
 void loop_push_iteration(Machine *machine, Term *iteration);
 void loop_pop_iteration(Machine *machine);

@@ -100,24 +100,29 @@ static bool generalise_allocations(Machine *machine, const Loop *loop, const Sam
     return true;
 }
 
-// A host loop that fills an array element by element leaves contents that kernels can be checked against.
-static void keep_filled_arrays(Machine *machine, const Loop *loop, const Sample *sample)
+// A host loop that fills an array element by element leaves contents that kernels can be checked against. Returns
+// whether some array of integers is left without a formula.
+static bool keep_filled_arrays(Machine *machine, const Loop *loop, const Sample *sample)
 {
-    if (machine->thread || !sample->tail.path || loop->unknown_count || loop->has_jumps ||
-        loop->node->flags & IR_BODY_FIRST || term_is_constant(sample->iteration))
-        return;
+    if (machine->thread || !sample->tail.path || term_is_constant(sample->iteration))
+        return false;
+    const bool is_regular = !loop->unknown_count && !loop->has_jumps && !(loop->node->flags & IR_BODY_FIRST);
+    bool has_lost = false;
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         Object *object = cell->place.object;
         if (cell_is_scalar(cell) || !object->storage->holds_integers)
             continue;
-        Content *content =
-            content_repeat(machine->world, object, state_content(machine->world, object),
-                           state_content_in(machine->world, sample->head, object),
-                           state_content_in(machine->world, sample->tail, object), sample->iteration, loop->count);
+        Content *content = !is_regular ? NULL
+                                       : content_repeat(machine->world, object, state_content(machine->world, object),
+                                                        state_content_in(machine->world, sample->head, object),
+                                                        state_content_in(machine->world, sample->tail, object),
+                                                        sample->iteration, loop->count);
         if (content && generalise_allocations(machine, loop, sample, object))
             memory_replace(machine->world, object, content, cell->place.bytes);
+        has_lost |= !content || object->storage->last_read >= loop->first_step;
     }
+    return has_lost;
 }
 
 // Exactly one exit is taken in the last round. Saying so in the paths lets them join back into the entry's path.
@@ -168,13 +173,15 @@ static void run_last_round(Machine *machine, const Loop *loop)
 void loop_summarise(Machine *machine, const Loop *loop)
 {
     const Checkpoint entry = state_save(machine->world);
+    const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
     const Sample sample = machine->world->probing ? (Sample){0} : run_any_round(machine, loop);
     // Only the host's arrays are made of what the round has left.
     if (machine->thread)
         state_restore(machine->world, entry);
     install(machine, loop, loop->count, true);
-    keep_filled_arrays(machine, loop, &sample);
+    const bool has_lost_array = keep_filled_arrays(machine, loop, &sample);
     run_last_round(machine, loop);
+    loop_refine(machine, loop, first_event, first_jump, has_lost_array);
     // Waiting for a flag that another thread sets is synchronisation too.
     if (loop->spins && loop->unknown_count && machine_is_live(machine))
         sync_opaque(machine, loop->node, false);

@@ -9,8 +9,8 @@
 
 typedef struct {
     const char *name;
-    bool reads_first, writes_first, writes_last; // of its iterators
-    bool allocates;                              // and so frees, which waits for the device
+    bool reads_first, writes_first; // the range that it starts with
+    bool allocates;                 // and so frees, which waits for the device
 } Algorithm;
 
 static const Algorithm algorithms[] = {
@@ -20,17 +20,17 @@ static const Algorithm algorithms[] = {
     {"thrust::generate", .writes_first = true},
     {"thrust::tabulate", .writes_first = true},
     {"thrust::for_each", .reads_first = true},
-    {"thrust::transform", .reads_first = true, .writes_last = true},
-    {"thrust::copy", .reads_first = true, .writes_last = true, .allocates = true},
-    {"thrust::copy_n", .reads_first = true, .writes_last = true, .allocates = true},
+    {"thrust::transform", .reads_first = true},
+    {"thrust::copy", .reads_first = true, .allocates = true},
+    {"thrust::copy_n", .reads_first = true, .allocates = true},
     {"thrust::reverse", .reads_first = true, .writes_first = true},
     {"thrust::sort", .reads_first = true, .writes_first = true, .allocates = true},
     {"thrust::stable_sort", .reads_first = true, .writes_first = true, .allocates = true},
-    {"thrust::sort_by_key", .reads_first = true, .writes_first = true, .writes_last = true, .allocates = true},
-    {"thrust::stable_sort_by_key", .reads_first = true, .writes_first = true, .writes_last = true, .allocates = true},
+    {"thrust::sort_by_key", .reads_first = true, .writes_first = true, .allocates = true},
+    {"thrust::stable_sort_by_key", .reads_first = true, .writes_first = true, .allocates = true},
     {"thrust::unique", .reads_first = true, .writes_first = true, .allocates = true},
-    {"thrust::inclusive_scan", .reads_first = true, .writes_last = true, .allocates = true},
-    {"thrust::exclusive_scan", .reads_first = true, .writes_last = true, .allocates = true},
+    {"thrust::inclusive_scan", .reads_first = true, .allocates = true},
+    {"thrust::exclusive_scan", .reads_first = true, .allocates = true},
     {"thrust::copy_if", .reads_first = true, .allocates = true},
     {"thrust::reduce", .reads_first = true, .allocates = true},
     {"thrust::transform_reduce", .reads_first = true, .allocates = true},
@@ -54,9 +54,10 @@ static bool starts_with(const char *text, const char *start)
     return !strncmp(text, start, strlen(start));
 }
 
-static bool has_type(const IrSlot *parameter, const char *part)
+// A library's types are spelled out only in the mangled name.
+static bool has_type(const LibraryCall *call, const char *part)
 {
-    return parameter->type_text && strstr(parameter->type_text, part);
+    return strstr(call->function->symbol, part);
 }
 
 static void emit_use(Machine *machine, const LibraryCall *call, Order work, Value pointer, Term *bytes, bool reads,
@@ -79,8 +80,7 @@ static Value iterator_of(Machine *machine, const LibraryCall *call, size_t index
     const IrSlot *parameter = &call->function->slots[index];
     if (!parameter->by_address)
         return parameter->type.kind == IR_POINTER ? call->arguments[index] : value_nothing(machine->terms);
-    return parameter->size_bytes == TYPE_POINTER.size_bytes && has_type(parameter, "device_ptr") &&
-                   !has_type(parameter, "reverse_iterator")
+    return parameter->size_bytes == TYPE_POINTER.size_bytes && !has_type(call, "reverse_iterator")
                ? memory_load(machine->world, call->arguments[index], TYPE_POINTER)
                : value_nothing(machine->terms);
 }
@@ -89,15 +89,16 @@ static Value iterator_of(Machine *machine, const LibraryCall *call, size_t index
 static bool run_algorithm(Machine *machine, const LibraryCall *call, const Algorithm *algorithm, size_t first)
 {
     Terms *terms = machine->terms;
-    const IrSlot *policy =
-        has_type(&call->function->slots[first], "execution_policy") ? &call->function->slots[first] : NULL;
-    const bool has_stream = policy && has_type(policy, "execute_on_stream") && !has_type(policy, "allocator");
-    if (policy ? !has_stream && !has_type(policy, "cuda_cub::par_") : !call->function->slots[first].by_address)
+    const bool has_policy = has_type(call, "execution_policy_base");
+    const bool has_stream =
+        has_policy && has_type(call, "execute_on_stream") && !has_type(call, "execute_with_allocator");
+    if (has_policy ? !has_stream && !has_type(call, "5par_t") && !has_type(call, "par_nosync_t")
+                   : !call->function->slots[first].by_address || !has_type(call, "device_ptr"))
         return false;
     const Value handle =
         has_stream ? memory_load(machine->world, call->arguments[first], TYPE_POINTER) : value_nothing(terms);
     const Order work = {ORDER_WORK, order_stream(machine, handle, NULL), NULL, NULL};
-    first += policy != NULL;
+    first += has_policy;
     if (first + 1 >= call->count)
         return false;
     const Value begin = iterator_of(machine, call, first), end = iterator_of(machine, call, first + 1);
@@ -105,16 +106,14 @@ static bool run_algorithm(Machine *machine, const LibraryCall *call, const Algor
     emit_use(machine, call, work, begin,
              begin.object == end.object ? term_sub(terms, end.bits, begin.bits) : terms->one, algorithm->reads_first,
              algorithm->writes_first);
-    for (size_t i = call->count; algorithm->writes_last && i-- > first + 2;) {
-        const IrSlot *parameter = &call->function->slots[i];
-        if (!has_type(parameter, "iterator") && !has_type(parameter, "device_ptr") && !has_type(parameter, "*"))
-            continue;
-        emit_use(machine, call, work, iterator_of(machine, call, i), terms->one, false, true);
-        break;
+    for (size_t i = first + 2; i < call->count; i++) {
+        const char *name = call->function->slots[i].name;
+        if (name && (!strcmp(name, "result") || !strcmp(name, "values_first")))
+            emit_use(machine, call, work, iterator_of(machine, call, i), terms->one, false, true);
     }
     if (algorithm->allocates)
         order_await_all(machine, call->node);
-    else if (!policy || !has_type(policy, "nosync"))
+    else if (!has_type(call, "nosync"))
         order_emit(machine, call->node, (Order){ORDER_AWAIT_STREAM, work.stream, NULL, NULL});
     return true;
 }
@@ -151,7 +150,7 @@ static bool reaches_gpu(Machine *machine, const LibraryCall *call)
     for (size_t i = 0; i < call->count; i++) {
         const Value pointer = call->arguments[i];
         if (!term_is_constant(pointer.object) || is_gpus(machine, pointer_object(machine->world, pointer)) ||
-            (i < call->function->parameter_count && has_type(&call->function->slots[i], "execution_policy")))
+            has_type(call, "execution_policy_base"))
             return true;
         const Objects beyond = memory_beyond(machine->world, pointer, NULL, SIZE_MAX);
         for (size_t j = 0; j < beyond.count; j++)

@@ -127,7 +127,7 @@ FaultKind conflict_kind(Terms *terms, const Pairing *pairing, Term **fault)
         Term *must_repeat = updates && first->region.offset == second->region.offset
                                 ? outnumbers_elements(terms, second, pairing->other_offset, &datum)
                                 : terms->zero;
-        if (term_is_false(must_repeat) || datum->symbol->table)
+        if (term_is_false(must_repeat))
             return FAULT_SCATTER_RACE;
         *fault = term_all(terms, (Term *[]){*fault, must_repeat, whatever_data, term_not(terms, datum)}, 4);
         return FAULT_ELECTED_RACE;

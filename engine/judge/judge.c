@@ -1,6 +1,7 @@
 #include "engine/judge/judge.h"
 
 #include "engine/judge/eliminate.h"
+#include "engine/judge/lookup.h"
 #include "engine/judge/parts.h"
 #include "engine/solve/slice.h"
 #include "ir/gpu.h"
@@ -311,5 +312,9 @@ Witness judge_ask(Solver *solver, const Query *query)
         asked.path = term_and(terms, asked.path, has_warp);
         asked.host_path = term_and(terms, asked.host_path, has_warp);
     }
-    return judge(solver, &asked);
+    const Witness witness = judge(solver, &asked);
+    return witness.outcome == OUTCOME_UNDECIDED && !solver->exhausted &&
+                   (asked.fault->depends | asked.path->depends) & SYMBOL_UNKNOWN
+               ? lookup_ask(solver, &asked, judge)
+               : witness;
 }

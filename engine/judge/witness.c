@@ -97,8 +97,9 @@ Wide witness_value(Terms *terms, const Witness *witness, Term *term)
     const TermList symbols = term_symbols(terms, term, SYMBOL_ANY);
     terms_assign(terms, NULL, 0);
     for (size_t i = 0; i < symbols.count; i++)
-        term_assign(terms, symbols.items[i],
-                    interval_clamp(symbols.items[i]->symbol->typical, symbols.items[i]->range));
+        if (!symbols.items[i]->symbol->table)
+            term_assign(terms, symbols.items[i],
+                        interval_clamp(symbols.items[i]->symbol->typical, symbols.items[i]->range));
     for (size_t i = 0; i < witness->values.count; i++)
         term_assign(terms, witness->values.items[i].from, witness->values.items[i].to->constant);
     return term_evaluate(terms, term).low;

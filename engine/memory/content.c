@@ -1,55 +1,20 @@
 #include "engine/memory/content.h"
 
+#include "engine/memory/log.h"
 #include "engine/memory/object.h"
 #include "engine/term/real.h"
 #include "engine/trace/value.h"
 
 // How many writes one load looks at: at a fixed place, and in the form of conditions that cannot be decided.
-enum { MAX_FIXED_STEPS = 8192, MAX_OPEN_STEPS = 96, MAX_REPEATED_WRITES = 64 };
-
-typedef enum { UNKNOWN, UNSET, STORE, FILL, COPY, REPEAT, CHOICE } ContentKind;
-
-typedef struct Datum {
-    IrType type;
-    Symbol *symbol;
-    struct Datum *next;
-} Datum;
-
-struct Content {
-    ContentKind kind : 8;
-    // The unknown values in it are of this kind, and functions of their offset and of `operands`.
-    SymbolKind integer_kind : 8;
-    bool is_parameter;
-    bool may_alias;
-    IrType type; // STORE
-    IrType loaded_type;
-    Content *before; // CHOICE: when the condition is false
-    Term *offset, *bytes;
-    Datum *data;
-    union {
-        Value value; // STORE
-        struct {
-            Content *source; // COPY; REPEAT: one round; CHOICE: when it is true
-            Term *term;      // FILL: the byte; COPY: the source's offset; REPEAT: the iteration; CHOICE: the condition
-            int64_t stride;
-        };
-        const Object *variable; // UNSET
-        struct {                // UNKNOWN
-            Term **operands;
-            size_t operand_count;
-            const char *why;
-            const void *origin;
-            int32_t period, first, last; // see Stripe
-        };
-    };
-    Term *loaded_offset;
-    Value loaded;
-};
+enum { MAX_FIXED_STEPS = 8192, MAX_OPEN_STEPS = 96, MAX_REPEATED_WRITES = 64, FEWEST_TABLE_STORES = 32 };
 
 static Content *add(World *world, Content content)
 {
     if (!content.integer_kind)
         content.integer_kind = SYMBOL_UNKNOWN;
+    const Wide stores = (content.kind == STORE) + (content.before ? (Wide)content.before->stores : 0) +
+                        (content.kind == COPY ? (Wide)content.source->stores : 0);
+    content.stores = (uint32_t)wide_min(stores, INT32_MAX);
     return scratch_copy(&world->scratch, &content, sizeof content);
 }
 
@@ -157,6 +122,16 @@ Content *content_copy(World *world, Content *before, Term *offset, Term *bytes, 
             .kind = COPY, .before = before, .offset = offset, .bytes = bytes, .source = source, .term = source_offset});
 }
 
+Content *content_map(World *world, Content *before, Term *offset, Term *is_there, IrType type, Term *value)
+{
+    return add(world, (Content){.kind = MAP,
+                                .before = before,
+                                .offset = offset,
+                                .bytes = is_there,
+                                .type = type,
+                                .value = value_of(world->terms, value)});
+}
+
 static Content *repeated(World *world, Content *before, Term *offset, Term *count, Wide stride, Content *round,
                          Term *iteration)
 {
@@ -189,7 +164,8 @@ typedef struct {
 static bool measure(Terms *terms, const Content *content, const Content *head, Footprint *footprint)
 {
     for (; content != head; content = content->before) {
-        if (!content || ++footprint->writes > MAX_REPEATED_WRITES || content->kind == UNKNOWN || content->kind == UNSET)
+        if (!content || ++footprint->writes > MAX_REPEATED_WRITES || content->kind == UNKNOWN ||
+            content->kind == UNSET || content->kind == MAP)
             return false;
         if (content->kind == CHOICE) {
             if (!measure(terms, content->source, head, footprint))
@@ -255,6 +231,7 @@ Value content_datum(World *world, Content *content, Term *offset, IrType type)
                        content->kind == UNKNOWN && content->why ? content->why : "a value loaded from memory");
         symbol->open_if_fixed = content->is_parameter;
         symbol->may_alias = content->may_alias;
+        symbol->is_unset = content->kind == UNSET;
         if (content->kind == UNKNOWN)
             symbol->origin = content->origin;
         datum = content->data = arena_copy(world->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
@@ -335,6 +312,7 @@ static Value load_inside(World *world, Load *query, Content *content, Term *offs
     }
     case UNKNOWN:
     case CHOICE:
+    case MAP:
         break;
     }
     return content_datum(world, content, offset, query->type);
@@ -374,6 +352,18 @@ static void locate(Terms *terms, const Content *content, Term *offset, Wide size
         *inside = *touches;
 }
 
+static Value load_mapped(World *world, Load *query, Content *content, Term *offset)
+{
+    Terms *terms = world->terms;
+    const Value otherwise = load(world, query, content->before, offset);
+    if (!type_is_integer(query->type) || query->type.size_bytes != content->type.size_bytes)
+        return otherwise;
+    query->open_steps++;
+    Term *is_there = content->bytes, *value = load_stored(world, content, offset, query->type).bits;
+    term_substitute_each(terms, (Term * *[]){&is_there, &value}, 2, &(Binding){content->offset, offset}, 1);
+    return value_choice(terms, is_there, value_of(terms, value), otherwise);
+}
+
 static Value load_uncached(World *world, Load *query, Content *content, Term *offset)
 {
     Term *inside, *touches;
@@ -384,6 +374,8 @@ static Value load_uncached(World *world, Load *query, Content *content, Term *of
             const Value then = load(world, query, content->source, offset);
             return value_choice(world->terms, content->term, then, load(world, query, content->before, offset));
         }
+        if (content->kind == MAP)
+            return load_mapped(world, query, content, offset);
         locate(world->terms, content, offset, query->type.size_bytes, &inside, &touches);
         if (!term_is_false(touches))
             break;
@@ -411,12 +403,24 @@ static Value load(World *world, Load *query, Content *content, Term *offset)
     return content->loaded;
 }
 
-Value content_load(World *world, Content *content, Term *offset, IrType type)
+Value content_read_log(World *world, Content *content, Term *offset, IrType type)
 {
-    if (is_scalar(content) && type_equal(content->type, type))
-        return content->value;
     Load query = {.type = type};
     const Value value = load(world, &query, content, offset);
     world->steps += term_is_constant(offset) ? query.fixed_steps / 16 + 8 * query.open_steps : 8 * query.fixed_steps;
     return value;
+}
+
+Value content_load(World *world, Content *content, Term *offset, IrType type)
+{
+    if (is_scalar(content) && type_equal(content->type, type))
+        return content->value;
+    const bool may_be_table = content->stores >= FEWEST_TABLE_STORES && type_is_integer(type);
+    Term *listed = may_be_table && content->tables ? content_look_up(world, content, offset, type) : NULL;
+    if (listed && !(listed->kind == TERM_SYMBOL && !listed->symbol->table))
+        return value_of(world->terms, listed);
+    const Value value = content_read_log(world, content, offset, type);
+    listed =
+        may_be_table && value.bits->depends & SYMBOL_UNKNOWN ? content_look_up(world, content, offset, type) : NULL;
+    return listed ? value_of(world->terms, listed) : value;
 }

@@ -23,6 +23,9 @@ Wide content_last_store_bytes(const Content *content);
 Content *content_store(World *world, Content *before, Term *offset, IrType type, Value value);
 Content *content_fill(World *world, Content *before, Term *offset, Term *bytes, Term *byte);
 Content *content_copy(World *world, Content *before, Term *offset, Term *bytes, Content *source, Term *source_offset);
+// An integer `value` wherever `is_there` holds. Both are in terms of the symbol `offset`. `before` must not know the
+// bytes.
+Content *content_map(World *world, Content *before, Term *offset, Term *is_there, IrType type, Term *value);
 // `count` copies of the first `stride` bytes at `source_offset`.
 Content *content_tile(World *world, Content *before, Term *offset, Term *count, Wide stride, Content *source,
                       Term *source_offset);

@@ -1,6 +1,7 @@
 // The table that makes terms unique.
 #include "engine/term/real.h"
 #include "engine/term/shape.h"
+#include "engine/term/walk.h"
 
 enum { FIRST_BUCKETS = 1024, MAX_DEPTH = 400 };
 
@@ -187,6 +188,9 @@ Symbol *symbol_new(Terms *terms, SymbolKind kind, Interval range, const char *na
 
 Term *term_apply(Terms *terms, Symbol *symbol, Term *const *operands, size_t count)
 {
+    const Interval listed = symbol->table ? table_range(symbol, operands[0]->range) : symbol->range;
+    if (interval_is_point(listed))
+        return term_constant(terms, listed.low);
     return term_intern(terms, TERM_SYMBOL, 0, symbol, operands, NULL, count);
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     bool is_trip_count;  // of a loop
     bool is_placeholder; // for a variable, while a loop is probed
     bool open_if_fixed;  // host data: at a constant place it is a parameter of the program, and counts as open
+    bool is_unset;       // what a variable holds before it is set
     bool is_related;     // a lost value that the program keeps in some relation to others
     bool may_be_stray;   // a shuffle's result that may come from a lane which took no part
     bool may_alias;      // a pointer that may point to any object that has escaped
@@ -46,9 +47,10 @@ typedef struct {
     Term *fact;          // always holds; may be NULL
     Term *rounds;        // of an iteration: how many whole ones its loop makes
 
-    const struct Table *table;   // data whose value is known for each value of its operand; see engine/term/walk.h
-    const struct Cursor *cursor; // the result of an atomic addition; see engine/trace/event.h
-    const Ordinary *ordinary;    // of an input; NULL for a number that a user types
+    const struct Table
+        *table; // its value for each value of its operand, which the solver does not see; see engine/term/walk.h
+    struct Cursor *cursor;    // the result of an atomic addition; see engine/trace/event.h
+    const Ordinary *ordinary; // of an input; NULL for a number that a user types
 } Symbol;
 
 typedef enum {

@@ -216,10 +216,26 @@ void terms_assign(Terms *terms, const Binding *bindings, size_t count)
         term_assign(terms, bindings[i].from, bindings[i].to->constant);
 }
 
+Interval table_range(const Symbol *symbol, Interval offsets)
+{
+    enum { MOST_SCANNED = 64 };
+    const Table *table = symbol->table;
+    const Wide first = wide_floor_div(offsets.low - table->first, table->step),
+               last = wide_floor_div(offsets.high - table->first, table->step);
+    if (first < 0 || last >= (Wide)table->count || last - first > MOST_SCANNED)
+        return symbol->range;
+    Interval range = {table->values[first], table->values[first]};
+    for (Wide i = first + 1; i <= last; i++)
+        range = interval_hull(range, (Interval){table->values[i], table->values[i]});
+    return range;
+}
+
 Interval term_evaluate(Terms *terms, Term *term)
 {
     if (term->value_stamp == terms->value_stamp)
         return terms->values.items[term->value_index];
+    if (term->kind == TERM_SYMBOL && term->symbol->table)
+        return set_value(terms, term, table_range(term->symbol, term_evaluate(terms, term->operands[0])));
     if (term->kind != TERM_SYMBOL)
         for (size_t i = 0; i < term->count; i++)
             if (term->operands[i]->value_stamp != terms->value_stamp)

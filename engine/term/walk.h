@@ -17,6 +17,9 @@ typedef struct Table {
     const int64_t *values;
 } Table;
 
+// The values that a symbol with a table has at these offsets.
+Interval table_range(const Symbol *symbol, Interval offsets);
+
 // Replaces all at once. Each `from` depends on some symbol.
 Term *term_substitute(Terms *terms, Term *term, const Binding *bindings, size_t count);
 // The same, in each place that is not NULL. What the terms share is rewritten once.

@@ -172,8 +172,10 @@ typedef enum {
 
 // The atomic additions at one place in a kernel give out `first`, `first + step` and so on, each once.
 typedef struct Cursor {
-    Term *first;
-    Wide step;
+    Wide first, step;
+    Term *path;       // to it, within the kernel
+    TermList indices; // of the block, the thread and the kernel's loops
+    Wide count;       // how many are sure to happen; negative until that has been worked out
 } Cursor;
 
 typedef enum { SIDE_ANY, SIDE_HOST, SIDE_DEVICE } Side;
@@ -198,7 +200,7 @@ struct Event {
     bool is_of_block;  // an atomic that is one only within its block
     Term *loaded;      // NULL when not known, and for an atomic whose result is dropped
     Term *grid_phase;  // how many barriers of the grid the thread has passed
-    Term *stored;      // NULL when not known
+    Term *stored;      // NULL when not known; of an atomic addition, what it adds
     Term *phase;       // how many barriers the thread has passed
     Term *warp_phase;  // and how many __syncwarp calls whose mask names the launch's peer_lane
     Side side;         // TRANSFER, RELEASE: the memory that the call expects
@@ -211,7 +213,6 @@ struct Event {
     const Exchange *exchange; // EXCHANGE: NULL unless its mask is known
     const Refusal *refusal;   // CALL: may be NULL
     const struct Order *order; // see engine/trace/order.h; NULL for what the host does itself
-    Region other;              // TRANSFER: the other end of a copy; no object for a fill
 };
 
 typedef struct {
