@@ -127,6 +127,8 @@ void explain_object(Pass *pass, const Object *object);
 void explain_way(Pass *pass, const Event *event);
 // The event's access or call, with its pointer, index and size.
 void explain_anchors(Pass *pass, const Event *event);
+// The two places of a hazard, and which of their runs they are.
+void explain_hazard_anchors(Pass *pass, const Hazard *hazard);
 // A whole finding for an access or copy that leaves its object, but for advice and edits.
 void report_escape(Pass *pass, const Event *event, const Witness *witness);
 

@@ -6,7 +6,9 @@
 static void advise(Pass *pass, const Conflict *conflict, bool across_blocks)
 {
     const Event *first = conflict->first, *second = conflict->second;
-    if (first->is_atomic && second->is_atomic) {
+    if (across_blocks && is_unfenced_handover(first, second)) {
+        pass_advise(pass, "call __threadfence() between the write and the signal that announces it");
+    } else if (first->is_atomic && second->is_atomic) {
         pass_advise(pass, "use the atomic function without _block, which is atomic only within one block");
     } else if ((first->reads || second->reads) && first->region.offset == second->region.offset && !first->is_atomic &&
                !second->is_atomic) {

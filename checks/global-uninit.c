@@ -1,5 +1,6 @@
 #include "checks/check.h"
 #include "engine/judge/unwritten.h"
+#include "engine/judge/uses.h"
 #include "engine/trace/order.h"
 
 static void explain_write(Pass *pass, const Witness *witness, const Unwritten *found, int64_t byte)
@@ -22,9 +23,13 @@ static void explain_write(Pass *pass, const Witness *witness, const Unwritten *f
 static void report(Pass *pass, const Event *read, const Witness *witness, const Unwritten *found)
 {
     const int64_t offset = witness_int(pass, witness, read->region.offset),
-                  byte = witness_int(pass, witness, found->byte), bytes = (int64_t)read->region.bytes->constant,
+                  byte = witness_int(pass, witness, found->byte),
+                  bytes = read->operand ? 1 : (int64_t)read->region.bytes->constant,
                   size = witness_int(pass, witness, found->origin->size);
-    const char *element = describe_element(pass, &read->region, offset), *who = describe_thread(pass, witness, read);
+    const char *element = read->operand ? pass_format(pass, "byte %" PRId64 " of '%s' as %s", byte,
+                                                      region_name(pass, &read->region), read->operand)
+                                        : describe_element(pass, &read->region, offset);
+    const char *who = read->operand ? read->api : describe_thread(pass, witness, read);
     const char *origin = found->origin->name ? found->origin->name : "the buffer";
     pass_report(pass, read, witness, read->site.at, subject_of(ABOUT_VALUE, found->origin), "%s %s %s, which %s", who,
                 describe_verb(read), element,
@@ -35,7 +40,8 @@ static void report(Pass *pass, const Event *read, const Witness *witness, const 
     if (found->copy)
         pass_note(pass, found->copy->site.at, "%s copies the unwritten bytes here", found->copy->api);
     explain_way(pass, read);
-    pass_anchor(pass, "access", read->site.node->at);
+    if (!read->operand)
+        pass_anchor(pass, "access", read->site.node->at);
     explain_anchors(pass, read);
     pass_note(pass, read->site.at, "%s holds whatever was there before the allocation", element);
     pass_fact_text(pass, "object", origin);
@@ -64,21 +70,12 @@ static bool is_explained(Pass *pass, const Event *read, const Unwritten *found)
                              (found->write->on_device && pass_is_faulty(pass, found->write->launch->events - 1))));
 }
 
-// The host's loop over results ends early only when it meets a wrong one.
 static const Event *as_asked(Pass *pass, const Event *read)
 {
-    Terms *terms = pass_terms(pass);
-    if (read->on_device || !(read->path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN)))
+    if (read->on_device)
         return read;
-    TermList kept = {0};
-    for (size_t i = 0; i < term_conjunct_count(read->path); i++) {
-        Term *conjunct = term_conjunct(read->path, i);
-        const TermList hidden = term_symbols(terms, conjunct, SYMBOL_DATA | SYMBOL_UNKNOWN);
-        if (hidden.count != 1 || !hidden.items[0]->symbol->is_trip_count)
-            LIST_PUSH(terms->arena, kept, conjunct);
-    }
-    Event *asked = arena_copy(terms->arena, read, sizeof *read);
-    asked->path = term_all(terms, kept.items, kept.count);
+    Event *asked = arena_copy(pass_terms(pass)->arena, read, sizeof *read);
+    asked->path = path_of_whole_loops(pass_terms(pass), read->path);
     return asked;
 }
 
@@ -91,7 +88,8 @@ static void after_trace(Pass *pass)
          read++) {
         if (read->order && (read->order->kind == ORDER_BEGIN_CAPTURE || read->order->kind == ORDER_END_CAPTURE))
             is_captured = read->order->kind == ORDER_BEGIN_CAPTURE;
-        if ((read->kind != EVENT_ACCESS && read->kind != EVENT_READ_BACK) || !read->reads || is_captured)
+        if ((read->kind != EVENT_ACCESS && read->kind != EVENT_READ_BACK && !read->operand) || !read->reads ||
+            is_captured)
             continue;
         const Unwritten found = unwritten_at(histories, read);
         if (found.was_cut)

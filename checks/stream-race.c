@@ -16,6 +16,11 @@ static const char *describe_lane(Pass *pass, const Party *party)
 static const char *describe_actor(Pass *pass, const Party *party)
 {
     const Event *event = party->step->event;
+    const Call *library = NULL;
+    for (const Call *call = event->site.call; call && call->function->is_system; call = call->caller)
+        library = call;
+    if (library && !event->operand && party->moment.lane)
+        return library->function->name;
     return event->kind == EVENT_LAUNCH ? pass_format(pass, "'%s'", event->launch->kernel->name)
            : event->api                ? event->api
                                        : "the host";
@@ -87,10 +92,7 @@ static void report(Pass *pass, const Hazard *hazard, const HazardQuestion *quest
     pass_note(pass, later->use->site.at, "%s%s %s '%s' here, and nothing has made %s wait for %s",
               describe_round(pass, witness, later), describe_actor(pass, later), verb_of(later), name,
               describe_lane(pass, later), describe_lane(pass, earlier));
-    pass_anchor(pass, "earlier", node_range(first->site.node));
-    pass_anchor(pass, "later", node_range(second->site.node));
-    pass_anchor(pass, "earlier-stream", node_range(first->order->stream_node));
-    pass_anchor(pass, "later-stream", node_range(later->moment.lane ? second->order->stream_node : NULL));
+    explain_hazard_anchors(pass, hazard);
     pass_fact_text(pass, "object", name);
     pass_fact_text(pass, "earlierLane", describe_lane(pass, earlier));
     pass_fact_text(pass, "laterLane", describe_lane(pass, later));

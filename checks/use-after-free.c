@@ -63,7 +63,7 @@ static void check_pending_work(Pass *pass, const Event *release)
                     describe_verb(use), name, release->api);
         explain_object(pass, object);
         explain_way(pass, use);
-        explain_anchors(pass, use);
+        explain_hazard_anchors(pass, hazard);
         pass_note(pass, release->site.at, "it is freed here, while that work may still be queued");
         pass_anchor(pass, "release", node_range(release->site.node));
         pass_fact_text(pass, "object", name);

@@ -9,6 +9,7 @@
 #include "probe_call.cuh"
 #include "probe_heap.cuh"
 #include "probe_lanes.cuh"
+#include "probe_order.cuh"
 #include "probe_poison.cuh"
 #endif
 

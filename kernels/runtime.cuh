@@ -46,6 +46,19 @@ int host_ranges(Region *regions, int capacity);
 // runtime_device.cu: brings the device's State up to date. It waits for earlier kernels.
 void prepare_launch(const void *kernel, cudaStream_t stream);
 
+// runtime_order.cu. A run that watches the order of streams adds no wait of its own.
+bool watches_order();
+void before_work(cudaStream_t stream);
+void after_work(cudaStream_t stream);
+
+template <class Enqueue> cudaError_t on_stream(cudaStream_t stream, Enqueue real)
+{
+    before_work(stream);
+    const cudaError_t status = real();
+    after_work(stream);
+    return status;
+}
+
 // runtime_launch.cu
 void judge_unchecked_launch();
 

@@ -138,12 +138,12 @@ using namespace cuvet;
     WRAP(name, UNPACK parameters)                              \
     {                                                          \
         observe(#name, {__VA_ARGS__});                         \
-        return __real_##name arguments;                        \
+        return on_stream(0, [&] { return __real_##name arguments; });                        \
     }                                                          \
     WRAP(name##Async, UNPACK parameters, cudaStream_t stream)  \
     {                                                          \
         observe(#name "Async", {__VA_ARGS__});                 \
-        return __real_##name##Async(UNPACK arguments, stream); \
+        return on_stream(stream, [&] { return __real_##name##Async(UNPACK arguments, stream); }); \
     }
 
 OBSERVE(cudaMemcpy, (void *to, const void *from, size_t bytes, cudaMemcpyKind kind), (to, from, bytes, kind),

@@ -130,7 +130,9 @@ static void update_device(const void *kernel)
     launch->region_count = upload(launch->regions, device_regions);
     if (rule_is("memory-space"))
         launch->host_range_count = upload(launch->host_ranges, host_ranges);
-    if (rule_is("barrier-divergence"))
+    if (rule_is("global-race"))
+        __real_cudaMemset(mirror.live, 0, HEAP_SLOTS * sizeof *mirror.live);
+    if (rule_is("barrier-divergence") || rule_is("global-race"))
         __real_cudaMemset(mirror.arrivals, 0, BARRIER_THREADS * sizeof *mirror.arrivals);
     __real_cudaMemset(mirror.declared, 0, THREAD_SLOTS * sizeof *mirror.declared);
     __real_cudaMemcpy(&on_device->launch, launch, sizeof *launch, cudaMemcpyHostToDevice);

@@ -73,6 +73,8 @@ void judge_unchecked_launch()
 template <class Start> static cudaError_t launch(const Shape &shape, Start real)
 {
     static bool spoiled;
+    if (watches_order())
+        return on_stream(shape.stream, [&] { return real(shape.block); });
     if (armed() && rule_is("unchecked-launch") && !spoiled) {
         spoiled = true;
         report_reached();

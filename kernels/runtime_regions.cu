@@ -186,6 +186,11 @@ template <class Allocate> static cudaError_t allocate(void **pointer, size_t siz
         return status;
     guard_bytes *= guarded;
     *pointer = (char *)*pointer + guard_bytes;
+    if (rule_is("global-uninit")) {
+        cudaDeviceSynchronize();
+        __real_cudaMemset(*pointer, host_state()->poison, size_bytes);
+        cudaDeviceSynchronize();
+    }
     region_add(Region{(Address)*pointer, size_bytes, guard_bytes, space, false, armed()});
     if (armed())
         report_reached();
@@ -255,7 +260,7 @@ WRAP(cudaMalloc, void **pointer, size_t size_bytes)
 WRAP(cudaMallocAsync, void **pointer, size_t size_bytes, cudaStream_t stream)
 {
     return allocate(pointer, size_bytes, GLOBAL,
-                    [=](size_t bytes) { return __real_cudaMallocAsync(pointer, bytes, stream); });
+                    [=](size_t bytes) { return on_stream(stream, [=] { return __real_cudaMallocAsync(pointer, bytes, stream); }); });
 }
 
 WRAP(cudaMallocManaged, void **pointer, size_t size_bytes, unsigned flags)
@@ -307,7 +312,7 @@ WRAP(cudaFree, void *pointer)
 
 WRAP(cudaFreeAsync, void *pointer, cudaStream_t stream)
 {
-    return release("cudaFreeAsync", pointer, false, [=](void *block) { return __real_cudaFreeAsync(block, stream); });
+    return release("cudaFreeAsync", pointer, false, [=](void *block) { return on_stream(stream, [=] { return __real_cudaFreeAsync(block, stream); }); });
 }
 
 WRAP(cudaFreeHost, void *pointer)

@@ -168,6 +168,13 @@ static void describe_event(Event event, const long long *values, char *text)
         return SAY("waited with the mask %#llx for lane %lld, which neither came nor returned early", values[1], values[0]);
     case ABSENT_SOURCE:
         return SAY("read lane %lld with the mask %#llx, and that lane took no part in the call", values[0], values[1]);
+    case UNORDERED:
+        return SAY("touched an element that thread %lld of block %lld had touched, with no barrier between", values[1],
+                   values[0]);
+    case SHARED_ELEMENT:
+        return SAY("touched an element that thread %lld of block %lld had touched; the probe does not count all the "
+                   "waits of this program",
+                   values[1], values[0]);
     case SKIPPED_BARRIER:
         return SAY("passed the barrier though %lld of %lld threads (the first is number %lld) had neither arrived nor "
                    "returned early",

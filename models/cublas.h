@@ -17,6 +17,7 @@ enum { INVALID_VALUE = 7, NOT_TRANSPOSED = 0, ON_THE_LEFT = 0, SCALARS_ON_HOST =
 
 struct Context {
     int pointer_mode;
+    void *stream; // engine/api/work.c looks for it here
 };
 
 template <class Handle> Context &context_of(Handle handle)
@@ -26,7 +27,7 @@ template <class Handle> Context &context_of(Handle handle)
 
 template <class Status, class Handle> CUVET_MODEL("cublasCreate_v2") Status create(Handle *handle)
 {
-    *handle = static_cast<Handle>(static_cast<void *>(new_record(Context{SCALARS_ON_HOST})));
+    *handle = static_cast<Handle>(static_cast<void *>(new_record(Context{SCALARS_ON_HOST, nullptr})));
     return Status();
 }
 
@@ -38,8 +39,16 @@ Status set_pointer_mode(Handle handle, Mode mode)
     return Status();
 }
 
+template <class Status, class Handle, class Stream>
+CUVET_MODEL("cublasSetStream_v2")
+Status set_stream(Handle handle, Stream stream)
+{
+    context_of(handle).stream = stream;
+    return Status();
+}
+
 template <class Status, class... Arguments>
-CUVET_MODEL("cublasDestroy_v2 cublasSetStream_v2 cublasSetMathMode cublasSetAtomicsMode")
+CUVET_MODEL("cublasDestroy_v2 cublasSetMathMode cublasSetAtomicsMode")
 Status keep_context(Arguments...)
 {
     return Status();

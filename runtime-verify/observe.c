@@ -48,6 +48,13 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
     add_setting(trial, &settings, "GUARD", guard_bytes(finding));
     if (finding_number(finding, "neededBytes", 0) > finding_number(finding, "askedBytes", 0))
         add_setting(trial, &settings, "NEEDED", finding_number(finding, "neededBytes", 0));
+    if (finding_number(finding, "earlierVisit", 0)) {
+        add_setting(trial, &settings, "EARLIER_VISIT", finding_number(finding, "earlierVisit", 0));
+        add_setting(trial, &settings, "LATER_VISIT", finding_number(finding, "laterVisit", 0));
+        add_setting(trial, &settings, "OFFSET", finding_number(finding, "offsetBytes", -1));
+        // Loading a kernel at its first launch would wait for the delay.
+        LIST_PUSH(arena, settings, "CUDA_MODULE_LOADING=EAGER");
+    }
     LIST_PUSH(arena, settings, NULL);
     Process run = bench_run(trial->bench, trial->subject, trial->folder, (Strings){0}, settings.items);
     if (run.end == PROCESS_NOT_STARTED)

@@ -1,5 +1,6 @@
 #include "runtime-verify/probe.h"
 
+#include "runtime-verify/probe_order.h"
 #include "runtime-verify/syntax.h"
 
 #include <string.h>
@@ -190,6 +191,8 @@ static const char *place_space(Probe *probe)
 
 static const char *place_freed(Probe *probe)
 {
+    if (anchor(probe, "earlier").tokens)
+        return place_stream_race(probe);
     return anchor(probe, "access").tokens ? observe_access(probe, "lifetime") : observe_call(probe);
 }
 
@@ -393,6 +396,8 @@ static const Method methods[] = {
     {"device-heap-limit", place_heap_limit, READ_HEAP_DEMAND, NULL, false},
     {"dynamic-shared-limit", place_opt_in, READ_FAULT, NULL, false},
     {"global-bounds", place_bounds, READ_FAULT, "memcheck", false},
+    {"global-race", place_global_race, READ_FAULT, NULL, false},
+    {"global-uninit", place_unfilled, READ_POISON_READ, NULL, true},
     {"index-overflow", place_overflow, READ_FAULT, NULL, false},
     {"launch-config", place_launch, READ_FAULT, NULL, false},
     {"local-bounds", place_bounds, READ_FAULT, "memcheck", false},
@@ -405,6 +410,7 @@ static const Method methods[] = {
     {"shared-race", place_race, READ_VISIT, "racecheck", false},
     {"shared-uninit", place_unwritten, READ_POISON_READ, NULL, false},
     {"sizeof-misuse", place_sizeof, READ_FAULT, "memcheck", true},
+    {"stream-race", place_stream_race, READ_FAULT, NULL, true},
     {"tensor-layout", place_bounds, READ_FAULT, NULL, true},
     {"unchecked-launch", place_launch, READ_FAULT, NULL, true},
     {"uninit-index", place_unset, READ_POISON_INDEX, NULL, false},

@@ -114,7 +114,9 @@ static Piece carry(const Alignment *both, Piece piece, const char *role)
 {
     if (!strcmp(role, "index"))
         return carry_index(both, piece);
-    Piece copy = !strcmp(role, "call") || !strcmp(role, "launch") ? only_copy(both, piece) : (Piece){0};
+    Piece copy = !strcmp(role, "call") || !strcmp(role, "launch") || !strcmp(role, "earlier") || !strcmp(role, "later")
+                     ? only_copy(both, piece)
+                     : (Piece){0};
     if (copy.tokens)
         return copy;
     size_t first = piece.first, last = piece.last;

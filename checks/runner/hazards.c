@@ -30,3 +30,14 @@ const Witness *pass_hazard_witness(Pass *pass, const Hazard *hazard, HazardQuest
             (Binding){rounds.items[i].from, term_constant(terms, witness_value(terms, found, rounds.items[i].to))});
     return witness;
 }
+
+void explain_hazard_anchors(Pass *pass, const Hazard *hazard)
+{
+    const Step *earlier = hazard->earlier.step, *later = hazard->later.step;
+    const bool is_access = later->event->kind == EVENT_ACCESS && later->event->site.node->at.file;
+    pass_anchor(pass, "earlier", earlier->event->site.at);
+    pass_anchor(pass, "later", later->event->site.at);
+    pass_fact_text(pass, "later", hazard->later.moment.lane ? "stream" : is_access ? "access" : "call");
+    pass_fact(pass, "earlierVisit", (int64_t)earlier->visit);
+    pass_fact(pass, "laterVisit", (int64_t)later->visit);
+}

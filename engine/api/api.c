@@ -18,9 +18,9 @@ static bool matches(const char *pattern, const char *name)
 
 static const ApiModel *find_row(const char *name)
 {
-    const ApiModel *const tables[] = {api_memory,  api_mapping, api_stream, api_graph,   api_intrinsics,
-                                      api_work,    api_placing, api_runtime, api_device,
-                                      api_library, api_string,  api_tensor,  api_tensor_views};
+    const ApiModel *const tables[] = {api_memory, api_mapping, api_stream,      api_graph,  api_intrinsics,
+                                      api_work,   api_placing, api_runtime,     api_device, api_library,
+                                      api_string, api_tensor,  api_tensor_views};
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const ApiModel *row = tables[i]; row->name; row++)
             if (matches(row->name, name))

@@ -44,6 +44,14 @@ static Value grid_barrier(Machine *machine, const ApiCall *call)
     return value_nothing(machine->terms);
 }
 
+static Value fence(Machine *machine, const ApiCall *call)
+{
+    (void)call;
+    if (machine->thread)
+        machine->thread->launch->may_fence = true;
+    return value_nothing(machine->terms);
+}
+
 // Barrier 0 is __syncthreads; the others are named barriers.
 static Value numbered_barrier(Machine *machine, const ApiCall *call)
 {
@@ -337,7 +345,8 @@ const ApiModel api_device[] = {
     API_ROW("curand_uniform*", use_random_state, 0),
     API_ROW("curand_normal*", use_random_state, 0),
     API_ROW("curand_log_normal*", use_random_state, 0),
-    API_ROW("__threadfence*", unmodelled, 0),
+    API_ROW("__threadfence_block", unmodelled, 0),
+    API_ROW("__threadfence*", fence, 0),
     API_ROW("__nanosleep", unmodelled, 0),
     API_ROW("min", extreme, 0),
     API_ROW("umin", extreme, 0),

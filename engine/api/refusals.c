@@ -1,6 +1,7 @@
 #include "engine/api/refusals.h"
 
 #include "engine/exec/havoc.h"
+#include "engine/exec/order.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/state.h"
 
@@ -26,7 +27,7 @@ struct Row {
     int first, second, third; // positions of arguments, or what the check says
 };
 
-// An event of the runtime, by the object that its handle points to.
+// An event of the runtime, by the number in its handle.
 typedef struct {
     Term *flags;
     Site made;
@@ -227,19 +228,19 @@ static void check_event_flags(Checker *checker)
 static void remember_event(const Checker *checker)
 {
     Machine *machine = checker->machine;
-    const Object *handle = pointer_object(
-        machine->world, memory_load(machine->world, api_argument(machine, checker->call, 0), TYPE_POINTER));
+    const Term *handle =
+        order_mark(machine, memory_load(machine->world, api_argument(machine, checker->call, 0), TYPE_POINTER));
     const Timer timer = {event_flags(checker), machine_site(machine, checker->call->node),
                          machine->world->iterations.count > 0};
-    if (handle && !(timer.flags->depends & SYMBOL_ITERATION))
+    if (term_is_constant(handle) && !(timer.flags->depends & SYMBOL_ITERATION))
         map_put(machine->arena, &machine->device.timers, handle, arena_copy(machine->arena, &timer, sizeof timer));
 }
 
 static Timer *timer_at(const Checker *checker, int position)
 {
     Machine *machine = checker->machine;
-    const Object *handle = pointer_object(machine->world, api_argument(machine, checker->call, (size_t)position));
-    return handle ? map_get(&machine->device.timers, handle) : NULL;
+    return map_get(&machine->device.timers,
+                   order_mark(machine, api_argument(machine, checker->call, (size_t)position)));
 }
 
 // The position of the event. One that is not known may be any.

@@ -362,7 +362,6 @@ const ApiModel api_runtime[] = {
     API_ROW_WITH("cudaMemcpy*", deferred_work, 0, FOLLOWS_POINTERS),
     API_ROW_WITH("cudaMemset*", deferred_work, 0, FOLLOWS_POINTERS),
     API_ROW_WITH("cudaUserObjectCreate", deferred_work, 0, FOLLOWS_POINTERS),
-    API_ROW_WITH("cudaStreamAddCallback", deferred_work, 0, FOLLOWS_POINTERS),
     API_ROW_WITH("cuda*", sets_results, 0, ONLY_INFORMS),
     {0},
 };

@@ -163,6 +163,8 @@ const ApiModel api_stream[] = {
     API_ROW_WITH("cudaStreamCreate", create, 0, ONLY_INFORMS),
     API_ROW_WITH("cudaStreamCreateWith*", create, 1, ONLY_INFORMS),
     API_ROW_WITH("cudaEventCreate*", create, 0, ONLY_INFORMS),
+    API_ROW_WITH("cudaLaunchHostFunc", stream_host_function, 0, FOLLOWS_POINTERS),
+    API_ROW_WITH("cudaStreamAddCallback", stream_host_function, 0, FOLLOWS_POINTERS),
     API_ROW("thrust::cuda_cub::par_t::on", policy_on, 0),
     API_ROW("thrust::cuda_cub::par_nosync_t::on", policy_on, 0),
     {0},

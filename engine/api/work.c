@@ -1,20 +1,43 @@
 // What the models of host libraries say of the work that they give the device. models/work.h describes it.
 #include "engine/api/refusals.h"
 #include "engine/exec/access.h"
+#include "engine/exec/order.h"
 #include "engine/memory/memory.h"
 
 #include <string.h>
 
 enum { WRITES = 1, ON_HOST = 2, ON_EITHER = 4 };
 
-// The function that the user's code called, without the suffix of its version.
-static const char *library_function(Machine *machine)
+// The call that the user's code made.
+static const Frame *library_frame(const Machine *machine)
 {
     const Frame *frame = machine->frame;
     while (frame->caller && frame->caller->routine->function->is_system &&
            !strncmp(frame->routine->function->name, "cuvet::", strlen("cuvet::")))
         frame = frame->caller;
-    const char *name = frame->routine->function->name, *suffix = strstr(name, "_v2");
+    return frame;
+}
+
+// A function that takes a cuBLAS handle runs on the stream in it; see Context in models/cublas.h.
+static Term *library_stream(Machine *machine)
+{
+    enum { STREAM_OFFSET = 8 };
+    const Frame *frame = library_frame(machine);
+    const IrFunction *function = frame->routine->function;
+    const bool has_handle = strstr(function->symbol, "13cublasContext") ||
+                            (strstr(function->name, "_v2") && !strncmp(function->name, "cublas", strlen("cublas")));
+    return order_stream(
+        machine,
+        has_handle && frame->routine->slot_uses[0] == SLOT_FIXED
+            ? memory_load(machine->world, value_offset(machine->terms, frame->slots[0], STREAM_OFFSET), TYPE_POINTER)
+            : value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "a library's stream"),
+        NULL);
+}
+
+// Without the suffix of its version.
+static const char *library_function(Machine *machine)
+{
+    const char *name = library_frame(machine)->routine->function->name, *suffix = strstr(name, "_v2");
     return suffix ? arena_format(machine->arena, "%.*s%s", (int)(suffix - name), name, suffix + strlen("_v2")) : name;
 }
 
@@ -30,6 +53,7 @@ static Value use_buffer(Machine *machine, const ApiCall *call)
     Term *bytes = api_argument(machine, call, 1).bits;
     Targets targets;
     pointer_targets(machine->world, pointer, &targets);
+    const size_t first_event = machine->events.count;
     for (size_t i = 0; i < targets.count && !machine->world->probing && !machine->thread; i++) {
         Event *event = access_event(machine, EVENT_TRANSFER, call->node, &targets.items[i], pointer, bytes);
         event->writes = call->model->code & WRITES;
@@ -40,6 +64,13 @@ static Value use_buffer(Machine *machine, const ApiCall *call)
         event->size = value_of(machine->terms, bytes);
         event->other = access_region(machine, &(Target){NULL, machine->terms->one, machine->terms->zero},
                                      value_nothing(machine->terms), bytes);
+    }
+    if (first_event < machine->events.count && !(call->model->code & ON_HOST)) {
+        Term *stream = library_stream(machine);
+        order_enqueue(machine, first_event, stream, NULL);
+        // A result for the host is waited for.
+        if (call->model->code & ON_EITHER)
+            order_emit(machine, call->node, (Order){ORDER_AWAIT_STREAM, stream, NULL, NULL});
     }
     if (call->model->code & WRITES)
         memory_forget_at(machine->world, pointer, bytes);

@@ -353,12 +353,16 @@ Value havoc_unseen(Machine *machine, const IrNode *node, Routine *routine, const
     const bool is_system = function && function->is_system, is_opaque = node->op == IR_OPAQUE;
     const bool synchronises =
         machine->thread && (is_opaque ? node->flags & IR_SYNCHRONISES : may_synchronise(function));
+    if (machine->thread && function && strstr(function->name, "fence"))
+        machine->thread->launch->may_fence = true;
     if (is_system && !synchronises && count && !has_pointer(arguments, count) &&
         (machine->thread || node->type.kind == IR_FLOAT))
         return pure_result(machine, node, routine, arguments, count);
     machine_blame(machine, node);
-    if (machine->thread)
+    if (machine->thread) {
         count_accesses(machine, &call);
+        machine->thread->launch->may_fence |= !stays_in_block(node, function);
+    }
     if (!is_opaque)
         order_library_call(machine, node, function, arguments, count);
     link_holders(machine, &call);

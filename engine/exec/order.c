@@ -104,7 +104,8 @@ void order_enqueue(Machine *machine, size_t first_event, Term *stream, const IrN
     const Order *work = arena_copy(machine->arena, &(Order){ORDER_WORK, stream, NULL, stream_node}, sizeof(Order));
     for (size_t i = first_event; i < machine->events.count; i++) {
         Event *event = &machine->events.items[i];
-        if (!event->on_device && event->kind != EVENT_ERROR_CHECK && event->kind != EVENT_ORDER)
+        if (!event->on_device && event->kind != EVENT_ERROR_CHECK && event->kind != EVENT_CALL &&
+            event->kind != EVENT_ORDER)
             event->order = work;
     }
 }

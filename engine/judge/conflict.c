@@ -326,7 +326,10 @@ static void examine(Conflicts *search, const Candidate *earlier, const Candidate
     }
     const Conflict conflict = {first, second, {earlier->barrier, later->barrier}, .asked = first};
     const View own = view_of(search, first, false, false), in_step = view_of(search, second, true, true);
-    add_questions(search, conflict, &own, &later->twin);
+    View other = later->twin;
+    if (search->twins->spans_grid && is_unfenced_handover(first, second))
+        other.path = path_once_signalled(search->solver->terms, other.path);
+    add_questions(search, conflict, &own, &other);
     // Counts of barriers that are not known still cancel out within one round.
     if (own.phase->depends & SYMBOL_UNKNOWN && in_step.phase != later->twin.phase)
         add_questions(search, conflict, &own, &in_step);

@@ -1,6 +1,7 @@
 #include "engine/judge/hazard.h"
 
 #include "engine/budget.h"
+#include "engine/judge/uses.h"
 #include "engine/memory/object.h"
 #include "engine/trace/order.h"
 
@@ -44,9 +45,10 @@ static bool is_watched(const Event *event)
 {
     const Object *object = event->region.object;
     if (!object || object->storage->stands_for_many || event->region.is_guess || is_volatile(event) ||
-        !(event->reads || writes(event)))
+        access_is_guessed(event) || !(event->reads || writes(event)))
         return false;
-    if (event->kind == EVENT_ACCESS && !event->on_device && (object->space == SPACE_GLOBAL || event->is_atomic))
+    if (event->kind != EVENT_ALLOCATION && event->kind != EVENT_RELEASE && !event->order && !event->on_device &&
+        object->space == SPACE_GLOBAL)
         return false;
     return object->space == SPACE_HOST
                ? term_is_false(event->region.unregistered) ||
@@ -59,7 +61,7 @@ static bool can_conflict(const Event *a, const Event *b)
 {
     const bool store_one_value = a->stored && a->stored == b->stored && !a->reads && !b->reads &&
                                  !(a->stored->depends & (SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION));
-    return (writes(a) || writes(b)) && !(a->is_atomic && b->is_atomic) && !store_one_value;
+    return (writes(a) || writes(b)) && !(access_is_atomic(a) && access_is_atomic(b)) && !store_one_value;
 }
 
 static void *entry_of(Search *search, Map *map, const void *key, size_t size_bytes)
@@ -219,7 +221,9 @@ static View view_of(Terms *terms, const Party *party, const Event *other)
     View view = {use->on_device ? use->launch->accepted : use->path, use->path, use->region.offset, use->region.bytes};
     term_substitute_each(terms, (Term * *[]){&view.host_path, &view.path, &view.offset, &view.bytes}, 4, bindings.items,
                          bindings.count);
-    view.host_path = term_all(terms, (Term *[]){view.host_path, party->step->path}, 2);
+    view.host_path = term_and(terms, view.host_path, party->step->path);
+    if (!use->on_device && !party->moment.lane)
+        view.host_path = view.path = path_of_whole_loops(terms, view.host_path);
     if (use->region.object->space == SPACE_HOST)
         view.host_path =
             term_and(terms, view.host_path,

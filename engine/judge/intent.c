@@ -1,6 +1,7 @@
 #include "engine/judge/intent.h"
 
 #include "engine/judge/eliminate.h"
+#include "engine/judge/uses.h"
 #include "engine/memory/object.h"
 
 enum { INDICES = SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION, MAX_NEARBY_EVENTS = 16 };
@@ -9,6 +10,7 @@ bool access_is_global(const Event *access)
 {
     const Object *object = access->region.object;
     if (!object || object->storage->stands_for_many || access->region.is_guess || object->storage->is_wild ||
+        access_is_guessed(access) || access->is_atomic != access_is_atomic(access) ||
         !term_is_constant(access->region.bytes))
         return false;
     return object->space == SPACE_GLOBAL || object->space == SPACE_MANAGED || object->space == SPACE_PINNED ||
@@ -61,6 +63,15 @@ static bool may_be_ordered(const Event *second)
     return false;
 }
 
+// Else all blocks may work out the same from the same input.
+static bool reads_by_block(const Event *store)
+{
+    for (const Event *event = store->launch->events; event < store; event++)
+        if (event->reads && event->region.offset->depends & SYMBOL_BLOCK && access_is_global(event))
+            return true;
+    return false;
+}
+
 // Only some members of a struct that is copied may be used.
 static bool copies_more(const Event *read, const Event *write)
 {
@@ -68,8 +79,36 @@ static bool copies_more(const Event *read, const Event *write)
            write->region.bytes->constant < read->region.bytes->constant;
 }
 
+bool is_unfenced_handover(const Event *first, const Event *second)
+{
+    if (first->launch->may_fence || !first->launch->is_complete || first->reads || first->is_atomic || second->writes ||
+        (first->thread_path->depends | first->region.offset->depends | second->region.offset->depends) &
+            (SYMBOL_DATA | SYMBOL_UNKNOWN))
+        return false;
+    for (const Event *signal = first + 1; signal < second; signal++)
+        if (signal->writes && signal->region.object != first->region.object && access_is_global(signal) &&
+            (signal->is_atomic || is_volatile(signal)) && (signal->loaded || may_be_ordered(second)))
+            return true;
+    return false;
+}
+
+// What only a signal's value decides is neither a thread's own datum nor known.
+Term *path_once_signalled(Terms *terms, Term *path)
+{
+    TermList kept = {0};
+    for (size_t i = 0; i < term_conjunct_count(path); i++) {
+        Term *conjunct = term_conjunct(path, i);
+        if (!(conjunct->depends & SYMBOL_UNKNOWN) &&
+            (!(conjunct->depends & SYMBOL_DATA) || conjunct->depends & SYMBOL_THREAD))
+            LIST_PUSH(terms->arena, kept, conjunct);
+    }
+    return term_all(terms, kept.items, kept.count);
+}
+
 bool conflict_is_intended(Terms *terms, const Event *first, const Event *second, bool across_blocks)
 {
+    if (across_blocks && is_unfenced_handover(first, second))
+        return false;
     if (may_be_ordered(second))
         return true;
     if (first->is_atomic && second->is_atomic)
@@ -78,7 +117,8 @@ bool conflict_is_intended(Terms *terms, const Event *first, const Event *second,
     if (!is_update && (is_volatile(first) || first->is_atomic) && (is_volatile(second) || second->is_atomic))
         return true;
     if (!first->reads && !second->reads)
-        return !is_traceable(terms, first->stored) || !is_traceable(terms, second->stored);
+        return (across_blocks && !reads_by_block(first) && first->stored && first->stored->depends & SYMBOL_DATA) ||
+               !is_traceable(terms, first->stored) || !is_traceable(terms, second->stored);
     return (first->is_atomic && is_peek(second)) || (second->is_atomic && is_peek(first)) ||
            copies_more(first, second) || copies_more(second, first);
 }
@@ -133,8 +173,9 @@ FaultKind conflict_kind(Terms *terms, const Pairing *pairing, Term **fault)
         return FAULT_ELECTED_RACE;
     }
     const unsigned scope = pairing->across_blocks ? SYMBOL_BLOCK : SYMBOL_THREAD;
-    if (updates && first->region.offset == second->region.offset && !(first->region.offset->depends & scope) &&
-        !may_follow_election(second))
+    const bool is_unguarded = (first->reads || second->reads) && !(write->thread_path->depends & SYMBOL_DATA);
+    if ((updates || is_unguarded) && first->region.offset == second->region.offset &&
+        !(first->region.offset->depends & scope) && !may_follow_election(second))
         return FAULT_RACE;
     *fault = term_and(terms, *fault, whatever_data);
     return FAULT_ELECTED_RACE;

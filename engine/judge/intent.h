@@ -11,6 +11,11 @@ bool access_is_global(const Event *access);
 // For two accesses of one launch, in order.
 bool conflict_is_intended(Terms *terms, const Event *first, const Event *second, bool across_blocks);
 
+// The first writes, its thread raises a signal, and the second reads, in a kernel that has no fence. Then the signal
+// orders nothing, and the second's path is what it would be once the signal has come.
+bool is_unfenced_handover(const Event *first, const Event *second);
+Term *path_once_signalled(Terms *terms, Term *path);
+
 typedef struct {
     const Event *first, *second;
     Term *other_path, *other_offset; // of the second, as the other thread makes it

@@ -8,6 +8,7 @@ enum { ALL_ROUNDS = 16, FIRST_ROUNDS = 5, FIRST_INNER_ROUNDS = 3, MIDDLE_REPEATS
 typedef struct {
     Terms *terms;
     Schedule schedule;
+    Map visits; // by the place's line and column
 } Layout;
 
 Term *step_term(Terms *terms, const Step *step, Term *term)
@@ -18,6 +19,28 @@ Term *step_term(Terms *terms, const Step *step, Term *term)
 static const Event *next_on_host(const Event *event)
 {
     return event + 1 + (event->kind == EVENT_LAUNCH ? event->launch->event_count : 0);
+}
+
+// A copy has an event for each end, and a library's call several pieces of work.
+static size_t count_visit(Layout *layout, const Step *step)
+{
+    Terms *terms = layout->terms;
+    const Event *event = step->event;
+    if (!event->order || event->order->kind != ORDER_WORK || event->kind == EVENT_ORDER)
+        return 0;
+    const Term *place = term_constant(terms, (Wide)event->site.at.line << 32 | event->site.at.column);
+    size_t *visits = map_get(&layout->visits, place);
+    if (!visits)
+        map_put(terms->arena, &layout->visits, place, visits = ARENA_NEW(terms->arena, size_t));
+    if (step->is_middle || *visits == SIZE_MAX) {
+        *visits = SIZE_MAX;
+        return 0;
+    }
+    const Event *before =
+        layout->schedule.steps.count ? layout->schedule.steps.items[layout->schedule.steps.count - 1].event : NULL;
+    const bool goes_on = *visits && before && before < event && range_equal(before->site.at, event->site.at) &&
+                         (!event->site.node->at.file || (event->kind == EVENT_TRANSFER && !event->writes));
+    return *visits += !goes_on;
 }
 
 static void lay_out(Layout *layout, const Event *first, const Event *past, size_t depth, const Step *outer);
@@ -83,8 +106,10 @@ static void lay_out(Layout *layout, const Event *first, const Event *past, size_
         Step step = *outer;
         step.event = event;
         step.path = term_and(terms, outer->path, step_term(terms, outer, event->path));
-        if (!term_is_false(step.path))
-            LIST_PUSH(terms->arena, schedule->steps, step);
+        if (term_is_false(step.path))
+            continue;
+        step.visit = count_visit(layout, &step);
+        LIST_PUSH(terms->arena, schedule->steps, step);
         schedule->was_cut = schedule->steps.count > budget_of(terms, BUDGET_SCHEDULE_STEPS);
     }
 }

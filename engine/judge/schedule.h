@@ -10,6 +10,7 @@ typedef struct {
     const Event *event;
     Bindings rounds; // a value for the iterations that are laid out
     Term *path;      // the event's, in those rounds
+    size_t visit;    // counts the runs of its place in the source, from 1; 0 when that is not known
     bool is_middle;  // it stands for many rounds, so it says what they wait for, but not what they use
 } Step;
 

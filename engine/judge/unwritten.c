@@ -88,6 +88,14 @@ typedef struct {
     bool has_any_write;
 } Search;
 
+static Term *in_first_rounds(Terms *terms, const Event *read, size_t loops)
+{
+    Term *condition = terms->one;
+    for (size_t i = 0; i < loops; i++)
+        condition = term_and(terms, condition, term_not(terms, read->iterations[i]));
+    return condition;
+}
+
 // Writes further down a loop come before the read in all rounds but the first. A kernel whose threads wait for one
 // another may run its parts in any order.
 static Term *before_later_writes(Search *search, const History *history, const Event *read, const Object *object,
@@ -103,14 +111,15 @@ static Term *before_later_writes(Search *search, const History *history, const E
         const Event *write = history->writes.items[i];
         const bool is_same_launch = read->on_device && write->launch == read->launch;
         search->has_any_write |= is_same_launch && !is_update_in_parts(read, write);
-        if (is_same_launch && launch_waits_unseen(read->launch))
-            condition = term_and(terms, condition, term_not(terms, may_write(search->histories, write, byte)));
-        else if (common_loops(write, read) > loops)
-            loops = common_loops(write, read);
+        const bool is_unordered = is_same_launch && launch_waits_unseen(read->launch);
+        if (!is_unordered && !common_loops(write, read))
+            continue;
+        condition = term_and(
+            terms, condition,
+            term_or(terms, is_unordered ? terms->zero : in_first_rounds(terms, read, common_loops(write, read)),
+                    term_not(terms, may_write(search->histories, write, byte))));
     }
-    for (size_t i = 0; i < loops; i++)
-        condition = term_and(terms, condition, term_not(terms, read->iterations[i]));
-    return condition;
+    return term_and(terms, condition, in_first_rounds(terms, read, loops));
 }
 
 static Term *is_unwritten(Search *search, const Event *read, const Region *region, Term *byte, size_t copies);
@@ -178,20 +187,40 @@ static bool is_counted_by_data(const Event *read)
            interval_within(region->offset->range, (Interval){0, region->object->size->range.low - 1});
 }
 
+// Of a struct, the members that are set may be the only ones that are used.
+static Term *value_is_unwritten(Search *search, const Event *read)
+{
+    Terms *terms = search->histories->solver->terms;
+    const Region *region = &read->region;
+    if (!term_is_constant(region->bytes) || region->bytes->constant > (Wide)WORD_BYTES * MAX_WORDS)
+        return terms->zero;
+    const bool is_scalar = read->site.node->op == IR_LOAD || read->site.node->op == IR_UPDATE;
+    Term *fault = terms->one;
+    for (Wide at = is_scalar ? 0 : (region->bytes->constant - 1) / WORD_BYTES * WORD_BYTES;
+         at >= 0 && !term_is_false(fault); at -= WORD_BYTES)
+        fault = term_and(terms, fault, is_unwritten(search, read, region, term_plus(terms, region->offset, at), 0));
+    return fault;
+}
+
+// A matrix may have gaps, but it starts and ends with an element.
+static Term *operand_is_unwritten(Search *search, const Event *read)
+{
+    Terms *terms = search->histories->solver->terms;
+    const Region *region = &read->region;
+    Term *last = term_plus(terms, term_add(terms, region->offset, region->bytes), -1);
+    Term *first_is = read->side == SIDE_DEVICE ? is_unwritten(search, read, region, region->offset, 0) : terms->zero;
+    return read->side != SIDE_DEVICE || term_is_true(first_is) ? first_is : is_unwritten(search, read, region, last, 0);
+}
+
 Unwritten unwritten_at(Histories *histories, const Event *read)
 {
     Terms *terms = histories->solver->terms;
     const Region *region = &read->region;
     Unwritten result = {.fault = terms->zero};
-    if (!region->object || region->object->space > SPACE_GLOBAL || !term_is_constant(region->bytes) ||
-        region->bytes->constant > WORD_BYTES * MAX_WORDS)
+    if (!region->object || region->object->space > SPACE_GLOBAL)
         return result;
     Search search = {histories, &result, budget_of(terms, BUDGET_WRITES_SEARCHED), false};
-    // Of a struct, the members that are set may be the only ones that are used.
-    Term *fault = terms->one;
-    for (Wide at = read->site.node->op == IR_COPY ? (region->bytes->constant - 1) / WORD_BYTES * WORD_BYTES : 0;
-         at >= 0 && !term_is_false(fault); at -= WORD_BYTES)
-        fault = term_and(terms, fault, is_unwritten(&search, read, region, term_plus(terms, region->offset, at), 0));
+    Term *fault = read->operand ? operand_is_unwritten(&search, read) : value_is_unwritten(&search, read);
     result.fault = term_is_false(fault) ? fault : term_and(terms, fault, read_is_used(terms, read));
     result.kind = !search.has_any_write || (is_counted_by_data(read) && !(read->path->depends & SYMBOL_DATA))
                       ? FAULT_NEVER_WRITTEN

@@ -3,6 +3,8 @@
 #include "engine/term/real.h"
 #include "engine/term/walk.h"
 
+#include <string.h>
+
 enum { MAX_LATER_EVENTS = 200 };
 
 static bool is_in_buffer(const Event *event)
@@ -56,6 +58,32 @@ Term *read_is_used(Terms *terms, const Event *read)
                        term_without(terms, later->thread_path, read->thread_path, SYMBOLS_KNOWN | SYMBOL_OPEN));
     }
     return is_in_sight ? used : terms->one;
+}
+
+Term *path_of_whole_loops(Terms *terms, Term *path)
+{
+    TermList kept = {0};
+    if (!(path->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN)))
+        return path;
+    for (size_t i = 0; i < term_conjunct_count(path); i++) {
+        Term *conjunct = term_conjunct(path, i);
+        const TermList hidden = term_symbols(terms, conjunct, SYMBOL_DATA | SYMBOL_UNKNOWN);
+        if (hidden.count != 1 || !hidden.items[0]->symbol->is_trip_count || !term_has_bare_index(terms, conjunct))
+            LIST_PUSH(terms->arena, kept, conjunct);
+    }
+    return term_all(terms, kept.items, kept.count);
+}
+
+bool access_is_atomic(const Event *access)
+{
+    const IrNode *callee =
+        access->is_atomic && access->site.node->op == IR_CALL ? access->site.node->operands[0] : NULL;
+    return access->is_atomic && !(callee && callee->text && !strncmp(callee->text, "__cuvet_", strlen("__cuvet_")));
+}
+
+bool access_is_guessed(const Event *access)
+{
+    return access->kind == EVENT_ACCESS && access->site.node->op == IR_TOUCH && access->is_atomic;
 }
 
 bool is_update_in_parts(const Event *read, const Event *write)

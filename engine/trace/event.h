@@ -152,6 +152,7 @@ typedef struct Launch {
     const Event *events; // the thread's, in order
     size_t event_count;
     const struct Launch *previous;
+    bool may_fence;   // it has a fence, or code that is not followed
     bool is_checked;  // an error check follows it
     bool is_complete; // no budget ran out in it
 } Launch;
@@ -165,7 +166,7 @@ typedef enum {
     EVENT_EXCHANGE,   // a warp-wide operation, or synchronisation that is not modelled
     EVENT_LAUNCH,
     EVENT_ERROR_CHECK,
-    EVENT_CALL, // of the runtime or a library: one that may be refused, or that clears an error
+    EVENT_CALL,      // of the runtime or a library: one that may be refused, or that clears an error
     EVENT_READ_BACK, // `region`, by a load of the host's from pageable memory that a copy has just filled
     EVENT_ORDER,     // `order`; with a `region`, it is a library's work on that
 } EventKind;
@@ -210,8 +211,8 @@ struct Event {
     Region other; // TRANSFER: the other end of a copy; no object for a fill
     const char
         *operand; // TRANSFER: NULL unless it is no copy but an operand of a library's work, on a stream not known
-    const Exchange *exchange; // EXCHANGE: NULL unless its mask is known
-    const Refusal *refusal;   // CALL: may be NULL
+    const Exchange *exchange;  // EXCHANGE: NULL unless its mask is known
+    const Refusal *refusal;    // CALL: may be NULL
     const struct Order *order; // see engine/trace/order.h; NULL for what the host does itself
 };
 

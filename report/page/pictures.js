@@ -77,12 +77,26 @@ function drawRace({ label, spans }) {
   });
   return {
     rows,
-    caption: `Hatched: the bytes of ${label ? `'${label}'` : "shared memory"} that both touch, with no barrier between.`,
+    caption: `Hatched: the bytes of ${label ? `'${label}'` : "shared memory"} that both touch, with nothing to order them.`,
   };
 }
 
+// Time runs to the right, and has no scale. A span's label is "LANE: WORK".
+function drawLanes({ label, spans }) {
+  const both = { from: Math.max(...spans.map((span) => span.from)), to: Math.min(...spans.map((span) => span.to)) };
+  const end = Math.max(...spans.map((span) => span.to)) || 1;
+  const place = (time) => 5 + (90 * time) / end;
+  const rows = spans.flatMap((span) => {
+    const [name, ...work] = span.label.split(": ");
+    const clash = both.from < both.to && bar("over", place(both.from), place(both.to));
+    const track = make("div", "track tall thread", bar("", place(span.from), place(span.to)), clash);
+    return lane(name, track, work.join(": "), "error");
+  });
+  return { rows, caption: `Hatched: both may use '${label}' at once, as neither lane waits for the other.` };
+}
+
 function figure(picture) {
-  const { rows, caption } = picture.kind === "race" ? drawRace(picture) : drawRoom(picture);
+  const { rows, caption } = ({ race: drawRace, lanes: drawLanes }[picture.kind] ?? drawRoom)(picture);
   const element = make("figure", "card", make("div", "lanes", rows), caption && make("figcaption", "", caption));
   element.dataset.kind = picture.kind;
   return element;

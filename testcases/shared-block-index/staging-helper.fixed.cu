@@ -20,6 +20,7 @@ int main()
     double *in, *out;
     cudaMallocManaged(&in, width * height * sizeof *in);
     cudaMallocManaged(&out, width * height * sizeof *out);
+    cudaMemset(in, 0, width * height * sizeof *in);
     column_pairs<double, 4><<<dim3(1, height / 4), dim3(32, 4)>>>(in, out, width);
     return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
 }

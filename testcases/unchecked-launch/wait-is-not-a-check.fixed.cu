@@ -15,5 +15,6 @@ int main()
 {
     float *values;
     cudaMallocManaged(&values, 32 * sizeof(float));
+    cudaMemset(values, 0, 32 * sizeof(float));
     return !halve(values);
 }

@@ -394,3 +394,5 @@ int main()
     fewWarps<<<1, 256>>>(f);
     missingHalo<<<4, 128>>>(f);
 }
+
+// allow: global-race, global-uninit

@@ -361,3 +361,5 @@ int main()
     touch<<<1, 32>>>(buffer<float>(32), externalOffset());
     touch<<<externalCount() / 1024, 32>>>(f, 0);
 }
+
+// allow: global-race

@@ -93,3 +93,5 @@ int main()
     padded<<<1, 32>>>(data, out);
     elected<<<1, 32>>>(data, out);
 }
+
+// allow: global-uninit

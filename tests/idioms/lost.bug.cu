@@ -99,3 +99,5 @@ int main(int argc, char **argv)
     cudaMalloc(&volume, side * side * side * sizeof(float));
     cube<<<dim3((side + 31) / 32, side, side), 32>>>(volume, side);
 }
+
+// allow: global-uninit

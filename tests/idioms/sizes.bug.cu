@@ -310,3 +310,5 @@ int main(int argc, char **argv)
         cudaMemset(big + chunk * 10, 0, 40); // expect: copy-bounds
     wrappedSize(70000, 70000);
 }
+
+// allow: global-uninit

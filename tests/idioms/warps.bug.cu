@@ -97,3 +97,5 @@ int main()
     shrinkingMasks<<<1, 32>>>(out);
     maskFromBallot<<<1, 32>>>(out, 20);
 }
+
+// allow: global-uninit

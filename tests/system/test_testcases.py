@@ -10,7 +10,7 @@ from harness import CLANG, CLANG_FLAGS, PLUGIN, ROOT, ProjectTest, places
 
 TESTCASES = ROOT / "testcases"
 FILES = sorted(TESTCASES.glob("*/*.cu"))
-MARK = re.compile(r"// (expect|also): ([a-z, -]+)")
+MARK = re.compile(r"// (expect|also|allow): ([a-z, -]+)")
 OFF_BY_DEFAULT = "unchecked-launch"
 NEEDS_PYTORCH = "tensor-layout"  # its programs are in tests/torch
 
@@ -22,7 +22,9 @@ def marks(file, kind):
 
 def problems(file, findings):
     """An expected rule may be reported on its own line, or on one that names it under `also`. Such a line stands in
-    only for the nearest one that expects the rule."""
+    only for the nearest one that expects the rule. A rule that the file allows is passed over."""
+    allowed = {rule for rule, _ in marks(file, "allow")}
+    findings = {(rule, line) for rule, line in findings if rule not in allowed}
     expect, also = marks(file, "expect"), marks(file, "also")
     stood_in = {min((mark for mark in sorted(expect) if mark[0] == rule), key=lambda mark: abs(mark[1] - line),
                     default=None) for rule, line in findings & also}

@@ -88,6 +88,8 @@ FALSE_FINDINGS = [
     on_twin("device-heap-limit/limit-too-small", {"call": "new Node"}),
     on_twin("dynamic-shared-limit/static-beside-dynamic", {"launch": "!LAUNCH(spread, 128, 47 * 1024, out)"}),
     on_twin("global-bounds/pitched-volume", {"access": "row[x]"}, space="global"),
+    on_twin("global-race/stencil-in-place", {"access": "in[i + 1]", "other-access": "out[i]"}),
+    on_twin("global-uninit/grid-rounded-down", {"access": "results[i]"}),
     on_twin("index-overflow/widened-too-late", {"arithmetic": "(size_t)page * page_bytes", "left": "(size_t)page",
                                                 "right": "page * @@page_bytes"}, operator="*"),
     on_twin("launch-config/over-launch-bounds", {"launch": "fill<256><<<1, 256>>>(out)"}),
@@ -100,6 +102,9 @@ FALSE_FINDINGS = [
     on_twin("shared-uninit/halo-never-loaded", {"access": "tile[at + 1]", "kernel": "void @@slopes"}),
     on_twin("sizeof-misuse/stale-element-type", {"call": "cudaMalloc((void **)&cells, count * sizeof(double))",
                                                  "access": "cells[i]"}, operation="allocation"),
+    on_twin("stream-race/event-never-awaited", {"earlier": "produce<<<1, 256, 0, producer>>>(items)",
+                                                "later": "consume<<<1, 256, 0, consumer>>>(sums, items)"},
+            later="stream", earlierVisit=1, laterVisit=1),
     on_twin("unchecked-launch/fire-and-forget", {"launch": "fill<<<1, 64>>>(out)"}),
     on_twin("uninit-index/cursor-struct", {"access": "*cell(table, at)", "variable": "Cursor @@at"}),
     on_twin("use-after-free/pointer-outlives-owner", {"access": "out[threadIdx.x]"}),
@@ -163,14 +168,16 @@ class WithoutGpu(VerifyTest):
                  "device-heap-leak/stack-without-destructor", "dynamic-shared-limit/static-beside-dynamic",
                  "index-overflow/widened-too-late", "local-bounds/taps-library", "shared-block-index/staging-helper",
                  "shared-uninit/halo-never-loaded", "uninit-index/photon-grid",
-                 "misaligned-access/rows-of-any-length", "warp-mask/tail-returns", "api-argument/pitch-in-elements"]
+                 "misaligned-access/rows-of-any-length", "warp-mask/tail-returns", "api-argument/pitch-in-elements",
+                 "global-race/barrier-of-one-block", "global-uninit/counters-cleared-in-part",
+                 "stream-race/result-read-early"]
         for name in names:
             self.write(f"{name}.cu", (TESTCASES / f"{name}.bug.cu").read_bytes())
         self.cuvet("bundle", "-o", "bundle", *(f"{name}.cu" for name in names if "library" not in name))
         self.run_program(HARNESS, "--build-only", "--keep", "kept", "bundle")
         probed = "".join(file.read_text() for file in self.folder.glob("kept/case-*/probed/*/*.cu"))
         for edit in ["Barrier", "HostArray", "New<", "Site", "Arithmetic", "Guarded<", "poison_shared", "poison(z)",
-                     "watch_lanes<", "accepted("]:
+                     "watch_lanes<", "accepted(", "shadowed<", "counted_barrier", "filled(", "Place(", "after_stream("]:
             self.assertIn(f"cuvet::{edit}", probed)
         self.cuvet("verify", "--build-only", "local-bounds/taps-library.cu")
         (reproducer,) = self.folder.glob("verified/reproducers/*.cu")
