@@ -111,8 +111,7 @@ static Events accesses_of(Pass *pass, const Launch *launch)
 static void after_launch(Pass *pass, const Event *event)
 {
     const Launch *launch = event->launch;
-    if (!launch->site.node || pass_is_faulty(pass, event) ||
-        pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)))
+    if (!launch->site.node || pass_has_reported(pass, subject_at(ABOUT_ORDER, launch->kernel->at, 0)))
         return;
     const Events accesses = conflicts_sift(pass_solver(pass), accesses_of(pass, launch));
     if (!accesses.count || pass_has_seen(pass, event, SPACE_GLOBAL))

@@ -60,14 +60,13 @@ static void report(Pass *pass, const Event *read, const Witness *witness, const 
                 origin);
 }
 
-// A write that is out of bounds, late or cut short by a refused launch has its own finding, which explains this one.
+// A write that is out of bounds or late has its own finding, which explains this one.
 static bool is_explained(Pass *pass, const Event *read, const Unwritten *found)
 {
     return pass_has_escape(pass, read) || pass_has_reported(pass, subject_of(ABOUT_ORDER, found->origin)) ||
            pass_has_reported(pass, subject_of(ABOUT_SIZE, found->origin)) ||
            pass_has_reported(pass, subject_of(ABOUT_VALUE, found->origin)) ||
-           (found->write && (pass_has_escape(pass, found->write) ||
-                             (found->write->on_device && pass_is_faulty(pass, found->write->launch->events - 1))));
+           (found->write && pass_has_escape(pass, found->write));
 }
 
 static const Event *as_asked(Pass *pass, const Event *read)

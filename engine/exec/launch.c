@@ -361,7 +361,8 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
         memory_forget(machine->world, write->object, write->bytes);
         stores_summarise(machine, events_since(machine, launch, first_event), write->object, write->bytes);
     }
-    if (!launch->is_complete)
+    // What a refused launch was meant to write is not held against the code after it.
+    if (!launch->is_complete || term_is_false(launch->accepted))
         launch_forget_effects(machine, launch);
     if (thread.allocates)
         ghost_set(machine->world, machine->device.heap_used, machine->terms->one);

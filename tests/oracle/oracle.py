@@ -20,6 +20,7 @@ PROGRAMS_PER_FILE = 50
 LARGEST = {"a": 1 << 20, "b": 1 << 20, "tile": 8192, "own": 256}
 THREAD = "const int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;"
 BOUNDS_RULES = {"global-bounds", "shared-bounds", "local-bounds", "shared-block-index"}
+GLOBAL_RULES = {"global-race", "global-uninit"}
 BARRIER_RULES = {"shared-race", "shared-uninit", "barrier-divergence"}
 
 
@@ -97,8 +98,8 @@ def analyse(cases: list[Case], folder: Path, cuvet: Path) -> None:
         text += case.text
         owners += [case] * len(case.text)
     (folder / "programs.cu").write_text("\n".join(text) + "\n")
-    # Bounds programs write shared memory without a care for races.
-    rules = [] if cases[0].program.barriers else ["--disable", ",".join(sorted(BARRIER_RULES))]
+    # These programs use global memory, and bounds programs shared memory too, without a care for races or contents.
+    rules = ["--disable", ",".join(sorted(GLOBAL_RULES if cases[0].program.barriers else GLOBAL_RULES | BARRIER_RULES))]
     done = subprocess.run([cuvet, "check", "--arch", "sm_90", *rules, "--sarif", "out.sarif", "programs.cu"],
                           cwd=folder, capture_output=True, text=True)
     if done.returncode not in (0, 1):

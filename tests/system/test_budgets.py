@@ -29,7 +29,8 @@ class Budgets(ProjectTest):
     def analyse(self, body, helpers=""):
         """The rules found and the count of accesses, for a kernel that is also checked with 2 GiB at most."""
         self.write("a.cu", f"{helpers}\n__global__ void kernel(int *data, int n) {{\n{body}\n}}\n{MAIN}")
-        done = self.cuvet("check", "--sarif", "a.sarif", "a.cu", status=None, preexec_fn=limit_memory)
+        done = self.cuvet("check", "--disable", "global-uninit,global-race", "--sarif", "a.sarif", "a.cu", status=None,
+                          preexec_fn=limit_memory)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         self.summary = done.stdout + done.stderr
         run = self.sarif_run("a.sarif")
@@ -94,7 +95,8 @@ __global__ void kernel(int *data, int n) {{ {OVERRUN} }}
                   "__syncthreads(); a[threadIdx.x] = s[63 + shift - threadIdx.x]; }\n")
         for shifts, is_cut in (([1] * 40, False), (range(40), True)):
             launches = "".join(f"k<<<1, 64>>>(a, {shift});" for shift in shifts)
-            self.write("a.cu", f"{kernel}int main() {{ int *a; cudaMalloc(&a, 256); {launches} }}")
+            self.write("a.cu", f"{kernel}int main() {{ int *a; cudaMalloc(&a, 256); cudaMemset(a, 0, 256);"
+                               f"{launches} }}")
             self.assertEqual("budget" in self.cuvet("check", "a.cu").stdout, is_cut)
 
     def test_30000_statements(self):
