@@ -81,7 +81,7 @@ class Suppression(ProjectTest):
     def test_a_race_is_suppressed_at_either_access(self):
         lines = ["__global__ void k(int *a) { __shared__ int s[64];", "s[threadIdx.x] = a[threadIdx.x];",
                  "a[threadIdx.x] = s[63 - threadIdx.x];", "}",
-                 "int main() { int *a; cudaMalloc(&a, 256); k<<<1, 64>>>(a); }"]
+                 "int main() { int *a; cudaMalloc(&a, 256); cudaMemset(a, 0, 256); k<<<1, 64>>>(a); }"]
         for place in (1, 2):
             self.write("a.cu", "".join(line + " // cuvet-ignore(shared-race): known" * (number == place) + "\n"
                                        for number, line in enumerate(lines)))
