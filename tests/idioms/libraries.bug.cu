@@ -35,6 +35,11 @@ void leadingDimensions()
     TRY(cublasSsyrk(blas, CUBLAS_FILL_MODE_LOWER, AS_IS, M, K, &one, a, K, &zero, c, M)); // expect: api-argument
     TRY(cublasStrsm(blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, AS_IS, CUBLAS_DIAG_UNIT, M, N, &one, a, N, c, M)); // expect: api-argument
     TRY(cublasStrsv(blas, CUBLAS_FILL_MODE_LOWER, AS_IS, CUBLAS_DIAG_UNIT, M, a, N, c, 1)); // expect: api-argument
+    TRY(cublasSsyr(blas, CUBLAS_FILL_MODE_LOWER, M, &one, a, 1, c, N)); // expect: api-argument
+    TRY(cublasSsymv(blas, CUBLAS_FILL_MODE_LOWER, M, &one, a, N, b, 1, &zero, c, 1)); // expect: api-argument
+    TRY(cublasSsymm(blas, CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, N, M, &one, a, N, b, N, &zero, c, N)); // expect: api-argument
+    TRY(cublasSger(blas, M, N, &one, a, 0, b, 1, c, M)); // expect: api-argument
+    TRY(cublasStrsv(blas, CUBLAS_FILL_MODE_LOWER, AS_IS, CUBLAS_DIAG_UNIT, M, a, M, c, 0)); // expect: api-argument
     TRY(cublasSgbmv(blas, AS_IS, M, M, 1, 1, &one, a, 2, b, 1, &zero, c, 1)); // expect: api-argument
     TRY(cublasSgeam(blas, TURNED, AS_IS, N, M, &one, a, N, &zero, c, N, c, N)); // expect: api-argument
     TRY(cublasSdgmm(blas, CUBLAS_SIDE_LEFT, M, N, a, N, b, 1, c, M)); // expect: api-argument

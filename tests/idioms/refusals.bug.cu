@@ -66,6 +66,7 @@ void symbols()
     TRY(cudaGetSymbolAddress(&address, &weights)); // expect: api-argument
     TRY(cudaGetSymbolSize(&bytes, &weights)); // expect: api-argument
     TRY(cudaMemcpyToSymbol(counter, &one, sizeof one, 0, cudaMemcpyDeviceToHost)); // expect: api-argument
+    TRY(cudaMemcpyToSymbol(counter, &one, sizeof one, 0, cudaMemcpyHostToHost)); // expect: api-argument
     TRY(cudaMemcpyFromSymbol(&one, counter, sizeof one, 0, cudaMemcpyHostToDevice)); // expect: api-argument
 }
 
@@ -78,6 +79,8 @@ void frees()
     cudaMallocAsync(&pooled, 256, 0);
     cudaGetSymbolAddress(&variable, counter);
     TRY(cudaFree(pinned)); // expect: api-argument
+    TRY(cudaFreeAsync(pinned, 0)); // expect: api-argument
+    TRY(cudaHostUnregister(d)); // expect: api-argument
     TRY(cudaFreeHost(managed)); // expect: api-argument
     TRY(cudaFreeHost(host)); // expect: api-argument
     TRY(cudaFree(d + 1)); // expect: api-argument
