@@ -16,7 +16,7 @@ static void on_call(Pass *pass, const Event *event)
 {
     const Refusal *refusal = event->refusal;
     const Witness *witness = refusal ? pass_witness(pass, event, refusal->happens, FAULT_IN_CODE) : NULL;
-    if (!witness || refusal_has_fallback(pass_terms(pass), pass_trace(pass), event))
+    if (!witness || refusal_has_fallback(pass_terms(pass), pass_trace(pass), event, refusal))
         return;
     pass_report(pass, event, witness, event->site.at,
                 subject_at(ABOUT_VALUE, refusal->cause.at.file ? refusal->cause.at : event->site.at, 0), "%s %s",

@@ -1,6 +1,7 @@
 #include "checks/check.h"
 #include "checks/fixes/fixes.h"
 #include "engine/trace/tensor.h"
+#include "engine/trace/value.h"
 
 static const char *operator_name(const IrNode *node)
 {
@@ -130,7 +131,7 @@ static bool check_count(Pass *pass, const Event *event, const Argument *count)
     for (const Wrap *wrap = count->object ? NULL : count->value.marks->wrap; wrap; wrap = wrap->earlier) {
         const IrNode *node = wrap->site.node;
         if (node->op != IR_CONVERT || node->operands[0]->type.size_bytes < 8 || !node->at.file ||
-            wrap->wrapped != count->value.bits)
+            term_wrap(terms, wrap->wrapped, type_range(count->parameter->type)) != count->value.bits)
             continue;
         Term *is_count = terms->zero;
         for (size_t i = 0; i < launch->arguments.count; i++) {
@@ -141,6 +142,9 @@ static bool check_count(Pass *pass, const Event *event, const Argument *count)
         const Witness *witness = pass_witness(pass, event, term_and(terms, wrap->happens, is_count), FAULT_LIMIT);
         if (witness) {
             report(pass, event, wrap, witness, pass_format(pass, "is passed to '%s'", launch->kernel->name));
+            for (const Event *inner = launch->events; inner < launch->events + launch->event_count; inner++)
+                if (inner->kind == EVENT_ACCESS && witness_int(pass, witness, wrap->wrapped) < 0)
+                    pass_also_about(pass, subject_at(ABOUT_EXTENT, inner->site.at, 0));
             return true;
         }
     }

@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "engine/trace/refusal.h"
 
 static void explain_limit(Pass *pass, const Event *event, const char *dimension, int64_t value, int64_t limit)
 {
@@ -76,10 +77,10 @@ static bool check_clusters(Pass *pass, const Event *event)
     return false;
 }
 
-// Registers and shared memory only lower the limit. A grid that does not go by the device is held to the largest one.
+// Registers only lower the limit. A grid that does not go by the device is held to the largest one.
 static bool check_residence(Pass *pass, const Event *event)
 {
-    enum { MOST_PROCESSORS = 192, MOST_THREADS = 2048, MOST_BLOCKS = 32 };
+    enum { MOST_PROCESSORS = 192, MOST_THREADS = 2048, MOST_BLOCKS = 32, MOST_SHARED_BYTES = 228 << 10 };
     Terms *terms = pass_terms(pass);
     const Launch *launch = event->launch;
     const Placing *placing = &launch->placing;
@@ -89,13 +90,19 @@ static bool check_residence(Pass *pass, const Event *event)
     const bool goes_by_device = placing->processors && (term_mentions(terms, blocks, placing->processors) ||
                                                         term_mentions(terms, event->path, placing->processors));
     Term *threads = term_constant(terms, goes_by_device ? pass_gpu(pass)->processor_threads : MOST_THREADS);
-    Term *each = placing->blocks_per_processor
-                     ? placing->blocks_per_processor
-                     : term_min(terms, term_div(terms, threads, launch_block_threads(pass, launch)),
-                                term_constant(terms, MOST_BLOCKS));
+    Term *shared_bytes = launch->shared_bytes.bits;
+    for (size_t i = 0; i < launch->shared.count; i++)
+        if (launch->shared.items[i]->size)
+            shared_bytes = term_add(terms, shared_bytes, launch->shared.items[i]->size);
+    Term *each = term_min(terms, term_div(terms, threads, launch_block_threads(pass, launch)),
+                          term_constant(terms, MOST_BLOCKS));
+    if (placing->blocks_per_processor)
+        each = placing->blocks_per_processor;
+    else if (shared_bytes->range.low > 0)
+        each = term_min(terms, each, term_constant(terms, wide_max(MOST_SHARED_BYTES / shared_bytes->range.low, 1)));
     Term *most = term_mul(terms, each, goes_by_device ? placing->processors : term_constant(terms, MOST_PROCESSORS));
     const Witness *witness = pass_witness(pass, event, term_lt(terms, most, blocks), FAULT_IN_CODE);
-    if (!witness)
+    if (!witness || refusal_has_fallback(terms, pass_trace(pass), event, &(Refusal){.is_noticed = placing->is_noticed}))
         return false;
     const int64_t value = witness_int(pass, witness, blocks), limit = witness_int(pass, witness, most);
     pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0),

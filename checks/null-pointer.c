@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "engine/term/real.h"
 
 // No index reaches further. A larger number is an address that came as an integer.
 #define MAX_OFFSET_BYTES ((Wide)1 << 40)
@@ -16,6 +17,16 @@ static Term *is_null(Terms *terms, const Event *event)
     return is_tested ? event->points_there : terms->zero;
 }
 
+// A flag or a count in memory may say that the buffer is absent. A measurement does not.
+static bool only_reals_decide(Terms *terms, const Event *event)
+{
+    const TermList data = event->on_device ? term_symbols(terms, event->thread_path, SYMBOL_DATA) : (TermList){0};
+    for (size_t i = 0; i < data.count; i++)
+        if (data.items[i]->range.high != REAL_RANGE.high)
+            return false;
+    return data.count;
+}
+
 static void on_use(Pass *pass, const Event *event)
 {
     Terms *terms = pass_terms(pass);
@@ -28,7 +39,8 @@ static void on_use(Pass *pass, const Event *event)
     // A caller that makes the pointer point elsewhere gets to the use too, and passes.
     Event use = *event;
     use.path = term_without(terms, event->path, event->points_there, SYMBOL_ANY);
-    const Witness *witness = pass_witness(pass, &use, fault, FAULT_NULL);
+    const Witness *witness =
+        pass_witness(pass, &use, fault, only_reals_decide(terms, event) ? FAULT_IN_CODE : FAULT_NULL);
     if (!witness)
         return;
     const char *name = event->operand ? event->operand : region_name(pass, region);

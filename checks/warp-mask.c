@@ -1,5 +1,6 @@
 #include "checks/check.h"
 #include "engine/judge/divergence.h"
+#include "engine/judge/eliminate.h"
 #include "engine/trace/lanes.h"
 
 enum { MAX_CONTINUATIONS = 8, MAX_USES = 8 };
@@ -80,7 +81,7 @@ static bool check_arrivals(Pass *pass, const Event *call)
                                       lanes_named(terms, call->exchange->mask, lane),
                                       term_not(terms, other_thread(pass, launch, NULL, call->exchange->parting))},
                            4);
-    if (pass_excludes(pass, call, skips))
+    if (term_is_false(eliminate_for_all(terms, skips, SYMBOL_UNKNOWN)) || pass_excludes(pass, call, skips))
         return false;
     TermList tried = {0};
     for (size_t i = 1; i <= launch->event_count; i++) {

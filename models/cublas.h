@@ -110,6 +110,8 @@ template <class Status, class Int, class... Stream>
 CUVET_MODEL("cublasSetMatrix cublasSetMatrixAsync cublasGetMatrix cublasGetMatrixAsync")
 Status copy_matrix(Int rows, Int columns, Int element_bytes, const void *a, Int lda, void *b, Int ldb, Stream...)
 {
+    CUVET_LEADING(lda, columns > 1 ? rows : 0);
+    CUVET_LEADING(ldb, columns > 1 ? rows : 0);
     __cuvet_either_read(a, matrix_extent(rows, columns, lda) * element_bytes, "A");
     __cuvet_either_write(b, matrix_extent(rows, columns, ldb) * element_bytes, "B");
     return Status();
@@ -228,8 +230,6 @@ Status times_vectors(Handle handle, Op trans, Int m, Int n, const Scalar *alpha,
                      long long stride_y, Int count)
 {
     CUVET_LEADING(lda, m);
-    CUVET_STEP(incx);
-    CUVET_STEP(incy);
     const long inputs = trans == NOT_TRANSPOSED ? n : m, outputs = trans == NOT_TRANSPOSED ? m : n;
     const long batches = m > 0 && n > 0 ? count : 0, bytes = sizeof(T);
     use_scalar(handle, alpha, "alpha");
@@ -370,6 +370,8 @@ Status multiply(Handle handle, int transa, int transb, long m, long n, long k, c
 {
     const long a_rows = transa == NOT_TRANSPOSED ? m : k, a_columns = transa == NOT_TRANSPOSED ? k : m;
     const long b_rows = transb == NOT_TRANSPOSED ? k : n, b_columns = transb == NOT_TRANSPOSED ? n : k;
+    CUVET_DEMAND(m >= 0 && n >= 0 && k >= 0, INVALID_VALUE, "is given a negative size", 0, 0,
+                 "pass sizes of 0 or more");
     const long lda = a.leading, ldb = b.leading, ldc = c.leading;
     CUVET_LEADING(lda, a_rows);
     CUVET_LEADING(ldb, b_rows);

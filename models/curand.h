@@ -4,7 +4,7 @@ namespace cuvet
 namespace random
 {
 
-enum { LENGTH_NOT_MULTIPLE = 105, FIRST_PSEUDORANDOM = 100, PHILOX = 161 };
+enum { LENGTH_NOT_MULTIPLE = 105, DEFAULT = 100, MRG32K3A = 121 };
 
 struct Generator {
     int type, is_on_device;
@@ -42,13 +42,13 @@ Status generate(Handle handle, T *output, Size count, Parameters...)
     return Status();
 }
 
-// Normal numbers are made in pairs.
+// XORWOW, which is the default, and MRG32k3a make normal numbers in pairs.
 template <class Status, class Handle, class T>
 CUVET_MODEL("curandGenerateNormal curandGenerateNormalDouble curandGenerateLogNormal curandGenerateLogNormalDouble")
 Status generate_pairs(Handle handle, T *output, Size count, T, T)
 {
     const int type = generator_of(handle).type;
-    const bool makes_pairs = __cuvet_is_constant(type) && type >= FIRST_PSEUDORANDOM && type < PHILOX;
+    const bool makes_pairs = __cuvet_is_constant(type) && type >= DEFAULT && type <= MRG32K3A;
     CUVET_DEMAND(!makes_pairs || count % 2 == 0, LENGTH_NOT_MULTIPLE, "is asked for # numbers, but makes them in pairs",
                  long(count), 0, "round the count and the buffer up to an even number");
     return generate<Status>(handle, output, count);

@@ -96,7 +96,7 @@ Modelled api_describe(const char *name)
     const ApiModel *model = api_find(name);
     if (!model)
         return (Modelled){0};
-    const bool is_cuda = !strncmp(name, "cuda", strlen("cuda"));
+    const bool is_cuda = !strncmp(name, "cuda", strlen("cuda")) || model->traits & GIVES_WORK;
     return (Modelled){.model = model,
                       .is_cuda = is_cuda,
                       .gives_work = is_cuda && !(model->traits & ONLY_INFORMS),

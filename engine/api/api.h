@@ -33,6 +33,7 @@ typedef enum {
     RELEASES_BEYOND = 1 << 4,
     SETS_DEVICE = 1 << 5,
     RESETS_DEVICE = 1 << 6,
+    GIVES_WORK = 1 << 7, // to the device, although it is no call of the runtime
 } ApiTrait;
 
 typedef struct ApiModel ApiModel;

@@ -1,13 +1,24 @@
 #include "engine/api/refusals.h"
 
+#include "engine/exec/access.h"
 #include "engine/exec/havoc.h"
 #include "engine/exec/order.h"
+#include "engine/exec/operator.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/state.h"
 
 #include <string.h>
 
-enum { INVALID_VALUE = 1, INVALID_PITCH = 12, INVALID_SYMBOL = 13, INVALID_DIRECTION = 21, INVALID_HANDLE = 400 };
+enum {
+    INVALID_VALUE = 1,
+    INVALID_PITCH = 12,
+    INVALID_SYMBOL = 13,
+    INVALID_DIRECTION = 21,
+    INVALID_HANDLE = 400,
+    ALREADY_REGISTERED = 712,
+    NOT_REGISTERED = 713,
+    NOT_SUPPORTED = 801
+};
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST };
 enum { EVENT_WITHOUT_TIMING = 2, EVENT_BETWEEN_PROCESSES = 4 };
 
@@ -34,6 +45,14 @@ typedef struct {
     bool may_be_recorded;
 } Timer;
 
+Term *refusals_notice(Machine *machine)
+{
+    if (machine->world->probing)
+        return NULL;
+    machine->device.has_refused = true;
+    return term_variable(machine->terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused call");
+}
+
 Term *refusals_emit(Machine *machine, const IrNode *node, const char *function, Refusal refusal)
 {
     Terms *terms = machine->terms;
@@ -41,12 +60,18 @@ Term *refusals_emit(Machine *machine, const IrNode *node, const char *function, 
         machine_proves(machine, term_not(terms, refusal.happens)))
         return terms->zero;
     if (!(refusal.happens->depends & ~SYMBOLS_KNOWN))
-        refusal.is_noticed = term_variable(terms, SYMBOL_DEVICE, (Interval){0, 1}, "a refused call");
-    machine->device.has_refused |= refusal.is_noticed != NULL;
+        refusal.is_noticed = refusals_notice(machine);
     Event *event = machine_emit(machine, EVENT_CALL, node);
     event->api = function;
     event->refusal = arena_copy(machine->arena, &refusal, sizeof refusal);
     return refusal.is_noticed ? refusal.is_noticed : terms->zero;
+}
+
+// Otherwise a call that is missing from the trace may have been made.
+static bool has_followed_all(Machine *machine)
+{
+    return machine->from_main && !machine->budget.cuts.count && !machine->openings.count &&
+           term_is_false(ghost_get(machine->world, machine->device.attributes_unknown));
 }
 
 static Term *argument(const Checker *checker, int position)
@@ -73,7 +98,9 @@ static void check_pitch_at(Checker *checker, int position, int error)
 {
     Terms *terms = checker->machine->terms;
     Term *pitch = argument(checker, position), *width = argument(checker, checker->row->second);
-    Term *has_rows = term_lt(terms, terms->one, argument(checker, checker->row->second + 1));
+    // A fill of one row has no use for its pitch.
+    Term *has_rows =
+        term_lt(terms, error == INVALID_PITCH ? terms->zero : terms->one, argument(checker, checker->row->second + 1));
     refuse(checker, error,
            (Refusal){term_and(terms, term_lt(terms, pitch, width), has_rows),
                      "is given a pitch of # bytes for rows of # bytes",
@@ -90,6 +117,32 @@ static void check_pitch(Checker *checker)
         check_pitch_at(checker, checker->row->third, error);
 }
 
+static Value member(const Checker *checker, int offset, IrType type)
+{
+    Machine *machine = checker->machine;
+    return memory_load(machine->world, value_offset(machine->terms, api_argument(machine, checker->call, 0), offset),
+                       type);
+}
+
+// Of a cudaMemcpy3DParms. Its width counts bytes, or an array's elements, which are no smaller.
+static void check_volume(Checker *checker)
+{
+    enum { SOURCE = 0, TARGET = 64, PITCH = 40, WIDTH = 128, HEIGHT = 136 };
+    Machine *machine = checker->machine;
+    Terms *terms = machine->terms;
+    Term *width = member(checker, WIDTH, TYPE_SIZE).bits;
+    Term *has_rows = term_lt(terms, terms->one, member(checker, HEIGHT, TYPE_SIZE).bits);
+    for (int end = SOURCE; end <= TARGET; end += TARGET) {
+        Term *pitch = member(checker, end + PITCH, TYPE_SIZE).bits;
+        Term *is_pointer = term_not(terms, operator_truth(machine, member(checker, end, TYPE_POINTER)));
+        refuse(checker, INVALID_PITCH,
+               (Refusal){term_all(terms, (Term *[]){is_pointer, has_rows, term_lt(terms, pitch, width)}, 3),
+                         "is given a pitch of # bytes for an extent that is # wide",
+                         {pitch, width},
+                         .advice = "give the pitch in bytes, from the start of one row to the start of the next"});
+    }
+}
+
 // Calls `check` for each object that the argument is known to point to.
 static void each_target(Checker *checker, int position, void (*check)(Checker *checker, const Target *target))
 {
@@ -104,8 +157,15 @@ static void each_target(Checker *checker, int position, void (*check)(Checker *c
 static void check_is_symbol(Checker *checker, const Target *target)
 {
     const Object *object = target->object;
-    if (object->is_shadow || (object->is_variable && object->space != SPACE_HOST))
+    if (object->is_shadow || (object->is_variable && object->space != SPACE_HOST)) {
+        refuse(checker, INVALID_SYMBOL,
+               (Refusal){term_and(checker->machine->terms, target->when, target->offset),
+                         "is given a part of a variable, # bytes from its start",
+                         {target->offset},
+                         .advice = "pass the whole variable, and the part's place as the offset",
+                         .object = object});
         return;
+    }
     refuse(checker, INVALID_SYMBOL,
            (Refusal){target->when,
                      object->is_variable && !object->name
@@ -162,6 +222,9 @@ static void check_freed(Checker *checker, const Target *target)
     else if (space != own && !(own == SPACE_GLOBAL && space == SPACE_MANAGED))
         refuse(checker, INVALID_VALUE,
                (Refusal){target->when, kinds[space], .advice = way_to_free(object), .object = object});
+    else if (space == SPACE_MANAGED && strstr(checker->call->routine->function->name, "Async"))
+        refuse(checker, NOT_SUPPORTED,
+               (Refusal){target->when, kinds[space], .advice = way_to_free(object), .object = object});
     else
         refuse(checker, INVALID_VALUE,
                (Refusal){term_and(terms, target->when, target->offset),
@@ -191,18 +254,68 @@ static void check_managed(Checker *checker)
     each_target(checker, 0, check_is_managed);
 }
 
+static Region first_byte(const Checker *checker, const Target *target)
+{
+    return access_region(checker->machine, target, value_nothing(checker->machine->terms),
+                         checker->machine->terms->one);
+}
+
+static bool is_runtimes(const Object *object)
+{
+    return object->size_node && (object->space == SPACE_PINNED || object->space == SPACE_GLOBAL);
+}
+
 static void check_is_pageable(Checker *checker, const Target *target)
 {
+    Terms *terms = checker->machine->terms;
     const Object *object = target->object;
-    if (object->size_node && (object->space == SPACE_PINNED || object->space == SPACE_GLOBAL))
+    const bool registers = checker->row->first;
+    if (is_runtimes(object))
         refuse(checker, INVALID_VALUE,
                (Refusal){target->when, "is given memory that the runtime allocated",
                          .advice = "register and unregister only the host's own memory", .object = object});
+    // Several ranges of one object are not told apart.
+    else if (registers && object->space == SPACE_HOST && object->storage->registrations == 1)
+        refuse(checker, ALREADY_REGISTERED,
+               (Refusal){term_and(terms, target->when, term_not(terms, first_byte(checker, target).unregistered)),
+                         "is given memory that is already registered", .advice = "register it once", .object = object});
+    else if (!registers && object->space == SPACE_HOST && has_followed_all(checker->machine))
+        refuse(checker, NOT_REGISTERED,
+               (Refusal){term_and(terms, target->when, first_byte(checker, target).unmapped),
+                         "is given memory that is not registered",
+                         .advice = "unregister it once, and only after cudaHostRegister", .object = object});
 }
 
+// Whether it registers.
 static void check_registration(Checker *checker)
 {
     each_target(checker, 0, check_is_pageable);
+}
+
+static void check_is_mapped(Checker *checker, const Target *target)
+{
+    if (target->object->space == SPACE_HOST && has_followed_all(checker->machine))
+        refuse(checker, INVALID_VALUE,
+               (Refusal){term_and(checker->machine->terms, target->when, first_byte(checker, target).unmapped),
+                         "is given pageable memory", .advice = "allocate it with cudaHostAlloc, or register it first",
+                         .object = target->object});
+}
+
+static void check_mapping(Checker *checker)
+{
+    each_target(checker, 1, check_is_mapped);
+}
+
+// The position of the flags, and all that there are.
+static void check_flags(Checker *checker)
+{
+    Terms *terms = checker->machine->terms;
+    Term *flags = argument(checker, checker->row->first);
+    refuse(checker, INVALID_VALUE,
+           (Refusal){term_lt(terms, term_constant(terms, checker->row->second), flags),
+                     "is given the flags #, which it does not have",
+                     {flags},
+                     .advice = "pass only the flags that this call's manual lists"});
 }
 
 static Term *has_flag(Terms *terms, Term *flags, int flag)
@@ -250,13 +363,6 @@ static void note_record(Checker *checker)
     *(timer ? &timer->may_be_recorded : &checker->machine->device.records_any_event) = true;
 }
 
-static bool has_followed_all(Machine *machine)
-{
-    return machine->from_main && !machine->budget.cuts.count && !machine->openings.count &&
-           !machine->device.records_any_event &&
-           term_is_false(ghost_get(machine->world, machine->device.attributes_unknown));
-}
-
 static void check_timing(Checker *checker)
 {
     Terms *terms = checker->machine->terms;
@@ -269,7 +375,8 @@ static void check_timing(Checker *checker)
                          "is given an event that was created with cudaEventDisableTiming",
                          .advice = "create the events that are timed without that flag", .cause = timer->made,
                          .cause_text = "the event is created here"});
-        if (!timer->may_be_recorded && has_followed_all(checker->machine))
+        if (!timer->may_be_recorded && !checker->machine->device.records_any_event &&
+            has_followed_all(checker->machine))
             refuse(checker, INVALID_HANDLE,
                    (Refusal){terms->one, "is given an event that has never been recorded",
                              .advice = "call cudaEventRecord on both events first", .cause = timer->made,
@@ -289,6 +396,7 @@ static const Row rows[] = {
     {"cudaMemcpy2D", check_pitch, 1, 4, 3},
     {"cudaMemcpy2DToArray", check_pitch, 4, 5, 0},
     {"cudaMemcpy2DFromArray", check_pitch, 1, 5, 0},
+    {"cudaMemcpy3D", check_volume, 0, 0, 0},
     {"cudaMemset2D", check_pitch, 1, 3, 0},
     {"cudaMemcpyToSymbol", check_symbol, 0, 4, HOST_TO_DEVICE},
     {"cudaMemcpyFromSymbol", check_symbol, 1, 4, DEVICE_TO_HOST},
@@ -300,7 +408,11 @@ static const Row rows[] = {
     {"operator delete", check_free, SPACE_HOST, 0, 0},
     {"cudaMemPrefetch", check_managed, 0, 0, 0},
     {"cudaMemAdvise", check_managed, 0, 0, 0},
-    {"cudaHostRegister", check_registration, 0, 0, 0},
+    {"cudaHostRegister", check_registration, true, 0, 0},
+    {"cudaHostGetDevicePointer", check_mapping, 0, 0, 0},
+    {"cudaStreamCreateWithFlags", check_flags, 1, 1, 0},
+    {"cudaStreamCreateWithPriority", check_flags, 1, 1, 0},
+    {"cudaStreamWaitEvent", check_flags, 2, 1, 0},
     {"cudaHostUnregister", check_registration, 0, 0, 0},
     {"cudaEventCreate", check_event_flags, 0, 0, 0},
     {"cudaEventCreateWithFlags", check_event_flags, 0, 0, 0},

@@ -8,6 +8,8 @@
 
 // Runs the call's row, unless the call is sure to be refused.
 Value refusals_run(Machine *machine, const ApiCall *call);
+// A new Refusal's `is_noticed`; NULL in a probe.
+Term *refusals_notice(Machine *machine);
 // Leaves an event for a call of `function` that may be refused. Returns when the program gets an error from it, which a
 // witness takes to be never, so that the code after a refused call is checked as it was meant.
 Term *refusals_emit(Machine *machine, const IrNode *node, const char *function, Refusal refusal);

@@ -1,6 +1,7 @@
 // The CUDA runtime's launches, settings and queries.
 #include "engine/api/api.h"
 #include "engine/api/placing.h"
+#include "engine/api/refusals.h"
 #include "engine/exec/havoc.h"
 #include "engine/exec/launch.h"
 #include "engine/memory/content.h"
@@ -24,7 +25,9 @@ static const char properties_name[] = "a property of the device";
 // `code` says that the launch is cooperative.
 static Value launch_with_array(Machine *machine, const ApiCall *call)
 {
-    machine->device.next_launch.is_cooperative = call->model->code;
+    enum { TOO_LARGE = 720 };
+    Term *is_noticed = call->model->code && machine->dropped != call->node ? refusals_notice(machine) : NULL;
+    machine->device.next_launch = (Placing){.is_cooperative = call->model->code, .is_noticed = is_noticed};
     launch_request(machine, call->node,
                    &(LaunchRequest){.kernel = api_argument(machine, call, 0),
                                     .grid = api_argument(machine, call, 1),
@@ -37,7 +40,8 @@ static Value launch_with_array(Machine *machine, const ApiCall *call)
                                     .shared_node = api_argument_node(call, 4)});
     if (machine->dropped != call->node && machine_is_live(machine))
         machine_emit(machine, EVENT_ERROR_CHECK, call->node);
-    return api_success(machine, call);
+    return is_noticed ? value_of(machine->terms, term_times(machine->terms, is_noticed, TOO_LARGE))
+                      : api_success(machine, call);
 }
 
 static Value launch_with_config(Machine *machine, const ApiCall *call)

@@ -26,14 +26,13 @@ static bool is_alike_in_warp(Machine *machine, Term *condition)
     return is_alike;
 }
 
-// Lanes are taken to agree on what the analysis has lost, which errs towards no fault.
 static Term *parting_conditions(Machine *machine)
 {
     Term *path = state_condition(machine->world), *parting = machine->terms->one;
     for (size_t i = 0; i < term_conjunct_count(path); i++) {
         Term *condition = term_conjunct(path, i);
-        if (condition->depends & SYMBOL_THREAD && !(condition->depends & SYMBOL_UNKNOWN) &&
-            !term_has_conjunct(machine->thread->launch->in_grid, condition) && !is_alike_in_warp(machine, condition))
+        if (condition->depends & SYMBOL_THREAD && !term_has_conjunct(machine->thread->launch->in_grid, condition) &&
+            (condition->depends & SYMBOL_UNKNOWN || !is_alike_in_warp(machine, condition)))
             parting = term_and(machine->terms, parting, condition);
     }
     return parting;
@@ -88,22 +87,42 @@ static Route route_of(Terms *terms, const char *name, Term *lane, Term *source, 
     return (Route){term_sub(terms, term_mod(terms, source, width), in_part), terms->one};
 }
 
-// What unseen code decides is left out: a caller can make whole warps come.
+static Term *threads_of(Terms *terms, const Launch *launch)
+{
+    return term_mul(terms, term_mul(terms, launch->block_size[0], launch->block_size[1]), launch->block_size[2]);
+}
+
+static bool may_end_in_part_warp(Terms *terms, const Launch *launch)
+{
+    Term *threads = threads_of(terms, launch);
+    return !(threads->depends & ~SYMBOLS_KNOWN) &&
+           !term_is_false(term_mod(terms, threads, term_constant(terms, GPU_WARP_THREADS)));
+}
+
+// Conditions that are lost, or that unseen code decides, are taken to let whole warps come.
 static Term *takes_part(Machine *machine, const Exchange *exchange, Term *distance)
 {
     Terms *terms = machine->terms;
     const Launch *launch = machine->thread->launch;
-    Term *threads =
-        term_mul(terms, term_mul(terms, launch->block_size[0], launch->block_size[1]), launch->block_size[2]);
-    Term *has_part_warp = term_mod(terms, threads, term_constant(terms, GPU_WARP_THREADS));
-    Term *exists = term_is_false(has_part_warp) || threads->depends & ~SYMBOLS_KNOWN
-                       ? terms->one
-                       : term_lt(terms, term_add(terms, lanes_rank(terms, launch), distance), threads);
+    Term *exists = may_end_in_part_warp(terms, launch)
+                       ? term_lt(terms, term_add(terms, lanes_rank(terms, launch), distance), threads_of(terms, launch))
+                       : terms->one;
     Term *comes = term_without(terms, exchange->parting, terms->one, SYMBOLS_KNOWN | SYMBOL_DATA);
     return term_all(terms,
                     (Term *[]){exists, lanes_move(terms, launch, comes, distance),
                                lanes_named(terms, exchange->mask, exchange->source)},
                     3);
+}
+
+// Whether some lane of a warp may be missing here.
+static bool is_in_part(Machine *machine, const ApiCall *call)
+{
+    const Launch *launch = machine->thread->launch;
+    const Term *mask = api_argument(machine, call, MASK).bits;
+    if (!lanes_rank(machine->terms, launch) || mask->depends & ~SYMBOLS_KNOWN)
+        return false;
+    return !term_is_constant(mask) || mask->constant != UINT32_MAX || may_end_in_part_warp(machine->terms, launch) ||
+           !term_is_true(term_without(machine->terms, parting_conditions(machine), machine->terms->one, SYMBOLS_KNOWN));
 }
 
 Value warp_describe_shuffle(Machine *machine, const ApiCall *call, Value result)
@@ -112,6 +131,8 @@ Value warp_describe_shuffle(Machine *machine, const ApiCall *call, Value result)
     const size_t first = api_returns_aggregate(call);
     Exchange *exchange = describe(machine, call);
     Term *stray = terms->zero;
+    if (machine->thread && machine->world->probing)
+        machine->loops.part_shuffles += is_in_part(machine, call);
     if (exchange && call->count == first + WIDTH + 1)
         exchange->width = call->arguments[first + WIDTH].bits;
     if (exchange && exchange->width && !first && term_is_constant(exchange->width) && exchange->width->constant > 0 &&
@@ -130,6 +151,7 @@ Value warp_describe_shuffle(Machine *machine, const ApiCall *call, Value result)
     }
     if (!term_is_false(stray) && result.bits->kind == TERM_SYMBOL && result.bits != call->arguments[VALUE].bits)
         result.bits->symbol->may_be_stray = true;
+    machine->loops.part_shuffles += machine->thread && !term_is_false(stray);
     if (result.marks->stray || !term_is_false(stray))
         value_mark(terms, &result)->stray = term_is_false(stray) ? NULL : stray;
     return result;

@@ -132,8 +132,8 @@ static Value pointer_in(Machine *machine, const ApiCall *call)
 }
 
 const ApiModel api_work[] = {
-    API_ROW_WITH("__cuvet_device_read", use_buffer, 0, WRITES_NOTHING),
-    API_ROW("__cuvet_device_write", use_buffer, WRITES),
+    API_ROW_WITH("__cuvet_device_read", use_buffer, 0, WRITES_NOTHING | GIVES_WORK),
+    API_ROW_WITH("__cuvet_device_write", use_buffer, WRITES, GIVES_WORK),
     API_ROW_WITH("__cuvet_host_read", use_buffer, ON_HOST, WRITES_NOTHING),
     API_ROW_WITH("__cuvet_either_read", use_buffer, ON_EITHER, WRITES_NOTHING),
     API_ROW("__cuvet_either_write", use_buffer, ON_EITHER | WRITES),

@@ -15,7 +15,7 @@ static Term *start_of(Machine *machine, Object *object, Wide period)
         Term *behind = object->storage->behind;
         const bool is_callers = object->tensor || (behind && behind->depends == SYMBOL_OPEN);
         Symbol *symbol = symbol_new(terms, is_callers ? SYMBOL_OPEN : SYMBOL_UNKNOWN,
-                                    (Interval){0, PLACEMENT_PERIOD / alignment - 1}, "arithmetic on an address");
+                                    (Interval){0, PLACEMENT_PERIOD / alignment - 1}, "where an object lies");
         object->start = term_times(terms, term_apply(terms, symbol, &behind, behind && !is_callers), alignment);
     }
     return object->start;
@@ -38,11 +38,11 @@ static Term *low_bits(Machine *machine, Value value, Wide period)
 }
 
 // Tests of alignment still work on it.
-static Value with_unknown_top(Machine *machine, IrType type, Term *low, const char *why)
+static Value with_unknown_top(Machine *machine, IrType type, Term *low)
 {
     Terms *terms = machine->terms;
     const Interval tops = interval_div(type_range(type), (Interval){PLACEMENT_WIDEST_ACCESS, PLACEMENT_WIDEST_ACCESS});
-    Term *top = term_fresh(terms, SYMBOL_UNKNOWN, tops, why);
+    Term *top = term_fresh(terms, SYMBOL_UNKNOWN, tops, placement_lost);
     return value_of(terms, term_add(terms, term_times(terms, top, PLACEMENT_WIDEST_ACCESS), low));
 }
 
@@ -61,8 +61,8 @@ static Value round_down(Machine *machine, IrType type, Value address, Wide multi
     else if (divides_period(multiple))
         address.bits = term_sub(terms, address.bits, low_bits(machine, address, multiple));
     else
-        return (Value){value_unknown(machine->world, type, SYMBOL_UNKNOWN, "arithmetic on an address").bits,
-                       address.object, &no_marks};
+        return (Value){value_unknown(machine->world, type, SYMBOL_UNKNOWN, placement_lost).bits, address.object,
+                       &no_marks};
     return address;
 }
 
@@ -90,11 +90,10 @@ Value address_arithmetic(Machine *machine, IrType type, IrOp op, Value a, Value 
     pointer_escape(machine->world, a);
     pointer_escape(machine->world, b);
     if (op != IR_OR && op != IR_XOR)
-        return value_unknown(machine->world, type, SYMBOL_UNKNOWN, "arithmetic on an address");
+        return value_unknown(machine->world, type, SYMBOL_UNKNOWN, placement_lost);
     return with_unknown_top(machine, type,
                             term_bitwise(terms, op == IR_OR ? '|' : '^', low_bits(machine, a, PLACEMENT_WIDEST_ACCESS),
-                                         low_bits(machine, b, PLACEMENT_WIDEST_ACCESS)),
-                            "arithmetic on an address");
+                                         low_bits(machine, b, PLACEMENT_WIDEST_ACCESS)));
 }
 
 // PTX takes an address in shared memory as 32 bits.
@@ -105,7 +104,5 @@ Value address_narrow(Machine *machine, IrType type, Value address)
     bool is_shared = type.size_bytes == 4;
     for (size_t i = 0; i < targets.count; i++)
         is_shared &= targets.items[i].object && targets.items[i].object->space == SPACE_SHARED;
-    return is_shared ? address
-                     : with_unknown_top(machine, type, low_bits(machine, address, PLACEMENT_WIDEST_ACCESS),
-                                        "part of an address");
+    return is_shared ? address : with_unknown_top(machine, type, low_bits(machine, address, PLACEMENT_WIDEST_ACCESS));
 }

@@ -272,7 +272,7 @@ static Value eval_sequence(Machine *machine, const IrNode *node)
             call_abandon(machine, node->operands[i], NULL);
             break;
         }
-        if (i + 1 < node->count || node->flags & IR_STATEMENT)
+        if (i + 1 < node->count || node->flags & IR_STATEMENT || machine->dropped == node)
             machine->dropped = node->operands[i];
         value = eval(machine, node->operands[i]);
     }

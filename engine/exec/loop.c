@@ -145,7 +145,8 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
 
 static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loop)
 {
-    bool wanted = loop->is_irregular || loop->launch_varies;
+    bool wanted =
+        loop->is_irregular || loop->launch_varies || (loop->shuffles_in_part && term_is_constant(loop->count));
     for (size_t i = 0; i < loop->cells.count; i++)
         wanted |= wants_unrolling(machine, loop, &loop->cells.items[i]);
     const size_t room = (loop->launches ? MAX_LAUNCHING_NEST : BUDGET_UNROLLED_NEST) / machine->loops.unrolled;
@@ -179,10 +180,12 @@ static bool analyse(Machine *machine, Loop *loop, const IrNode *node)
                    .cells = {loop->cells.items, 0, loop->cells.capacity}};
     loop->memory = recall(machine, node);
     loop->iteration = loop->memory->iteration;
+    const size_t part_shuffles = machine->loops.part_shuffles;
     if (machine->world->iterations.count >= BUDGET_LOOP_DEPTH || !loop_probe(machine, loop)) {
         call_abandon(machine, node, "the budget for summarising nested loops was spent");
         return false;
     }
+    loop->shuffles_in_part = machine->loops.part_shuffles != part_shuffles;
     machine_blame(machine, node);
     loop_find_exact_forms(machine, loop);
     loop_find_count(machine, loop);

@@ -51,6 +51,7 @@ typedef struct {
 
     // What the probe saw.
     Term *tested, *goes_on;
+    bool shuffles_in_part; // a lane may be missing from a shuffle in it
     bool has_jumps, loads_data, spins, launches, launch_varies;
 
     Term *renews;      // the round gives some pointers new buffers

@@ -32,6 +32,7 @@ static void install(Machine *machine, const Loop *loop, Term *iteration, bool is
 typedef struct {
     Term *iteration;
     State head, tail;
+    Term **strays; // for each cell: when the round leaves a stray value in it; see Marks
 } Sample;
 
 // What a round leaves in a pointer that the summary loses is out of sight from then on, unless the next round is sure
@@ -61,10 +62,43 @@ static void hand_on_pointers(Machine *machine, const Loop *loop, size_t first_ju
         pointer_escape(machine->world, machine->jumps.items[j].value);
 }
 
+static Term **find_strays(Machine *machine, const Loop *loop)
+{
+    Term **strays = NULL;
+    for (size_t i = 0; i < loop->cells.count && machine_is_live(machine); i++) {
+        const Cell *cell = &loop->cells.items[i];
+        if (!cell_is_scalar(cell))
+            continue;
+        const Value left = content_load(machine->world, state_content(machine->world, cell->place.object),
+                                        term_constant(machine->terms, cell->place.bytes.low), cell->place.type);
+        if (!left.marks->stray)
+            continue;
+        strays = strays ? strays : ARENA_ARRAY(machine->arena, Term *, loop->cells.count);
+        strays[i] = term_and(machine->terms, left.marks->stray,
+                             path_since(machine->world, machine->world->state.path, loop->entry.path));
+    }
+    return strays;
+}
+
+// What any round has made stray is taken to stay so, as a running sum does.
+static void keep_strays(Machine *machine, const Loop *loop, const Sample *sample)
+{
+    for (size_t i = 0; sample->strays && i < loop->cells.count; i++) {
+        const Write *place = &loop->cells.items[i].place;
+        if (!sample->strays[i])
+            continue;
+        const Value address =
+            value_offset(machine->terms, value_address(machine->terms, place->object), place->bytes.low);
+        Value value = memory_load(machine->world, address, place->type);
+        value_mark(machine->terms, &value)->stray = sample->strays[i];
+        memory_store(machine->world, address, place->type, value);
+    }
+}
+
 static Sample run_any_round(Machine *machine, const Loop *loop)
 {
     Terms *terms = machine->terms;
-    const size_t first_jump = machine->jumps.count;
+    const size_t first_jump = machine->jumps.count, part_shuffles = machine->loops.part_shuffles;
     Sample sample = {.iteration = term_variable(terms, SYMBOL_ITERATION, (Interval){0, loop->last_iteration}, NULL)};
     if (!term_is_constant(sample.iteration))
         sample.iteration->symbol->rounds = loop->count;
@@ -78,6 +112,7 @@ static Sample run_any_round(Machine *machine, const Loop *loop)
     Round round;
     loop_run_round(machine, loop->node, &round);
     hand_on_pointers(machine, loop, first_jump);
+    sample.strays = machine->loops.part_shuffles != part_shuffles ? find_strays(machine, loop) : NULL;
     sample.tail = state_fork(machine->world);
     loop_pop_iteration(machine);
     machine->jumps.count = first_jump;
@@ -180,6 +215,7 @@ void loop_summarise(Machine *machine, const Loop *loop)
         state_restore(machine->world, entry);
     install(machine, loop, loop->count, true);
     const bool has_lost_array = keep_filled_arrays(machine, loop, &sample);
+    keep_strays(machine, loop, &sample);
     run_last_round(machine, loop);
     loop_refine(machine, loop, first_event, first_jump, has_lost_array);
     // Waiting for a flag that another thread sets is synchronisation too.

@@ -111,6 +111,7 @@ typedef struct {
     size_t volatile_loads;
     size_t exact_steps; // that the job has spent on running loops round by round
     size_t exact_limit; // the step at which the loop that is being run so is given up; 0 when none is
+    size_t part_shuffles; // how many have been met from which a lane may be missing
 } Loops;
 
 typedef struct {

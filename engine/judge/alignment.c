@@ -140,10 +140,20 @@ static bool asks_nothing(const Event *access)
     return access->alignment_bytes <= 1 || !access->region.object;
 }
 
+// A test of an address that is not understood may be the very one that keeps the access aligned.
+static bool tests_lost_address(Terms *terms, const Event *access)
+{
+    const TermList lost = term_symbols(terms, access->path, SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < lost.count; i++)
+        if (lost.items[i]->symbol->name == placement_lost)
+            return true;
+    return false;
+}
+
 Term *alignment_fault(Solver *solver, const Event *access)
 {
     Terms *terms = solver->terms;
-    if (asks_nothing(access) || term_is_false(alignment_excess(terms, access)))
+    if (asks_nothing(access) || term_is_false(alignment_excess(terms, access)) || tests_lost_address(terms, access))
         return terms->zero;
     const Object *object = access->region.object;
     Term *offset = reduce(solver, access, NULL).rest, *fault = is_off(terms, access, offset);

@@ -9,6 +9,9 @@
 
 enum { MAX_TEXT_BYTES = 400 };
 
+// Stands in a text for a value that the user has no name for. Such a text is no need.
+static const char nameless[] = "\a";
+
 static const char *spell(const Bounding *bounding, Term *term);
 
 #define FORMAT(bounding, ...) arena_format((bounding)->solver->terms->arena, __VA_ARGS__)
@@ -81,6 +84,9 @@ static const char *spell(const Bounding *bounding, Term *term)
                       term->kind == TERM_IS_ZERO ? "==" : "<=", spell_sum(bounding, operands[0], -1));
     case TERM_NOT:
         return FORMAT(bounding, "!%s", spell_operand(bounding, operands[0]));
+    case TERM_SYMBOL:
+    case TERM_REAL:
+        return nameless;
     case TERM_WRAP:
         return spell(bounding, operands[0]);
     default:
@@ -166,5 +172,5 @@ const char *need_of(Solver *solver, const Trace *trace, const Event *access)
     const char *text = need.clauses.items[0];
     for (size_t i = 1; i < need.clauses.count; i++)
         text = arena_format(terms->arena, "%s; %s", text, need.clauses.items[i]);
-    return strlen(text) <= MAX_TEXT_BYTES ? text : NULL;
+    return strlen(text) <= MAX_TEXT_BYTES && !strstr(text, nameless) ? text : NULL;
 }

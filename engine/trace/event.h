@@ -120,6 +120,7 @@ typedef struct Event Event;
 typedef struct {
     Term *cluster[3]; // blocks; NULL without clusters
     bool is_cooperative;
+    Term *is_noticed;           // as in a Refusal
     Term *processors;           // the device's, when the program has asked; else NULL
     Term *blocks_per_processor; // that an occupancy query gave for this kernel and block; else NULL
 } Placing;

@@ -2,6 +2,8 @@
 
 #include "engine/trace/tensor.h"
 
+const char placement_lost[] = "arithmetic on an address";
+
 int64_t placement_alignment(const Object *object)
 {
     if (object->is_dynamic_shared)

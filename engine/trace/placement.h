@@ -9,6 +9,9 @@ enum {
     PLACEMENT_WIDEST_ACCESS = 16,
 };
 
+// The name of every unknown value that is computed from an address.
+extern const char placement_lost[];
+
 // What the object's address is sure to be a multiple of; 1 for memory that unseen code has placed.
 int64_t placement_alignment(const Object *object);
 // The address of a static shared variable modulo `period`, in the layout that ptxas gives the launch's variables; -1

@@ -12,9 +12,8 @@ static bool is_work(const Event *event, const Refusal *refusal)
            (event->kind == EVENT_RELEASE && object == refusal->object);
 }
 
-bool refusal_has_fallback(Terms *terms, const Trace *trace, const Event *call)
+bool refusal_has_fallback(Terms *terms, const Trace *trace, const Event *call, const Refusal *refusal)
 {
-    const Refusal *refusal = call->refusal;
     const Term *tried = NULL;
     for (const Event *later = call + 1; refusal->is_noticed && later < trace->events + trace->count; later++) {
         if (later->on_device || later->path == tried || !is_work(later, refusal))

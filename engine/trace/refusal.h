@@ -16,6 +16,6 @@ struct Refusal {
 };
 
 // Whether the program does other work in place of the event's call when that is refused, or clears the error.
-bool refusal_has_fallback(Terms *terms, const Trace *trace, const Event *call);
+bool refusal_has_fallback(Terms *terms, const Trace *trace, const Event *call, const Refusal *refusal);
 
 #endif

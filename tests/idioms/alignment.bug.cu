@@ -280,10 +280,20 @@ void chunksInALoop()
         chunk<<<1, 32>>>(x + part * 250, 250);
 }
 
+__global__ void widest(int4 *out) { out[threadIdx.x] = int4{}; }
+void testThatIsNotUnderstood()
+{
+    char *bytes = zeros<char>(1024) + 4;
+    const size_t address = reinterpret_cast<size_t>(bytes);
+    if ((address & -address) >= sizeof(int4))
+        widest<<<1, 32>>>(reinterpret_cast<int4 *>(bytes));
+}
+
 int main()
 {
     oddHalfRows(), evenHalfRows(), carvedShared(), roundedShared(), packedRead(), packedAtomics(), payload();
     payloadByMemcpy(), hostOffset(), hostTests(), peeledRows(), kernelTests(), paddedByOne(), paddedByFour();
     sharedBytes(), arenaPieces(), afterHeader(), pitchedRows(), asyncRows(), asyncPtx(), oddLeading();
     guardedByIndex(), threeBytes(), threeBytesAsThree(), containingWord(), chunksInALoop();
+    testThatIsNotUnderstood();
 }

@@ -30,7 +30,10 @@ void leadingDimensions()
     TRY(cublasSgemm(blas, AS_IS, TURNED, M, N, K, &one, a, M, b, K, &zero, c, M)); // expect: api-argument
     TRY(cublasSgemm_64(blas, AS_IS, AS_IS, M, N, K, &one, a, M, b, K, &zero, c, N)); // expect: api-argument
     TRY(cublasSgemv(blas, TURNED, M, N, &one, a, N, b, 1, &zero, c, 1)); // expect: api-argument
-    TRY(cublasSgemv(blas, AS_IS, M, N, &one, a, M, b, 0, &zero, c, 1)); // expect: api-argument
+    TRY(cublasSgemv(blas, AS_IS, M, N, &one, a, M, b, 0, &zero, c, 1));
+    TRY(cublasSger(blas, M, N, &one, a, 1, b, 0, c, M)); // expect: api-argument
+    TRY(cublasSgemm(blas, AS_IS, AS_IS, M, N, K - N, &one, a, M, b, K, &zero, c, M)); // expect: api-argument
+    TRY(cublasSetMatrix(M, N, sizeof(float), a, M, c, N)); // expect: api-argument
     TRY(cublasSger(blas, M, N, &one, a, 1, b, 1, c, N)); // expect: api-argument
     TRY(cublasSsyrk(blas, CUBLAS_FILL_MODE_LOWER, AS_IS, M, K, &one, a, K, &zero, c, M)); // expect: api-argument
     TRY(cublasStrsm(blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, AS_IS, CUBLAS_DIAG_UNIT, M, N, &one, a, N, c, M)); // expect: api-argument

@@ -333,6 +333,32 @@ __global__ void neighbours(float *out, const float *x, int n)
 }
 void edgeLanesReload() { neighbours<<<2, 64>>>(zeros<float>(77), zeros<float>(77), 77); }
 
+__global__ void countedSteps(float *out, const float *x, int n)
+{
+    if (threadIdx.x >= n)
+        return;
+    float v = x[threadIdx.x];
+    for (int step = 0; step < 5; step++)
+        v += __shfl_down_sync(ALL, v, 16 >> step); // expect: warp-mask
+    if (threadIdx.x == 0)
+        *out = v;
+}
+void aLoopWithAClosedForm() { countedSteps<<<1, 32>>>(zeros<float>(1), zeros<float>(27), 27); }
+
+__global__ void runningSum(float *out, const float *x, int n)
+{
+    float total = 0;
+    for (int i = threadIdx.x; i < n; i += blockDim.x) {
+        float v = x[i];
+        for (int d = 16; d; d /= 2)
+            v += __shfl_xor_sync(ALL, v, d); // expect: warp-mask
+        total += v;
+    }
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(out, total);
+}
+void usedAfterTheLoop() { runningSum<<<1, 64>>>(zeros<float>(1), zeros<float>(10005), 10005); }
+
 int main()
 {
     butterflyUnderTest(), testOnAMultiple(), blockOfFifty(), absentLanesIgnored(), onlyLaneZeroMatters();
@@ -340,5 +366,5 @@ int main()
     widthOfTwelve(), lanesLeaveTheLoop(), lanesStayInTheLoop(), maskFromBallot(), fullMaskUnderTest(), branchesMeet();
     rowsAreWarps(), exitedHalfIsNotRead(), underATestOfData(), dataOfTheWarp(), maskFromCount();
     shiftedByTheGroupsNumber(), shiftedByTheGroupsStart(), pickedByComparison(), syncwarpInsideTheTest();
-    blockReduction(), edgeLanesReload();
+    blockReduction(), edgeLanesReload(), aLoopWithAClosedForm(), usedAfterTheLoop();
 }

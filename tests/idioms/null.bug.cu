@@ -202,10 +202,17 @@ void clearedAfterFree()
     clear<<<1, 32>>>(x);
 }
 
+__global__ void countAbove(int *count, const float *x)
+{
+    if (x[threadIdx.x] > -1)
+        atomicAdd(count, 1); // expect: null-pointer
+}
+void underATestOfMeasurements() { countAbove<<<1, 32>>>(nullptr, zeros(32)); }
+
 int main()
 {
     defaultArgument(), testedInTheKernel(), flagAgrees(), testedAfterTheOffset(), allocatedByValue(), structByValue();
     symbolNeverSet(), symbolSet(), movedFrom(), allocatedOnFirstUse(), nullInTheFirstRound(), usedInTheFirstRound();
     emptyInput(), oneRowMissing(), rowsFilledInALoop(), theOtherOutputIsTested(), chosenByTemplate(), reservedOnly();
-    clearedAfterFree();
+    clearedAfterFree(), underATestOfMeasurements();
 }

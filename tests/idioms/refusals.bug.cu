@@ -31,12 +31,26 @@ void pitches()
     TRY(cudaMemcpy2D(d, sizeof(float), image, 400, sizeof(float), 16, cudaMemcpyHostToDevice));
     TRY(cudaMemset2D(d, 100, 0, 400, 16)); // expect: api-argument
     TRY(cudaMemset2D(d, pitch, 0, 400, 16));
+    TRY(cudaMemset2D(d, 100, 0, 400, 1));
+    TRY(cudaMemcpy2D(d, pitch, image, 100, 400, 1, cudaMemcpyHostToDevice)); // expect: api-argument
     cudaArray_t array;
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaMallocArray(&array, &format, 100, 16);
     TRY(cudaMemcpy2DToArray(array, 0, 0, image, 100, 400, 16, cudaMemcpyHostToDevice)); // expect: api-argument
     TRY(cudaMemcpy2DFromArray(image, 100, array, 0, 0, 400, 16, cudaMemcpyDeviceToHost)); // expect: api-argument
     TRY(cudaMemcpy2DToArray(array, 0, 0, image, 400, 400, 16, cudaMemcpyHostToDevice));
+}
+
+void volumes()
+{
+    cudaMemcpy3DParms copy = {};
+    copy.extent = make_cudaExtent(400, 4, 4);
+    copy.kind = cudaMemcpyHostToDevice;
+    cudaMalloc3D(&copy.dstPtr, copy.extent);
+    copy.srcPtr = make_cudaPitchedPtr(image, 400, 100, 4);
+    TRY(cudaMemcpy3D(&copy));
+    copy.srcPtr.pitch = 100;
+    TRY(cudaMemcpy3D(&copy)); // expect: api-argument
 }
 
 template <class T> static cudaError_t upload(const T &symbol, const void *host)
@@ -56,6 +70,8 @@ void symbols()
     TRY(cudaMemcpyToSymbol(shared_counter, &one, sizeof one));
     TRY(cudaMemcpyToSymbol((const void *)&counter, &one, sizeof one));
     TRY(cudaMemcpyToSymbol(weights, d, 32, 0, cudaMemcpyDeviceToDevice));
+    TRY(cudaMemcpyToSymbol(weights[0], image, 4));
+    TRY(cudaMemcpyToSymbol(weights[2], image, 4)); // expect: api-argument
     TRY(upload(weights, image));
     TRY(cudaMemcpyToSymbol(&counter, &one, sizeof one)); // expect: api-argument
     TRY(cudaMemcpyFromSymbol(&one, &counter, sizeof one)); // expect: api-argument
@@ -81,6 +97,7 @@ void frees()
     TRY(cudaFree(pinned)); // expect: api-argument
     TRY(cudaFreeAsync(pinned, 0)); // expect: api-argument
     TRY(cudaHostUnregister(d)); // expect: api-argument
+    TRY(cudaFreeAsync(managed, 0)); // expect: api-argument
     TRY(cudaFreeHost(managed)); // expect: api-argument
     TRY(cudaFreeHost(host)); // expect: api-argument
     TRY(cudaFree(d + 1)); // expect: api-argument
@@ -98,6 +115,32 @@ void frees()
     TRY(cudaFreeAsync(d, 0));
     TRY(cudaFree(managed));
     TRY(cudaFreeHost(pinned));
+}
+
+void registrations()
+{
+    char *host = (char *)malloc(1 << 16);
+    void *mapped;
+    TRY(cudaHostGetDevicePointer(&mapped, host, 0)); // expect: api-argument
+    TRY(cudaHostUnregister(host)); // expect: api-argument
+    TRY(cudaHostRegister(host, 1 << 16, 0));
+    TRY(cudaHostRegister(host, 1 << 16, 0)); // expect: api-argument
+    TRY(cudaHostGetDevicePointer(&mapped, host, 0));
+    TRY(cudaHostUnregister(host));
+    for (int round = 0; round < 100; round++)
+        cudaHostRegister(host, 1 << 16, 0), cudaHostUnregister(host);
+    TRY(cudaHostRegister(host, 1 << 16, 0));
+}
+
+void flags()
+{
+    cudaStream_t stream;
+    cudaEvent_t event;
+    cudaEventCreate(&event);
+    TRY(cudaStreamCreateWithFlags(&stream, cudaEventDisableTiming)); // expect: api-argument
+    TRY(cudaStreamCreateWithPriority(&stream, -1, cudaStreamNonBlocking)); // expect: api-argument
+    TRY(cudaStreamWaitEvent(0, event, cudaEventInterprocess)); // expect: api-argument
+    TRY(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -1));
 }
 
 void fallback()
@@ -131,7 +174,7 @@ void timingIsOptional()
     cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     cudaEventRecord(event);
     if (cudaEventElapsedTime(&ms, event, event) != cudaSuccess)
-        cudaGetLastError();
+        (void)cudaGetLastError();
 }
 
 __global__ void step(int *x) { x[blockIdx.x] = 1; }
@@ -161,11 +204,13 @@ void launches()
     TRY(cudaLaunchCooperativeKernel((void *)together, processors * each + 1, 256, nullptr)); // expect: launch-config
     TRY(cudaLaunchCooperativeKernel((void *)together, processors * 4, 1024, nullptr)); // expect: launch-config
     TRY(cudaLaunchCooperativeKernel((void *)together, (1 << 22) / 256, 256, nullptr)); // expect: launch-config
+    if (cudaLaunchCooperativeKernel((void *)together, 8192, 256, nullptr) == cudaErrorCooperativeLaunchTooLarge)
+        TRY(cudaLaunchCooperativeKernel((void *)together, 8, 256, nullptr));
     if (4096 <= processors * each)
         TRY(cudaLaunchCooperativeKernel((void *)together, 4096, 256, nullptr));
 }
 
 int main()
 {
-    pitches(), symbols(), frees(), fallback(), events(), timingIsOptional(), launches();
+    pitches(), volumes(), symbols(), frees(), registrations(), flags(), fallback(), events(), timingIsOptional(), launches();
 }
