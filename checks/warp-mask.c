@@ -158,7 +158,9 @@ static void check_sources(Pass *pass, const Launch *launch)
             return;
         }
         LIST_PUSH(pass_terms(pass)->arena, tried, question);
-        const Witness *used = pass_witness(pass, event, event->stray, FAULT_DIVERGENCE);
+        const Witness *used =
+            pass_witness(pass, event, lanes_in_first(pass_terms(pass), launch, event->stray), FAULT_DIVERGENCE);
+        used = used ? used : pass_witness(pass, event, event->stray, FAULT_DIVERGENCE);
         if (used && blame_shuffle(pass, event, used))
             return;
     }

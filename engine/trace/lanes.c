@@ -59,6 +59,14 @@ Term *lanes_place(Terms *terms, const Launch *launch, Term *term, Term *warp, Te
     return at_position(terms, launch, term, term_add(terms, term_times(terms, warp, GPU_WARP_THREADS), lane));
 }
 
+Term *lanes_in_first(Terms *terms, const Launch *launch, Term *condition)
+{
+    Term *own = has_whole_warps_in_rows(launch) ? launch->thread[0] : lanes_rank(terms, launch);
+    Term *warp = term_variable(terms, SYMBOL_THREAD, (Interval){0, own->range.high / GPU_WARP_THREADS}, NULL);
+    return term_and(terms, term_eq(terms, own, term_times(terms, warp, GPU_WARP_THREADS)),
+                    lanes_place(terms, launch, condition, warp, terms->zero));
+}
+
 static Term *named_by_constant(Terms *terms, uint32_t mask, Term *lane)
 {
     if (mask == UINT32_MAX)

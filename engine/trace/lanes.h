@@ -21,6 +21,8 @@ Term *lanes_own(Terms *terms, const Launch *launch);
 Term *lanes_move(Terms *terms, const Launch *launch, Term *term, Term *distance);
 // The term as it is for lane `lane` of the block's warp `warp`.
 Term *lanes_place(Terms *terms, const Launch *launch, Term *term, Term *warp, Term *lane);
+// That the thread is the first of its warp, and the condition holds: a far simpler question for a solver.
+Term *lanes_in_first(Terms *terms, const Launch *launch, Term *condition);
 Term *lanes_named(Terms *terms, Term *mask, Term *lane);
 
 #endif
