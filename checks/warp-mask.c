@@ -1,6 +1,5 @@
 #include "checks/check.h"
 #include "engine/judge/divergence.h"
-#include "engine/judge/eliminate.h"
 #include "engine/trace/lanes.h"
 
 enum { MAX_CONTINUATIONS = 8, MAX_USES = 8 };
@@ -81,7 +80,7 @@ static bool check_arrivals(Pass *pass, const Event *call)
                                       lanes_named(terms, call->exchange->mask, lane),
                                       term_not(terms, other_thread(pass, launch, NULL, call->exchange->parting))},
                            4);
-    if (term_is_false(eliminate_for_all(terms, skips, SYMBOL_UNKNOWN)) || pass_excludes(pass, call, skips))
+    if (!pass_witness(pass, call, skips, FAULT_DIVERGENCE))
         return false;
     TermList tried = {0};
     for (size_t i = 1; i <= launch->event_count; i++) {
