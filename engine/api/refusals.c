@@ -2,8 +2,8 @@
 
 #include "engine/exec/access.h"
 #include "engine/exec/havoc.h"
-#include "engine/exec/order.h"
 #include "engine/exec/operator.h"
+#include "engine/exec/order.h"
 #include "engine/memory/memory.h"
 #include "engine/memory/state.h"
 

@@ -109,8 +109,8 @@ typedef struct {
     Map memories;
     LIST(Cells) spare_cells; // the lists of finished loops, for the next ones
     size_t volatile_loads;
-    size_t exact_steps; // that the job has spent on running loops round by round
-    size_t exact_limit; // the step at which the loop that is being run so is given up; 0 when none is
+    size_t exact_steps;   // that the job has spent on running loops round by round
+    size_t exact_limit;   // the step at which the loop that is being run so is given up; 0 when none is
     size_t part_shuffles; // how many have been met from which a lane may be missing
 } Loops;
 
