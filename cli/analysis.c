@@ -161,20 +161,30 @@ void analysis_examine(const Analysis *analysis, Units *units, Moves moves, Log *
     programs_analyse(lowered, &programs, log);
 }
 
+ToolChoices analysis_tools(const Analysis *analysis)
+{
+    ToolChoices choices = {analysis->settings->clang, analysis->settings->cuda, NULL, NULL};
+    for (size_t i = 0; i < analysis->units.count && !choices.nvcc && !choices.build_cuda; i++) {
+        choices.nvcc = analysis->units.items[i].nvcc;
+        choices.build_cuda = analysis->units.items[i].toolkit;
+    }
+    return choices;
+}
+
 void analysis_run(Analysis *analysis)
 {
     const Settings *settings = analysis->settings;
     Log *log = &analysis->log;
     Error error;
     if (analysis->units.count &&
-        !toolchain_find(analysis->arena, settings->clang, settings->cuda, &analysis->toolchain, &error)) {
+        !toolchain_find(analysis->arena, analysis_tools(analysis), &analysis->toolchain, &error)) {
         LIST_PUSH(&log->results.arena, log->failures, (Note){{0}, arena_string(&log->results.arena, error.message)});
         analysis->toolchain = (Toolchain){0};
         analysis->units.count = 0;
     }
     if (!settings->no_cache)
         analysis->cache = cache_open(analysis->arena, settings->cache_folder);
-    analysis_examine(analysis, &analysis->units, (Moves){0}, log);
+    analysis_examine(analysis, &analysis->units, analysis->moves, log);
     bool saw_everything =
         !log->shard_count && !log->failures.count && !(settings->request.build && settings->request.files.count);
     review_log(log, &analysis->config, &analysis->sources, (ReviewOptions){settings->keep_suppressed, saw_everything});

@@ -15,6 +15,7 @@ typedef struct {
     Toolchain toolchain; // zeroed when it was not found or not needed
     Units units;         // the source files, with their flags
     SavedUnits saved;    // those that were given as IR
+    Moves moves;         // from the files whose text is not on disk to copies that hold it
     Sources sources;
     Log log;
 } Analysis;
@@ -23,6 +24,8 @@ typedef struct {
 bool analysis_plan(Arena *arena, const Settings *settings, Analysis *analysis, Error *error);
 // Fills and reviews the log. What cannot be analysed becomes one of its failures.
 void analysis_run(Analysis *analysis);
+// What the settings and the planned units name.
+ToolChoices analysis_tools(const Analysis *analysis);
 void analysis_release(Analysis *analysis);
 
 // The middle of analysis_run: lowers `units`, then adds what the rules find in them to `log`, unreviewed. With `moves`,

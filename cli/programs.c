@@ -45,6 +45,7 @@ static Key start_key(const ProgramOptions *options, const char *architecture)
     digest_add_text(&key.digest, architecture);
     digest_add(&key.digest, &options->config->rules, sizeof options->config->rules);
     digest_add(&key.digest, &options->config->latent, sizeof options->config->latent);
+    digest_add(&key.digest, &options->config->states_extents, sizeof options->config->states_extents);
     digest_add(&key.digest, &options->config->effort, sizeof options->config->effort);
     digest_add(&key.digest, &options->config->max_tensor_elements, sizeof options->config->max_tensor_elements);
     return key;
@@ -115,7 +116,7 @@ static Job make_job(Batch *batch, IrProgram program, const char *architecture)
     Job job = {.work = {.spool = batch->options->spool,
                         .moves = batch->options->moves,
                         .options = {architecture, config->rules, config->latent, true, config->effort,
-                                    config->max_tensor_elements, 1},
+                                    config->max_tensor_elements, 1, config->states_extents},
                         .root = config->root},
                .program = program,
                .key = start_key(batch->options, architecture)};

@@ -65,6 +65,16 @@ static void add_need(Arena *arena, AccessResult *result, size_t *count, const ch
         result->reason = arena_format(arena, "%s; and the like for other launches or rounds", result->reason);
 }
 
+static const char *extent_of(Pass *pass, const Region *region)
+{
+    const Object *object = region->object;
+    const Term *size = region_window(region).size ? region_window(region).size : object ? object->size : NULL;
+    if (size && term_is_constant(size))
+        return pass_format(pass, "it stays within %" PRId64 " bytes", (int64_t)size->constant);
+    const char *formula = size && size == object->size ? pass_spelling(pass, object->size_node, NULL) : NULL;
+    return formula ? pass_format(pass, "it stays within %s bytes", formula) : NULL;
+}
+
 static void judge_event(Pass *pass, const Event *event)
 {
     const Trace *trace = pass->trace;
@@ -87,6 +97,8 @@ static void judge_event(Pass *pass, const Event *event)
         result.reason = arena_string(&pass->arena, result.reason);
         tally->result = result;
     }
+    if (pass->options->states_extents && tally->result.verdict == ACCESS_PROVED && !tally->result.reason)
+        tally->result.reason = arena_string(&pass->arena, extent_of(pass, &event->region));
     if (result.verdict == ACCESS_UNDECIDED && launch->holder != launch->kernel)
         map_put(&pass->arena, &pass->coverage.wanted_holders, launch->holder, pass);
 }
@@ -255,6 +267,8 @@ void coverage_finish(Pass *pass)
         size_t needs = 0;
         for (next = i + 1; next < all.count && range_equal(all.items[next].at, result.at); next++) {
             result.is_global |= all.items[next].is_global;
+            if (result.verdict == ACCESS_PROVED && !result.reason)
+                result.reason = all.items[next].reason;
             if (result.verdict == ACCESS_CONDITIONAL && all.items[next].verdict == ACCESS_CONDITIONAL)
                 add_need(&pass->arena, &result, &needs, all.items[next].reason);
         }

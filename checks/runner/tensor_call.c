@@ -59,7 +59,11 @@ static const char *tensor_text(PythonCall *call, const Tensor *tensor)
                            witness_int(pass, witness, tensor->is_channels_last)
                                ? ".contiguous(memory_format=torch.channels_last)"
                                : ".transpose(0, 1).contiguous().transpose(0, 1)");
+    const TermList loaded = term_symbols(pass_terms(pass), pass->fault, SYMBOL_DATA);
     const Object *object = call->event->region.object;
+    if (pass->fault_kind == FAULT_TABLE_LIMIT && loaded.count == 1 && !strncmp(type, "int", strlen("int")))
+        return pass_format(pass, "torch.full([%s], %" PRId64 ", %s)", shape,
+                           witness_int(pass, witness, loaded.items[0]), options);
     if ((object && object->tensor == tensor && pass->fault_kind != FAULT_LIMIT) || !count ||
         tensor_bears_on(pass, tensor, call->event, pass->fault))
         return pass_format(pass, "torch.zeros([%s], %s)", shape, options);

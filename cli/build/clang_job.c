@@ -75,7 +75,7 @@ static Words start_command(Arena *arena, const Toolchain *toolchain, const Unit 
     if (!unit->architecture)
         return words;
     // Clang's wrapper includes a header of cuRAND that nvcc does not. Its guard keeps it out; the prelude lifts that.
-    ADD(arena, words, "--no-cuda-version-check", "-Xclang", "-fgpu-rdc", "-DCURAND_MTGP32_KERNEL_H",
+    ADD(arena, words, "--no-cuda-version-check", "-nocudalib", "-Xclang", "-fgpu-rdc", "-DCURAND_MTGP32_KERNEL_H",
         arena_format(arena, "--cuda-path=%s", toolchain->cuda));
     if (unit->pass.is_host)
         ADD(arena, words, "--cuda-host-only", "--cuda-gpu-arch=" NVCC_ARCHITECTURE);
@@ -103,7 +103,10 @@ static void add_device_macros(Arena *arena, Words *words, const char *architectu
 
 static void add_system_folders(Arena *arena, Words *words, const Toolchain *toolchain)
 {
-    ADD(arena, *words, "-isystem", path_join(arena, toolchain->cuda, "include"), "-isystem",
+    // Naming the system's own folder would break the standard library's #include_next.
+    if (strcmp(toolchain->cuda, "/usr") != 0)
+        ADD(arena, *words, "-isystem", path_join(arena, toolchain->cuda, "include"));
+    ADD(arena, *words, "-isystem",
         path_join(arena, toolchain->cuda, "include/cccl"), "-idirafter",
         path_join(arena, toolchain->prelude, "fallback"), "-idirafter", toolchain->headers);
 }

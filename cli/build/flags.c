@@ -33,6 +33,7 @@ typedef enum {
     OPTIONS_FILE,
     CLANG_FLAG,
     OUTPUT,
+    TOOLKIT,
     COMPILE, // and the flag `result`, if there is one
     INTERNAL,
 } Action;
@@ -55,8 +56,9 @@ static const Flag known_flags[] = {
      "-prec-sqrt --prec-sqrt -fmad --fmad -compress-mode --compress-mode "
      "-split-compile --split-compile --optimize --machine --library --library-path -time --time "
      "-static-global-template-stub --static-global-template-stub -device-entity-has-hidden-visibility "
-     "--device-entity-has-hidden-visibility -opt-info --optimization-info --cuda-path --param",
+     "--device-entity-has-hidden-visibility -opt-info --optimization-info --param",
      VALUE, DROP, NULL},
+    {"--cuda-path", VALUE, TOOLKIT, NULL},
     {"-isystem --system-include", JOINED, PATH, "-isystem"},
     {"-iquote", JOINED, PATH, "-iquote"},
     {"-idirafter", JOINED, PATH, "-idirafter"},
@@ -264,6 +266,9 @@ static bool apply(Arena *arena, const Flag *flag, const char *value, Translation
             LIST_PUSH(arena, out->flags, value);
         }
         break;
+    case TOOLKIT:
+        out->toolkit = value;
+        break;
     case OUTPUT:
         out->output = value;
         break;
@@ -359,7 +364,10 @@ bool flags_translate_command(Arena *arena, Words command, Translation *out, Erro
     size_t first = 0;
     for (; first < command.count && *command.items[first] != '-' && *command.items[first] != '@'; first++) {
         const char *name = path_name(command.items[first]);
-        out->is_nvcc |= strncmp(name, "nvcc", strlen("nvcc")) == 0;
+        if (!out->is_nvcc && strncmp(name, "nvcc", strlen("nvcc")) == 0) {
+            out->is_nvcc = true;
+            out->nvcc = command.items[first];
+        }
         out->is_cxx_driver |= strstr(name, "++") != NULL;
     }
     // Bear also records nvcc's own call of the host compiler, which these macros give away.

@@ -14,6 +14,8 @@ typedef struct {
     ArchitectureOptions architectures;
     const char *language; // from -x: "cuda", "c++" or "c"; else NULL
     const char *output;   // from -o, or NULL
+    const char *nvcc;     // as the command names it, or NULL
+    const char *toolkit;  // from Clang's --cuda-path, or NULL
     bool is_cxx_driver;   // g++, clang++ and the like
     bool compiles_only;   // -c and the like
     bool is_device_debug; // -G

@@ -15,14 +15,24 @@ typedef struct {
     const char *prelude; // the folder of headers that give Clang nvcc's dialect
     const char *headers; // the folder of cuvet.h
     const char *cuda;    // the toolkit's root
+    const char *cuda_source; // what led to it, for a reader
     int cuda_version;    // 13000 for 13.0
 } Toolchain;
 
 #define TOOLCHAIN_PRELUDE_HEADER "nvcc_dialect.h"
 
-// `clang` and `cuda` are the user's choices, or NULL to search ($CUVET_CLANG; $CUDA_HOME, $CUDA_PATH, nvcc on PATH,
-// /usr/local/cuda). The plugin and the prelude are found from the running program's own place.
-bool toolchain_find(Arena *arena, const char *clang, const char *cuda, Toolchain *out, Error *error);
+// What the user or the build has named. Any may be NULL.
+typedef struct {
+    const char *clang, *cuda; // options
+    const char *nvcc;         // of the build's commands
+    const char *build_cuda;   // their --cuda-path
+} ToolChoices;
+
+// docs/projects.md gives the order of the search. The plugin and the prelude are found from the running program's own
+// place. On false, `out` has all that was found.
+bool toolchain_find(Arena *arena, ToolChoices choices, Toolchain *out, Error *error);
+// The path of a program, or NULL. A name without a slash is looked up in PATH.
+const char *program_find(Arena *arena, const char *name);
 
 // Among a unit's flags: the device code is linked across files.
 #define FLAG_RELOCATABLE "-fgpu-rdc"
@@ -47,6 +57,7 @@ typedef struct {
     const char *architecture; // "sm_90"; NULL for a plain C or C++ file, which belongs to every architecture's programs
     CompilerPass pass;
     const char *language; // "cuda", "c++" or "c"
+    const char *nvcc, *toolkit; // that its command names; may be NULL
     Words flags;          // in Clang's spelling, without the architecture
 
     // Set by front_lower, which passes over a unit that front_plan gave a `problem`.

@@ -151,6 +151,9 @@ static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wante
     if (!command.language && strcmp(unit.language, "c") == 0 && command.is_cxx_driver)
         unit.language = "c++";
     unit.target = target_of(arena, &command);
+    unit.nvcc =
+        command.nvcc && strchr(command.nvcc, '/') ? path_join(arena, entry->directory, command.nvcc) : command.nvcc;
+    unit.toolkit = command.toolkit ? path_join(arena, entry->directory, command.toolkit) : NULL;
     add_units(planner, unit, &command, NVCC_ARCHITECTURE);
 }
 
