@@ -125,12 +125,16 @@ void pass_bind_to_architecture(Pass *pass);
 // Steps and anchors that many rules share: where an object comes from, and the calls and launch that lead to an event.
 void explain_object(Pass *pass, const Object *object);
 void explain_way(Pass *pass, const Event *event);
+// The calls that lead to `second` from where its way parts from that to `first`.
+void explain_other_way(Pass *pass, const Event *first, const Event *second);
 // The event's access or call, with its pointer, index and size.
 void explain_anchors(Pass *pass, const Event *event);
 // The two places of a hazard, and which of their runs they are.
 void explain_hazard_anchors(Pass *pass, const Hazard *hazard);
 // A whole finding for an access or copy that leaves its object, but for advice and edits.
 void report_escape(Pass *pass, const Event *event, const Witness *witness);
+// Its advice, for a kernel's access past the end: how far the launch reaches, and what looks wrong.
+void advise_overrun(Pass *pass, const Event *event);
 
 // ---- Words ----
 

@@ -32,7 +32,12 @@ static bool advise_guard(Pass *pass, const Event *event)
     const char *index = pass_spelling(pass, subscript->operands[1], NULL);
     if (!index || !count || event->site.call->function != launch->kernel)
         return false;
-    pass_advise(pass, "guard the access with 'if (%s < %s)'", index, count->parameter->name);
+    Term *tests = term_without(terms, event->thread_path, launch->in_grid, SYMBOL_ANY);
+    pass_advise(pass,
+                term_mentions(terms, tests, launch->thread[0])
+                    ? "the guard lets too many threads through: test '%s < %s'"
+                    : "guard the access with 'if (%s < %s)'",
+                index, count->parameter->name);
     fix_with_guard(pass, event, count);
     return true;
 }
@@ -168,7 +173,7 @@ static void on_access(Pass *pass, const Event *event)
     if (witness_int(pass, witness, event->region.offset) < 0)
         pass_advise(pass, "keep the index from going below 0");
     else if (!object->size || (!advise_bytes(pass, event) && !advise_guard(pass, event)))
-        pass_advise(pass, "guard the access, or allocate what the kernel's indices reach");
+        advise_overrun(pass, event);
 }
 
 static void on_operand(Pass *pass, const Event *event)

@@ -56,6 +56,7 @@ static void report(Pass *pass, Twins *twins, const Conflict *conflict, const Wit
     explain_way(pass, first);
     explain_anchors(pass, first);
     pass_note(pass, first->site.at, "%s %s %s here", one, describe_verb(first), element);
+    explain_other_way(pass, first, second);
     pass_note(pass, second->site.at, "%s %s it here, before or after", two, describe_verb(second));
     pass_anchor(pass, "other-access", second->site.at);
     pass_fact_text(pass, "object", region_name(pass, &first->region));

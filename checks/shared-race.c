@@ -77,6 +77,7 @@ static void report(Pass *pass, const Conflict *conflict, const Witness *witness)
     explain_way(pass, first);
     explain_anchors(pass, first);
     pass_note(pass, first->site.at, "in block %s, %s here", describe_index(pass, witness, launch->block_index), one);
+    explain_other_way(pass, first, second);
     pass_note(pass, second->site.at, "%s here, before or after", two);
     pass_anchor(pass, "other-access", second->site.at);
     pass_fact_text(pass, "object", region_name(pass, &first->region));

@@ -3,6 +3,7 @@
 #include "report/baseline.h"
 #include "report/html.h"
 #include "report/json.h"
+#include "report/review.h"
 #include "report/sarif.h"
 #include "report/services.h"
 #include "report/text.h"
@@ -15,8 +16,11 @@
 void output_add_options(Arena *arena, Output *output, Settings *settings, Options *options)
 {
     output->format = "text";
+    // The HTML report marks them in the sources; write_files drops them after that.
+    settings->keep_suppressed = true;
     const Option added[] = {
         {"sarif", 'o', "OUT", "write a SARIF 2.1.0 log", .text = &output->sarif},
+        {"code-scanning", 0, "OUT", "write a log to upload to GitHub code scanning", .text = &output->code_scanning},
         {"html", 0, "OUT", "write a report to read in a browser", .text = &output->html},
         {"format", 0, "NAME", "print text (the default), github, gitlab or sarif", .text = &output->format},
         {"baseline", 0, "OLD", "show and fail on findings that the log OLD lacks, only",
@@ -26,7 +30,7 @@ void output_add_options(Arena *arena, Output *output, Settings *settings, Option
          .text = &output->fail_under},
         {"exit-zero", 0, NULL, "exit 0 in spite of findings; a failure still gives 2", .flag = &output->exit_zero},
         {"include-suppressed", 0, NULL, "keep suppressed findings, with their reasons",
-         .flag = &settings->keep_suppressed},
+         .flag = &output->include_suppressed},
     };
     OPTIONS_ADD(arena, options, added);
 }
@@ -55,6 +59,7 @@ bool output_prepare(Output *output, const char *root, Error *error)
     if (output->fail_under && (decimal_value(output->fail_under) < 0 || decimal_value(output->fail_under) > 100))
         return error_set(error, "--fail-under needs a number from 0 to 100, not '%s'", output->fail_under);
     return spares_sources("--sarif", output->sarif, error) && spares_sources("--html", output->html, error) &&
+           spares_sources("--code-scanning", output->code_scanning, error) &&
            (!output->baseline_path || baseline_read(output->baseline_path, root, &output->baseline, error));
 }
 
@@ -65,14 +70,22 @@ static TextOutput text_on(FILE *stream, Sources *sources)
     return (TextOutput){stream, sources, path_resolve(sources->arena, "."), colour};
 }
 
-static bool write_files(const Output *output, const Log *log, Sources *sources)
+static bool write_files(const Output *output, Log *log, Sources *sources)
 {
     Error error;
     bool written = true;
+    if (output->html && !html_write(output->html, log, sources, output->include_suppressed, &error))
+        written = !command_fail("%s", error.message);
+    if (!output->include_suppressed)
+        review_drop_suppressed(log);
     if (output->sarif && !sarif_write(output->sarif, log, sources, &error))
         written = !command_fail("%s", error.message);
-    if (output->html && !html_write(output->html, log, sources, &error))
+    const char *left_out = NULL;
+    if (output->code_scanning && !code_scanning_write(output->code_scanning, log, sources, &left_out, &error))
         written = !command_fail("%s", error.message);
+    const TextOutput errors = text_on(stderr, sources);
+    if (left_out)
+        text_print_remark(&errors, (Range){0}, LEVEL_WARNING, left_out, NULL);
     return written;
 }
 

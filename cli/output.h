@@ -7,8 +7,8 @@
 
 // Start with a zeroed one, and end with output_release.
 typedef struct {
-    const char *sarif, *html, *format, *baseline_path, *fail_under;
-    bool coverage, exit_zero;
+    const char *sarif, *code_scanning, *html, *format, *baseline_path, *fail_under;
+    bool coverage, exit_zero, include_suppressed;
     Log baseline;
 } Output;
 

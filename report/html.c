@@ -16,8 +16,8 @@
 
 EMBED(page_markup, PART("page.html"));
 EMBED(page_style, PART("page.css"));
-EMBED(page_script, PART("elements.js") PART("log.js") PART("code.js") PART("pictures.js") PART("detail.js")
-                       PART("list.js") PART("frame.js"));
+EMBED(page_script, PART("elements.js") PART("log.js") PART("code.js") PART("pictures.js") PART("witness.js")
+                       PART("detail.js") PART("list.js") PART("address.js") PART("frame.js"));
 
 static void add_source(json_t *texts, Arena *arena, const Log *log, Sources *sources, const char *path)
 {
@@ -40,8 +40,10 @@ static json_t *source_texts(Arena *arena, const Log *log, Sources *sources)
         for (size_t k = 0; k < finding->fix.count; k++)
             add_source(texts, arena, log, sources, finding->fix.items[k].at.file);
     }
-    for (size_t i = 0; i < log->results.accesses.count; i++)
+    for (size_t i = 0; i < log->results.accesses.count; i++) {
         add_source(texts, arena, log, sources, log->results.accesses.items[i].at.file);
+        add_source(texts, arena, log, sources, log->results.accesses.items[i].lost_at.file);
+    }
     return texts;
 }
 
@@ -58,7 +60,7 @@ static void print_data(FILE *stream, const char *id, const char *json)
     fputs("</script>\n", stream);
 }
 
-bool html_write(const char *path, const Log *log, Sources *sources, Error *error)
+bool html_write(const char *path, const Log *log, Sources *sources, bool lists_suppressed, Error *error)
 {
     Arena scratch = {0};
     char *page = NULL;
@@ -72,6 +74,7 @@ bool html_write(const char *path, const Log *log, Sources *sources, Error *error
     fprintf(stream, "%.*s<style>\n%s</style>\n%s", (int)(body - page_markup), page_markup, page_style, body);
     print_data(stream, "log", sarif_format(&scratch, &shown, sources));
     print_data(stream, "sources", json_finish(&scratch, source_texts(&scratch, log, sources), JSON_COMPACT));
+    print_data(stream, "lists-suppressed", lists_suppressed ? "true" : "false");
     fprintf(stream, "<script>\n%s</script>\n", page_script);
     if (fclose(stream) != 0)
         abort();

@@ -6,6 +6,7 @@
 #include "report/log.h"
 #include "report/source.h"
 
-bool html_write(const char *path, const Log *log, Sources *sources, Error *error);
+// Suppressed findings are always marked in the sources, and stand among the findings with `lists_suppressed`.
+bool html_write(const char *path, const Log *log, Sources *sources, bool lists_suppressed, Error *error);
 
 #endif

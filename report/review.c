@@ -115,6 +115,11 @@ static size_t count_suppressed(const Log *log)
     return count;
 }
 
+void review_drop_suppressed(Log *log)
+{
+    KEEP_IF(log->results.findings, finding, !finding->review.suppression);
+}
+
 void review_log(Log *log, const Config *config, Sources *sources, ReviewOptions options)
 {
     log->root = config->root;
@@ -138,6 +143,6 @@ void review_log(Log *log, const Config *config, Sources *sources, ReviewOptions 
     apply_suppressions(log, config, sources, options.report_unused);
     log->suppressed_count += count_suppressed(log);
     if (!options.keep_suppressed)
-        KEEP_IF(log->results.findings, finding, !finding->review.suppression);
+        review_drop_suppressed(log);
     log_normalise(log);
 }

@@ -13,5 +13,7 @@ typedef struct {
 // Sets the log's root, rules and `latent` from `config`, normalises it, drops what lies in excluded paths, gives each
 // finding its level and fingerprints, and applies the suppression comments. `sources` must outlive the log.
 void review_log(Log *log, const Config *config, Sources *sources, ReviewOptions options);
+// For a log that was reviewed with `keep_suppressed`. They stay counted.
+void review_drop_suppressed(Log *log);
 
 #endif

@@ -11,6 +11,8 @@
 
 #define SCHEMA "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
+enum { MAX_LINKS = 12 };
+
 typedef struct {
     Arena *arena;
     const Log *log;
@@ -116,7 +118,7 @@ static json_t *result_message(const Writer *writer, const Finding *finding)
     const char *words = finding_headline(writer->arena, finding);
     if (finding->advice)
         words = arena_format(writer->arena, "%s.\nFix: %s.", words, finding->advice);
-    for (size_t i = 0; i < finding->related.count; i++)
+    for (size_t i = 0; i < finding->related.count && i < MAX_LINKS; i++)
         words = arena_format(writer->arena, "%s%s[line %u](%zu)", words, i ? ", " : "\nSee also ",
                              finding->related.items[i].at.line, i + 1);
     return message(writer, words);

@@ -2,6 +2,7 @@
 #ifndef CUVET_REPORT_SERVICES_H
 #define CUVET_REPORT_SERVICES_H
 
+#include "ir/error.h"
 #include "report/log.h"
 #include "report/source.h"
 
@@ -11,5 +12,10 @@
 void github_print(FILE *stream, const Log *log, Sources *sources);
 // A GitLab Code Quality report: the same, as one JSON array.
 void gitlab_print(FILE *stream, const Log *log);
+
+// Writes the log for an upload to GitHub code scanning, atomically: SARIF that is within GitHub's limits, and that a
+// file which was not analysed does not make a failed run. `left_out` gets a sentence on what did not fit, or NULL; it
+// lives in the arena of `sources`.
+bool code_scanning_write(const char *path, const Log *log, Sources *sources, const char **left_out, Error *error);
 
 #endif

@@ -120,13 +120,25 @@ static void print_labelled(const TextOutput *output, const char *label, const ch
     fputc('\n', output->stream);
 }
 
+const char *text_more_consequences(Arena *arena, const Finding *finding)
+{
+    if (finding->related.count <= TEXT_CONSEQUENCES)
+        return NULL;
+    const size_t more = finding->related.count - TEXT_CONSEQUENCES;
+    return arena_format(arena, "and %zu more consequence%s, which the SARIF log and the HTML report list", more,
+                        more == 1 ? "" : "s");
+}
+
 static void print_finding(const TextOutput *output, const Finding *finding)
 {
     text_print_remark(output, finding->at, finding_level(finding), finding_headline(output->sources->arena, finding),
                       finding->rule);
     text_print_quote(output, finding->at);
     print_notes(output, LEVEL_NOTE, finding->flow.items, finding->flow.count);
-    print_notes(output, LEVEL_NOTE, finding->related.items, finding->related.count);
+    const char *more = text_more_consequences(output->sources->arena, finding);
+    print_notes(output, LEVEL_NOTE, finding->related.items, more ? TEXT_CONSEQUENCES : finding->related.count);
+    if (more)
+        text_print_remark(output, finding->at, LEVEL_NOTE, more, NULL);
     print_labelled(output, "gpu", finding->review.verification.evidence);
     print_labelled(output, "fix", finding->advice);
     fputc('\n', output->stream);

@@ -14,6 +14,10 @@ typedef struct {
     bool colour;
 } TextOutput;
 
+enum { TEXT_CONSEQUENCES = 3 }; // that a finding shows
+
+// The note that counts the consequences which are not shown; NULL when all are.
+const char *text_more_consequences(Arena *arena, const Finding *finding);
 // One line in the form of a diagnostic. `rule` may be NULL.
 void text_print_remark(const TextOutput *output, Range at, Level level, const char *text, const char *rule);
 void text_print_heading(const TextOutput *output, const char *text);

@@ -62,6 +62,12 @@ static void explain_launch(Pass *pass, const Launch *launch)
 }
 
 // A dispatch macro wraps its argument in lambdas that the user does not think of as calls.
+static bool is_users_call(const Call *call)
+{
+    return call->caller && !call->function->is_system &&
+           !(call->at.in_macro && strstr(call->function->name, "operator()"));
+}
+
 static void explain_calls(Pass *pass, const Call *call, const Event *event)
 {
     if (!call)
@@ -69,8 +75,7 @@ static void explain_calls(Pass *pass, const Call *call, const Event *event)
     explain_calls(pass, call->caller, event);
     if (call->function->is_kernel && event->launch)
         explain_launch(pass, event->launch);
-    else if (call->caller && !call->function->is_system &&
-             !(call->at.in_macro && strstr(call->function->name, "operator()")))
+    else if (is_users_call(call))
         pass_note(pass, call->at, "'%s' is called here", call->function->name);
 }
 
@@ -81,6 +86,22 @@ void explain_way(Pass *pass, const Event *event)
     explain_calls(pass, event->site.call, event);
     if (event->kind == EVENT_LAUNCH)
         explain_launch(pass, event->launch);
+}
+
+static void explain_calls_apart(Pass *pass, const Call *call, const Call *other)
+{
+    for (const Call *shared = other; shared; shared = shared->caller)
+        if (!call || call->key == shared->key)
+            return;
+    explain_calls_apart(pass, call->caller, other);
+    if (is_users_call(call))
+        pass_note(pass, call->at, "the other thread calls '%s' here", call->function->name);
+}
+
+void explain_other_way(Pass *pass, const Event *first, const Event *second)
+{
+    if (first->site.call)
+        explain_calls_apart(pass, second->site.call, first->site.call);
 }
 
 void explain_anchors(Pass *pass, const Event *event)
@@ -123,6 +144,32 @@ static void picture_blocks(Pass *pass, const Event *event, int64_t start)
                                   describe_index(pass, &(Witness){.values = sweep.fixed}, launch->block_index)),
                       (int64_t)touched.low - start, (int64_t)(touched.high + event->region.bytes->constant) - start);
     }
+}
+
+Extremes reached_bytes(Pass *pass, const Event *access, bool in_window)
+{
+    Terms *terms = pass_terms(pass);
+    const Region *region = &access->region;
+    const Window window = in_window ? region_window(region) : (Window){0};
+    const Wide own = (Wide)witness_int(pass, pass->witness, region->offset) -
+                     (window.size ? witness_int(pass, pass->witness, window.start) : 0);
+    Extremes reached = extremes_of(terms, pass->witness, offsets_at_place(terms, access, in_window));
+    const Interval starts = interval_hull(reached.values, (Interval){own, own}), fitting = {INT64_MIN, INT64_MAX};
+    reached.is_exact &= term_is_constant(region->bytes) && interval_within(starts, reached.values);
+    reached.values = (Interval){interval_clamp(starts.low, fitting),
+                                interval_clamp(starts.high + witness_int(pass, pass->witness, region->bytes), fitting)};
+    return reached;
+}
+
+// What the other threads add to the witness's bytes, as the end of a sentence.
+static const char *describe_excess(Pass *pass, Extremes reached, Interval own, int64_t size)
+{
+    const bool is_before = own.low < 0;
+    if (is_before ? reached.values.low == own.low : reached.values.high <= wide_max(own.high, size))
+        return "";
+    return pass_format(pass, "; the whole launch goes %s%" PRIu64 " bytes %s", reached.is_exact ? "" : "at least ",
+                       (uint64_t)(is_before ? -reached.values.low : reached.values.high - size),
+                       is_before ? "before the start" : "past the end");
 }
 
 // As the user wrote it: "h->bins", "tile[y]", or the pointer to a piece of a pool.
@@ -173,8 +220,12 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
         pass_note(pass, region->marks->window->at, "a piece of %" PRId64 " bytes is cut from it here", size);
     explain_way(pass, event);
     explain_anchors(pass, event);
-    pass_note(pass, event->site.at, "%s %s bytes %" PRId64 " to %" PRId64 " of %" PRId64, who, describe_verb(event),
-              offset - start, (int64_t)((Wide)offset - start + bytes - 1), size);
+    const bool has_threads = event->kind == EVENT_ACCESS && !launch_is_modelled(event->launch);
+    const Interval own = {(Wide)offset - start, (Wide)offset - start + bytes};
+    const Extremes reached = has_threads ? reached_bytes(pass, event, true) : (Extremes){.values = own};
+    pass_note(pass, event->site.at, "%s %s bytes %" PRId64 " to %" PRId64 " of %" PRId64 "%s", who,
+              describe_verb(event), offset - start, (int64_t)(own.high - 1), size,
+              describe_excess(pass, reached, own, size));
     pass_fact_text(pass, "object", name);
     pass_fact_text(pass, "space", space_name(object->space));
     pass_fact_text(pass, "direction", event->writes ? "write" : "read");
@@ -182,9 +233,12 @@ void report_escape(Pass *pass, const Event *event, const Witness *witness)
     pass_fact(pass, "accessBytes", bytes);
     pass_fact(pass, "sizeBytes", size);
     pass_picture(pass, PICTURE_BUFFER, name, size);
-    if (event->kind == EVENT_ACCESS && !launch_is_modelled(event->launch))
-        picture_blocks(pass, event, start);
-    else
+    if (!has_threads) {
         pass_span(pass, event->kind == EVENT_ACCESS ? "the access" : event->api, offset,
                   (int64_t)wide_min((Wide)offset + bytes, INT64_MAX));
+        return;
+    }
+    picture_blocks(pass, event, start);
+    pass_span(pass, reached.is_exact ? "the whole launch" : "the launch, at least", (int64_t)reached.values.low,
+              (int64_t)reached.values.high);
 }

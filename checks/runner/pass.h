@@ -4,6 +4,7 @@
 
 #include "checks/check.h"
 #include "checks/run.h"
+#include "engine/judge/extremes.h"
 #include "engine/judge/shapes.h"
 #include "engine/term/map.h"
 #include "report/source.h"
@@ -99,7 +100,7 @@ const char *pass_keep(Pass *pass, const char *text);
 Range pass_keep_range(Pass *pass, Range at);
 // The finding that already speaks of the subject, for a fault of this grade; or NULL.
 Finding *claimant(const Pass *pass, Subject subject, Grade grade);
-// Adds a consequence, unless its place has one or there are too many.
+// Adds a consequence, unless its place has one.
 void finding_relate(Pass *pass, Finding *root, Range at, const char *text);
 void pass_notice(Pass *pass, Range at, const char *what);
 // What a report of the access or copy as leaving its object is about.
@@ -110,6 +111,9 @@ Finding *consequence_of(Pass *pass, const Event *event, bool is_escape);
 Subject extreme_subject(Pass *pass, Subject otherwise);
 // It stands for a library's kernel, in a shape that models/sweeps.h made up.
 bool launch_is_modelled(const Launch *launch);
+// From the first byte that the launch's threads touch at the access to the one after their last, for the inputs of the
+// latest witness. It holds the witness's own bytes, and fits in int64_t. `in_window` is as for offsets_at_place.
+Extremes reached_bytes(Pass *pass, const Event *access, bool in_window);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
 

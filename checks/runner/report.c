@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { MAX_RELATED = 12 };
-
 const char *pass_keep(Pass *pass, const char *text)
 {
     return arena_string(&pass->out->arena, text);
@@ -91,7 +89,7 @@ static Finding *find_root(Pass *pass, const Event *event, Range at, Subject subj
 
 void finding_relate(Pass *pass, Finding *root, Range at, const char *text)
 {
-    if (range_equal(root->at, at) || root->related.count == MAX_RELATED)
+    if (range_equal(root->at, at))
         return;
     for (size_t i = 0; i < root->related.count; i++)
         if (range_equal(root->related.items[i].at, at))

@@ -7,6 +7,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read # upload-sarif needs it in a private repository
   contents: read
   security-events: write
 
@@ -39,11 +40,12 @@ jobs:
           build: build
           baseline: ${{ steps.base.outputs.sarif }}
           html: cuvet.html
+          arguments: --code-scanning code-scanning.sarif
 
       - if: ${{ !cancelled() && steps.cuvet.outputs.sarif }}
         uses: github/codeql-action/upload-sarif@v4
         with:
-          sarif_file: cuvet.sarif
+          sarif_file: code-scanning.sarif
           category: cuvet
       - if: ${{ !cancelled() && steps.cuvet.outputs.sarif }}
         uses: actions/upload-artifact@v4

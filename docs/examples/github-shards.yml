@@ -3,6 +3,7 @@ name: cuvet in shards
 on: [push]
 
 permissions:
+  actions: read # upload-sarif needs it in a private repository
   contents: read
   security-events: write
 
@@ -36,9 +37,9 @@ jobs:
           pattern: shard-*
           path: shards
           merge-multiple: true
-      - run: cuvet merge shards --sarif cuvet.sarif --format github
-      - if: ${{ !cancelled() }}
+      - run: cuvet merge shards --code-scanning code-scanning.sarif --format github
+      - if: ${{ !cancelled() && hashFiles('code-scanning.sarif') }}
         uses: github/codeql-action/upload-sarif@v4
         with:
-          sarif_file: cuvet.sarif
+          sarif_file: code-scanning.sarif
           category: cuvet

@@ -2,7 +2,8 @@
 cuvet:
   image: $CUDA_IMAGE
   script:
-    - cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    # Status 1 is allowed below because it means findings, so no other command may end with it.
+    - cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON || exit 2
     - cuvet check -p build --format gitlab --html cuvet.html > gl-code-quality-report.json
   allow_failure:
     exit_codes: 1

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include "report/source.h"
+#include "report/text.h"
 }
 
 using namespace clang;
@@ -35,10 +36,13 @@ class Printer
                 hints.push_back(FixItHint::CreateReplacement(
                     locate(edit.at), source_spell_endings(&arena, file, edit.at.line, edit.text)));
         emit(level, finding.at, std::string(finding.message) + " [" + finding.rule + "]", hints);
-        for (const ArrayRef<Note> notes : {ArrayRef<Note>(finding.flow.items, finding.flow.count),
-                                           ArrayRef<Note>(finding.related.items, finding.related.count)})
+        for (const ArrayRef<Note> notes :
+             {ArrayRef<Note>(finding.flow.items, finding.flow.count),
+              ArrayRef<Note>(finding.related.items, finding.related.count).take_front(TEXT_CONSEQUENCES)})
             for (const Note &note : notes)
                 emit(DiagnosticsEngine::Note, note.at, note.text);
+        if (const char *more = text_more_consequences(&arena, &finding))
+            emit(DiagnosticsEngine::Note, finding.at, more);
         if (finding.advice)
             emit(DiagnosticsEngine::Note, finding.at, std::string("fix: ") + finding.advice);
     }

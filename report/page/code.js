@@ -28,37 +28,62 @@ function codeRow(tone, number, margin, content) {
 }
 
 function describeVerdict({ verdict, reason, lostAt }) {
-  const loss = lostAt ? ` (the size is lost at ${lostAt})` : "";
+  const loss = lostAt ? ` (the size is lost at ${pathOf(lostAt.uri)}:${lostAt.startLine})` : "";
   return reason ? `${verdict}: ${verdict === "conditional" ? "safe if " : ""}${reason}${loss}` : verdict;
 }
 
-function marginFor(accesses = []) {
-  const worst = Object.keys(MARKS).findLast((verdict) => accesses.some((one) => one.verdict === verdict));
-  const margin = make("span", `margin ${worst ?? ""}`, MARKS[worst]);
+const describeState = ({ isOpen, suppression }) =>
+  isOpen ? "" : suppression ? `suppressed (${suppression}): ` : "in the baseline: ";
+
+// A verdict is about bounds alone, so a finding of any rule on the line comes before it.
+function marginFor(accesses = [], faults = []) {
+  const found = [...new Set(faults.map((fault) => fault.finding))];
+  const worst = found.length
+    ? "faulty"
+    : Object.keys(MARKS).findLast((verdict) => accesses.some((one) => one.verdict === verdict));
+  const isClosed = found.length > 0 && !found.some((finding) => finding.isOpen);
+  const margin = isClosed ? make("span", "margin plain", "–") : make("span", `margin ${worst ?? ""}`, MARKS[worst]);
   if (worst) {
-    margin.title = accesses.map((access) => `bounds ${describeVerdict(access)}`).join("\n");
+    margin.title = [
+      ...found.map((finding) => describeState(finding) + finding.rule),
+      ...accesses.map((access) => `bounds ${describeVerdict(access)}`),
+    ].join("\n");
     margin.setAttribute("role", "img");
     margin.setAttribute("aria-label", margin.title);
   }
   return margin;
 }
 
-// A remark is {at, text, tone, badge}. The last one on a line decides what is underlined.
+// Where the ranges of remarks overlap, the later one gives the tone.
+function underlined(text, number, remarks) {
+  const ranges = remarks.map(({ at, tone }) => ({
+    from: at.startColumn - 1,
+    to: at.endLine > number ? text.length : at.endColumn - 1,
+    tone,
+  }));
+  const cuts = [...new Set([0, text.length, ...ranges.flatMap(({ from, to }) => [from, to])])].sort((a, b) => a - b);
+  const pieces = [];
+  for (let index = 1; index < cuts.length; index++) {
+    const range = ranges.findLast(({ from, to }) => from <= cuts[index - 1] && cuts[index] <= to);
+    if (!pieces.length || pieces.at(-1).range !== range) pieces.push({ range, text: "" });
+    pieces.at(-1).text += text.slice(cuts[index - 1], cuts[index]);
+  }
+  return pieces.flatMap(({ range, text }) => (range ? make("mark", range.tone, colour(text)) : colour(text)));
+}
+
+// A remark is {at, text, tone, badge}.
 function sourceRows(uri, number, remarks = []) {
   const file = openFile(uri);
-  const text = file.lines[number - 1] ?? "";
-  const marked = remarks.findLast((remark) => remark.at.startColumn);
-  let content = colour(text);
-  if (marked) {
-    const from = marked.at.startColumn - 1;
-    const to = marked.at.endLine > number ? text.length : marked.at.endColumn - 1;
-    const mark = make("mark", marked.tone, colour(text.slice(from, to)));
-    content = [...colour(text.slice(0, from)), mark, ...colour(text.slice(to))];
-  }
-  const row = codeRow("", number, marginFor(file.accesses.get(number)), content);
+  const content = underlined(
+    file.lines[number - 1] ?? "",
+    number,
+    remarks.filter((remark) => remark.at.startColumn),
+  );
+  const row = codeRow("", number, marginFor(file.accesses.get(number), file.faults.get(number)), content);
   row.dataset.line = number;
   const bubble = ({ tone, badge, text }) => make("div", `remark ${tone}`, make("span", "badge", badge), text);
-  return [row, ...remarks.map(bubble)];
+  const distinct = groupBy(remarks, (remark) => `${remark.badge} ${remark.text}`);
+  return [row, ...[...distinct.values()].map(([remark]) => bubble(remark))];
 }
 
 const codeCard = (uri, rows) => make("div", "card", make("div", "code-name", pathOf(uri)), make("div", "code", rows));

@@ -1,4 +1,4 @@
-// The pane on the right: one finding, or one file.
+// The pane on the right: one finding, one access that is not proved, or one file.
 
 const CHUNK_LINES = 100;
 const VERDICTS = { confirmed: "Confirmed", "not-reproduced": "Not reproduced", inconclusive: "Inconclusive" };
@@ -7,28 +7,6 @@ const GRADES = {
   possible: "fails for an ordinary input",
   latent: "fails for an extreme input or an unseen caller",
 };
-
-function witnessCard({ witness: { facts, inputs, launch }, architecture }) {
-  const triple = (values) => `(${values.join(", ")})`;
-  const pairs = inputs.map(({ name, value }) => [name, value]);
-  if (launch) {
-    pairs.push([
-      "launch",
-      `${launch.kernel}<<<${triple(launch.grid)}, ${triple(launch.block)}, ${launch.sharedBytes}>>>`,
-    ]);
-    pairs.push(["thread", `${triple(launch.threadIndex)} of block ${triple(launch.blockIndex)}`]);
-    for (const { name, kind, value } of launch.arguments) {
-      if (kind === "integer") pairs.push([name, value]);
-      else if (kind !== "other" && value >= 0) pairs.push([name, `a buffer of ${plural(value, "byte")}`]);
-    }
-  }
-  pairs.push(...Object.entries(facts), ["architecture", architecture]);
-  return make(
-    "dl",
-    "card facts",
-    pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]),
-  );
-}
 
 function verdictCallout({ verdict, evidence, device, driver, toolkit, reproducer }) {
   const setting = [reproducer && "with a reproducer", driver && `driver ${driver}`, toolkit && `toolkit ${toolkit}`];
@@ -47,11 +25,15 @@ function pathRemarks({ result, at, level, message }) {
   return fault ? steps : [...steps, { at, text: message, tone: level, badge: "!" }];
 }
 
+function placeButton(at) {
+  const place = make("button", "place", `${pathOf(at.uri)}:${at.startLine}:${at.startColumn}`);
+  place.onclick = toggleFile;
+  return place;
+}
+
 function findingDetail(finding) {
   const { result, at } = finding;
   const rule = run.tool.driver.rules[result.ruleIndex];
-  const place = make("button", "place", `${pathOf(at.uri)}:${at.startLine}:${at.startColumn}`);
-  place.onclick = () => showFileAt(at);
   const related = (result.relatedLocations ?? []).map((location) => ({
     ...noteOf(location),
     tone: "plain",
@@ -68,9 +50,9 @@ function findingDetail(finding) {
       make("span", "soft", GRADES[finding.grade]),
     ),
     make("h2", "", finding.message),
-    make("div", "soft", place, finding.function && ` in ${finding.function}`),
+    make("div", "soft", placeButton(at), finding.function && ` in ${finding.function}`),
     finding.verification && verdictCallout(finding.verification),
-    result.suppressions?.length > 0 && callout("plain", "Suppressed", result.suppressions[0].justification),
+    finding.suppression && callout("plain", "Suppressed", finding.suppression),
     finding.picture && figure(finding.picture),
     ...section("How it happens", excerpts(pathRemarks(finding))),
     finding.advice && callout("repair", "Fix", finding.advice),
@@ -81,34 +63,56 @@ function findingDetail(finding) {
   ];
 }
 
+function accessRemark(access) {
+  const { span, verdict } = access;
+  return { at: inUnits(span), text: describeVerdict(access), tone: verdict, badge: MARKS[verdict] };
+}
+
+function accessText({ span }) {
+  const { uri, startLine, startColumn, endLine, endColumn } = inUnits(span);
+  const line = openFile(uri).lines[startLine - 1] ?? "";
+  return line.slice(startColumn - 1, endLine > startLine ? undefined : endColumn - 1) || "an access";
+}
+
+function accessDetail(access) {
+  const meaning = { conditional: "stays in bounds if a need is met", undecided: "neither proved nor found faulty" };
+  const { lostAt } = access;
+  const loss = lostAt && { at: inUnits(lostAt), text: "the size is lost here", tone: "step", badge: "→" };
+  return [
+    make("div", "chips", chip(access.verdict, access.verdict), make("span", "soft", meaning[access.verdict])),
+    make("h2", "", accessText(access)),
+    make("p", "soft", placeButton(inUnits(access.span))),
+    ...excerpts([loss, accessRemark(access)].filter(Boolean)),
+  ];
+}
+
 function countAccesses(uri) {
   const totals = { proved: 0, conditional: 0, faulty: 0, undecided: 0 };
   for (const { verdict } of accessesByFile.get(uri) ?? []) totals[verdict]++;
   return totals;
 }
 
+const verdictsOf = (totals) => Object.keys(MARKS).filter((verdict) => verdict !== "conditional" || totals.conditional);
 const describeAccesses = (totals) =>
-  Object.keys(MARKS)
-    .filter((verdict) => verdict !== "conditional" || totals.conditional)
+  verdictsOf(totals)
     .map((verdict) => `${amount(totals[verdict])} ${verdict}`)
     .join(" · ");
 
+function faultRemark({ at, finding }) {
+  const isOwn = ["uri", "startLine", "startColumn"].every((key) => at[key] === finding.at[key]);
+  const text = isOwn ? finding.message : `part of the finding at ${pathOf(finding.at.uri)}:${finding.at.startLine}`;
+  return {
+    at,
+    text: `${describeState(finding)}${text} [${finding.rule}]`,
+    tone: finding.isOpen ? finding.level : "plain",
+    badge: !finding.isOpen ? "–" : isOwn ? "!" : "→",
+  };
+}
+
 function fileDetail({ uri }) {
   const remarks = [
-    ...(accessesByFile.get(uri) ?? [])
-      .filter((access) => ["conditional", "undecided"].includes(access.verdict))
-      .map((access) => ({
-        at: { startLine: access.line },
-        text: describeVerdict(access),
-        tone: access.verdict,
-        badge: MARKS[access.verdict],
-      })),
-    ...(findingsByFile.get(uri) ?? []).map(({ at, message, rule, level }) => ({
-      at,
-      text: `${message} [${rule}]`,
-      tone: level,
-      badge: "!",
-    })),
+    ...(accessesByFile.get(uri) ?? []).filter(isUnproved).map(accessRemark),
+    ...(faultsByFile.get(uri) ?? []).map(faultRemark),
   ];
   const byLine = groupBy(remarks, (remark) => remark.at.startLine);
   const chunks = [];
@@ -123,10 +127,20 @@ function fileDetail({ uri }) {
   return [make("h2", "", pathOf(uri)), make("p", "chips", key), codeCard(uri, chunks)];
 }
 
-const showDetail = (parts) => byId("detail").replaceChildren(...parts.filter(Boolean));
+function emptyDetail(title) {
+  const rest = run.invocations[0].executionSuccessful ? "" : " Not every file was analysed.";
+  const accesses = make("p", "soft", `Accesses: ${describeAccesses(run.properties.accesses)}.${rest}`);
+  return [make("div", "empty", make("h2", "", title), accesses)];
+}
 
-function showFileAt({ uri, startLine }) {
-  showDetail(fileDetail({ uri }));
-  state.showsFile = true;
-  byId("detail").querySelector(`[data-line="${startLine}"]`)?.scrollIntoView({ block: "center" });
+function showDetail(parts) {
+  byId("detail").replaceChildren(...parts.filter(Boolean));
+  byId("main").scrollTop = 0;
+}
+
+function showEntry(entry, showsFile) {
+  const at = entry.at ?? entry.span;
+  if (at && !showsFile) return showDetail(entry.result ? findingDetail(entry) : accessDetail(entry));
+  showDetail(fileDetail(at ?? entry));
+  if (at) byId("detail").querySelector(`[data-line="${at.startLine}"]`)?.scrollIntoView({ block: "center" });
 }

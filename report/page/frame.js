@@ -2,16 +2,33 @@
 
 const LEVELS = ["error", "warning", "note"];
 
+// As in the summary line: a file that failed but still gave functions was analysed in part.
+function describeFiles() {
+  const analysed = new Set(run.properties.files.map((file) => file.uri));
+  const failures = (run.invocations[0].toolExecutionNotifications ?? []).filter(
+    (note) => note.descriptor.id === "not-analysed" && note.locations,
+  );
+  const failed = new Set(failures.map((note) => placeOf(note.locations[0]).uri));
+  const inPart = [...failed].filter((uri) => analysed.has(uri)).length;
+  return [
+    `${plural(analysed.size - inPart, "file")} analysed`,
+    inPart && `${amount(inPart)} analysed in part`,
+    failed.size - inPart && `${amount(failed.size - inPart)} not analysed`,
+  ];
+}
+
 function showTotals() {
   const open = groupBy(
     findings.filter((finding) => finding.isOpen),
     (finding) => finding.level,
   );
   const old = findings.filter((finding) => finding.result.baselineState === "unchanged").length;
-  const { suppressed, launches, assumptions, files: analysed } = run.properties;
+  const { suppressed, launches, assumptions } = run.properties;
+  const confirmed = findings.filter((finding) => finding.states.includes("confirmed")).length;
   const checked = launches.filter((launch) => launch.races === "checked").length;
   const rest = [
-    `${plural(analysed.length, "file")} analysed`,
+    ...describeFiles(),
+    confirmed && `${amount(confirmed)} confirmed on a GPU`,
     old && `${amount(old)} in the baseline`,
     suppressed && `${amount(suppressed)} suppressed`,
     launches.length && `${amount(checked)} of ${amount(launches.length)} launches checked for races`,
@@ -23,6 +40,15 @@ function showTotals() {
   );
 }
 
+function countButton(accesses, verdict) {
+  const text = `${amount(accesses[verdict])} ${verdict}`;
+  if (!accesses[verdict] || !isUnproved({ verdict })) return text;
+  const button = make("button", `count ${verdict}`, text);
+  button.title = `List all ${verdict} accesses`;
+  button.onclick = () => visit(() => list("accesses", { state: verdict }));
+  return button;
+}
+
 function meter(name, accesses) {
   const parts = Object.keys(MARKS)
     .filter((verdict) => accesses[verdict])
@@ -31,7 +57,8 @@ function meter(name, accesses) {
       part.style.flexGrow = accesses[verdict];
       return part;
     });
-  return make("div", "", make("span", "soft", `${name}: ${describeAccesses(accesses)}`), make("div", "meter", parts));
+  const counts = verdictsOf(accesses).flatMap((verdict) => [" · ", countButton(accesses, verdict)]);
+  return make("div", "", make("span", "soft", `${name}: `, counts.slice(1)), make("div", "meter", parts));
 }
 
 function showCoverage() {
@@ -71,22 +98,31 @@ function switchTheme() {
 
 function moveBy(step) {
   const index = Math.min(Math.max(state.entries.indexOf(state.selected) + step, 0), state.entries.length - 1);
-  select(state.entries[index]);
+  if (state.entries[index]) visit(() => select(state.entries[index]));
 }
 
-function toggleFile() {
-  if (state.showsFile) select(state.selected);
-  else if (state.selected?.at) showFileAt(state.selected.at);
+// In a narrow window the whole page scrolls, and not the pane.
+function turnPage(direction) {
+  const pane = byId("main");
+  const scroller = pane.scrollHeight > pane.clientHeight ? pane : document.scrollingElement;
+  scroller.scrollBy(0, direction * 0.9 * scroller.clientHeight);
 }
 
 function onKey(event) {
   const focus = (id) => () => byId(id).focus();
-  const anywhere = { j: () => moveBy(1), k: () => moveBy(-1), "/": focus("search"), f: toggleFile, t: switchTheme };
+  const anywhere = {
+    j: () => moveBy(1),
+    k: () => moveBy(-1),
+    "/": focus("search"),
+    c: () => byId("clear").click(),
+    f: toggleFile,
+    t: switchTheme,
+    PageDown: () => turnPage(1),
+    PageUp: () => turnPage(-1),
+  };
   const inList = {
     ArrowDown: () => moveBy(1),
     ArrowUp: () => moveBy(-1),
-    PageDown: () => moveBy(10),
-    PageUp: () => moveBy(-10),
     Home: () => moveBy(-Infinity),
     End: () => moveBy(Infinity),
     Enter: focus("main"),
@@ -100,35 +136,21 @@ function onKey(event) {
   action();
 }
 
-function followAddress() {
-  const id = location.hash.slice(1);
-  if (id.startsWith("file-")) state.view = "sources";
-  else if (state.view === "sources") state.view = "file";
-  refresh(id);
-}
-
 function start() {
   showTotals();
   showCoverage();
   showProblems();
-  const choices = {
-    rule: findings.map((finding) => finding.rule).sort(),
-    level: LEVELS.filter((level) => findings.some((finding) => finding.level === level)),
-    state: findings.flatMap((finding) => finding.states).sort(),
+  for (const tab of document.querySelectorAll("[data-view]")) tab.onclick = () => visit(() => list(tab.dataset.view));
+  byId("filters").oninput = ({ target }) => {
+    state.filters[target.id] = target.value;
+    visit(refresh, { replaces: true });
   };
-  for (const [id, values] of Object.entries(choices))
-    for (const value of new Set(values)) byId(id).add(new Option(value));
-  if (choices.state.includes("new")) byId("state").value = "new";
-  for (const tab of document.querySelectorAll("[data-view]"))
-    tab.onclick = () => {
-      state.view = tab.dataset.view;
-      refresh();
-    };
-  byId("filters").oninput = () => refresh();
   byId("filters").onsubmit = (event) => event.preventDefault();
+  byId("clear").onclick = () => visit(() => list(state.view, {}));
   byId("theme").onclick = switchTheme;
   document.onkeydown = onKey;
-  window.onhashchange = followAddress;
+  window.onpopstate = followAddress;
+  if (findings.some((finding) => finding.states.includes("new"))) state.filters.state = "new";
   followAddress();
 }
 

@@ -1,7 +1,7 @@
 // Pictures of an overrun or a race. Everything is placed in percent of a track's width.
 
-function bar(kind, from, to, label) {
-  const element = make("div", `bar ${kind}`, label);
+function bar(kind, from, to) {
+  const element = make("div", `bar ${kind}`);
   element.style.left = `min(${from}%, 100% - 4px)`;
   element.style.width = `${to - from}%`;
   return element;
@@ -49,8 +49,8 @@ function spanTrack({ place, start, end, under }, size, { from, to }) {
 function drawRoom({ kind, label, sizeBytes, spans }) {
   const isBudget = kind === "budget";
   const scale = scaleFor(sizeBytes, spans);
-  const room = make("div", "track tall", bar("room", scale.start, scale.end, plural(sizeBytes, "byte")));
-  const rows = lane(make("b", "", label), room, isBudget ? "allowed" : "allocated");
+  const room = make("div", "track tall", bar("room", scale.start, scale.end));
+  const rows = lane(make("b", "", label), room, `${plural(sizeBytes, "byte")} ${isBudget ? "allowed" : "allocated"}`);
   const demand = { label: "in all", from: 0, to: Math.max(0, ...spans.map((span) => span.to)) };
   for (const span of isBudget && spans.length > 1 ? [...spans, demand] : spans) {
     const range = isBudget ? plural(span.to - span.from, "byte") : byteRange(span);

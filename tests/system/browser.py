@@ -68,13 +68,29 @@ class Browser:
     def reported(self, method: str) -> list[Any]:
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, page: Path, scheme: str = "light", width: int = 1400, height: int = 900) -> None:
+    def open(self, page: Path, scheme: str = "light", width: int = 1400, height: int = 900,
+             address: str = "") -> None:
+        """`address` is the fragment, with its `#`. Nothing of an earlier page stays, not even its history."""
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
-        self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
-        while not self.reported("Page.loadEventFired"):
-            self.receive()
+        for url in ("about:blank", page.as_uri() + address):
+            self.events.clear()
+            self.call("Page.navigate", url=url)
+            while not self.reported("Page.loadEventFired"):
+                self.receive()
+        self.call("Page.resetNavigationHistory")
+
+    def travel(self, script: str) -> None:
+        """Runs a script that moves within the page's history, and waits until the page has followed."""
+        wait = f"new Promise(end => {{ addEventListener('popstate', () => end()); {script}; setTimeout(end, 9000) }})"
+        self.call("Runtime.evaluate", expression=wait, awaitPromise=True)
+
+    def click(self, selector: str) -> None:
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).click()")
+
+    def choose(self, select: str, value: str) -> None:
+        self.evaluate(f"{{ const e = document.getElementById('{select}'); e.value = {json.dumps(value)};"
+                      "e.dispatchEvent(new Event('input', {bubbles: true})) }")
 
     def evaluate(self, expression: str) -> Any:
         reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True)

@@ -81,3 +81,25 @@ int main()
 }
 """,
 }
+
+
+def grid_program(body: str, buffer: str = "cells") -> str:
+    """320 x 200 threads run `body`, at line 4, on 301 x 200 floats: the dense `cells`, or the pitched `image`."""
+    return f"""\
+__global__ void work(float *out, size_t pitch, int w, int h)
+{{
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    {body}
+}}
+
+int main()
+{{
+    const int w = 301, h = 200;
+    float *cells, *image;
+    size_t pitch;
+    cudaMalloc(&cells, w * h * sizeof(float));
+    cudaMallocPitch(&image, &pitch, w * sizeof(float), h);
+    work<<<dim3(10, 25), dim3(32, 8)>>>({buffer}, pitch, w, h);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}}
+"""

@@ -32,7 +32,7 @@ class Manual(ProjectTest):
         self.assertEqual(self.run_page("command.md"), [1, 1, 0, 0, 0, 1, 1, 1])
 
     def test_the_review_page(self):
-        self.assertEqual(self.run_page("review.md"), [0, 0, 1, 0, 0, 0, 0])
+        self.assertEqual(self.run_page("review.md"), [0, 0, 1, 0, 0, 0, 0, 0])
         self.assertTrue((self.folder / "cuvet.html").exists())
 
     def test_the_configuration(self):
