@@ -6,8 +6,12 @@ CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 600
 ARCH ?= sm_90
 export CMAKE_GENERATOR ?= Ninja
+# Where scripts/setup puts conda's packages, when it uses them.
+export CUVET_TOOLS ?= $(abspath $(BUILD))-tools
+export PATH := $(CUVET_TOOLS)/bin:$(PATH)
+export CMAKE_PREFIX_PATH := $(CUVET_TOOLS)$(if $(CMAKE_PREFIX_PATH),:$(CMAKE_PREFIX_PATH))
 
-.PHONY: all demo test bundle verify install deb fuzz format lint bench clean
+.PHONY: all demo test bundle verify install deb dist fuzz format lint bench clean
 .NOTPARALLEL:
 
 # $(call build,TESTS,GROUPS): installs the packages of GROUPS that are missing, and builds with or without the tests.
@@ -39,6 +43,10 @@ install: all
 
 deb: all
 	cd "$(BUILD)" && cpack
+
+dist: all
+	@scripts/setup dist
+	scripts/dist "$(BUILD)"
 
 fuzz:
 	@scripts/setup build fuzz

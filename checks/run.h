@@ -14,7 +14,7 @@ typedef struct {
     double effort;               // the factor on the budgets of work in engine/budget.h; 1 leaves them as they are
     int64_t max_tensor_elements; // that the project promises; 0 for none
     int processes;               // that may work at once; the results do not depend on it
-    bool states_extents; // as the reason of each proved access
+    bool states_extents;         // as the reason of each proved access
 } RunOptions;
 
 size_t checks_rule_count(void);

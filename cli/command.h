@@ -22,8 +22,8 @@ struct Command {
     int (*run)(const Invocation *invocation); // gives the exit status
 };
 
-extern const Command command_bundle, command_check, command_doctor, command_explain, command_fix, command_lsp, command_merge, command_rules,
-    command_verify;
+extern const Command command_bundle, command_check, command_doctor, command_explain, command_fix, command_lsp,
+    command_merge, command_rules, command_verify;
 
 // Set exactly one of the four targets.
 typedef struct {

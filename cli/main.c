@@ -6,7 +6,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &command_check, &command_fix, &command_verify, &command_bundle, &command_merge, &command_rules, &command_explain, &command_lsp, &command_doctor,
+    &command_check, &command_fix,     &command_verify, &command_bundle, &command_merge,
+    &command_rules, &command_explain, &command_lsp,    &command_doctor,
 };
 
 static void print_usage(FILE *stream)

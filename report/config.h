@@ -16,7 +16,7 @@ typedef struct {
     uint64_t rules;   // bit i switches on table.at(i)
     Level levels[CONFIG_MAX_RULES];
     bool latent;
-    bool states_extents; // of proved accesses; only the language server sets it
+    bool states_extents;              // of proved accesses; only the language server sets it
     double effort;                    // the factor on the engine's budgets of work
     int64_t max_tensor_elements;      // 0 when not set
     LIST(const char *) architectures; // known ones; empty when the build decides

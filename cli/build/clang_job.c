@@ -106,8 +106,7 @@ static void add_system_folders(Arena *arena, Words *words, const Toolchain *tool
     // Naming the system's own folder would break the standard library's #include_next.
     if (strcmp(toolchain->cuda, "/usr") != 0)
         ADD(arena, *words, "-isystem", path_join(arena, toolchain->cuda, "include"));
-    ADD(arena, *words, "-isystem",
-        path_join(arena, toolchain->cuda, "include/cccl"), "-idirafter",
+    ADD(arena, *words, "-isystem", path_join(arena, toolchain->cuda, "include/cccl"), "-idirafter",
         path_join(arena, toolchain->prelude, "fallback"), "-idirafter", toolchain->headers);
 }
 

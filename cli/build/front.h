@@ -10,13 +10,13 @@
 typedef LIST(const char *) Words;
 
 typedef struct {
-    const char *clang;   // the compiler
-    const char *plugin;  // libcuvet.so
-    const char *prelude; // the folder of headers that give Clang nvcc's dialect
-    const char *headers; // the folder of cuvet.h
-    const char *cuda;    // the toolkit's root
+    const char *clang;       // the compiler
+    const char *plugin;      // libcuvet.so
+    const char *prelude;     // the folder of headers that give Clang nvcc's dialect
+    const char *headers;     // the folder of cuvet.h
+    const char *cuda;        // the toolkit's root
     const char *cuda_source; // what led to it, for a reader
-    int cuda_version;    // 13000 for 13.0
+    int cuda_version;        // 13000 for 13.0
 } Toolchain;
 
 #define TOOLCHAIN_PRELUDE_HEADER "nvcc_dialect.h"
@@ -56,9 +56,9 @@ typedef struct {
     const char *target;       // the build target, or NULL
     const char *architecture; // "sm_90"; NULL for a plain C or C++ file, which belongs to every architecture's programs
     CompilerPass pass;
-    const char *language; // "cuda", "c++" or "c"
+    const char *language;       // "cuda", "c++" or "c"
     const char *nvcc, *toolkit; // that its command names; may be NULL
-    Words flags;          // in Clang's spelling, without the architecture
+    Words flags;                // in Clang's spelling, without the architecture
 
     // Set by front_lower, which passes over a unit that front_plan gave a `problem`.
     const char *ir; // text for ir_parse; NULL when the file was not analysed

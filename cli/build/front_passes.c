@@ -128,6 +128,8 @@ Unit unit_to_lower(const Unit *unit)
                   .architecture = unit->architecture,
                   .pass = unit->pass,
                   .language = unit->language,
+                  .nvcc = unit->nvcc,
+                  .toolkit = unit->toolkit,
                   .flags = {unit->flags.items, unit->flags.count, unit->flags.count}};
 }
 

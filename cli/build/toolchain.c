@@ -39,7 +39,7 @@ static bool find_clang(Arena *arena, const char *prefix, const char *choice, Too
         return out->clang || error_set(error, "cannot run Clang: '%s' is not a program", choice);
     }
     const char *const names[] = {path_join(arena, prefix, "libexec/cuvet/bin/clang++"), CUVET_BUILT_FOR_CLANG,
- path_join(arena, prefix, "bin/clang++"), "clang++-22", "clang++"};
+                                 path_join(arena, prefix, "bin/clang++"), "clang++-22", "clang++"};
     for (size_t i = 0; i < COUNT(names) && !out->clang; i++)
         out->clang = program_find(arena, names[i]);
     return out->clang || error_set(error, "Clang 22 was not found: install clang-22, or name it with --clang");
@@ -86,7 +86,8 @@ static bool try_compiler(Arena *arena, const char *nvcc, Toolchain *out)
     const Words words =
         flags_split(arena, line ? arena_format(arena, "%.*s", (int)strcspn(line, "\n"), line) + strlen(setting) : "");
     for (size_t i = 0; i < words.count; i++)
-        if (!strncmp(words.items[i], "-I", 2) && try_toolkit(arena, path_folder(arena, words.items[i] + 2), source, out))
+        if (!strncmp(words.items[i], "-I", 2) &&
+            try_toolkit(arena, path_folder(arena, words.items[i] + 2), source, out))
             return true;
     // A distribution's package has its headers among the system's.
     return try_toolkit(arena, path_folder(arena, folder), source, out);
@@ -106,9 +107,12 @@ static bool find_toolkit(Arena *arena, ToolChoices choices, Toolchain *out, Erro
     nvcc = nvcc ? nvcc : program_find(arena, "nvcc");
     if (nvcc)
         return try_compiler(arena, nvcc, out) ||
-               error_set(error, "the CUDA toolkit of '%s' has no cuda.h: install its headers, or use --cuda-path", nvcc);
+               error_set(error, "the CUDA toolkit of '%s' has no cuda.h: install its headers, or use --cuda-path",
+                         nvcc);
     return try_toolkit(arena, "/usr/local/cuda", "its usual place", out) ||
            try_toolkit(arena, "/opt/cuda", "its usual place", out) ||
+           (out->clang &&
+            try_toolkit(arena, path_folder(arena, path_folder(arena, out->clang)), "Clang's prefix", out)) ||
            error_set(error, "the CUDA toolkit was not found: put nvcc on PATH, set CUDA_HOME, or use --cuda-path");
 }
 
@@ -123,6 +127,7 @@ bool toolchain_find(Arena *arena, ToolChoices choices, Toolchain *out, Error *er
         if (!file_exists(own[i]))
             return error_set(error, "this installation of cuvet is not complete: '%s' is missing", own[i]);
     choices.cuda = choices.cuda && *choices.cuda ? choices.cuda : NULL;
-    const bool has_toolkit = find_toolkit(arena, choices, out, error);
-    return find_clang(arena, prefix, chosen(choices.clang, "CUVET_CLANG"), out, error) && has_toolkit;
+    Error later;
+    const bool has_clang = find_clang(arena, prefix, chosen(choices.clang, "CUVET_CLANG"), out, error);
+    return find_toolkit(arena, choices, out, has_clang ? error : &later) && has_clang;
 }

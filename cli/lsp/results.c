@@ -43,10 +43,10 @@ static const char *uri_of(const View *view, const char *file)
 {
     const char *path = original(view, file), *uri;
     json_t *document;
-    json_object_foreach ((json_t *)view->documents, uri, document)
+    json_object_foreach((json_t *)view->documents, uri, document)
         if (!strcmp(json_string_value(json_object_get(document, "path")), path))
             return uri;
-    return arena_format(view->arena, "file://%s", uri_encode(view->arena, path));
+    return uri_from_path(view->arena, path);
 }
 
 static bool is_here(const View *view, Range at)
@@ -58,9 +58,9 @@ static void add_related(View *view, json_t *related, const Note *notes, size_t c
 {
     for (const Note *note = notes; note < notes + count; note++)
         if (note->at.file)
-            json_array_append_new(related, json_pack("{s{ss so} so}", "location", "uri", uri_of(view, note->at.file),
-                                                     "range", range_json(view, note->at), "message",
-                                                     json_text(view->arena, note->text)));
+            json_array_append_new(related,
+                                  json_pack("{s{ss so} so}", "location", "uri", uri_of(view, note->at.file), "range",
+                                            range_json(view, note->at), "message", json_text(view->arena, note->text)));
 }
 
 static void add_action(View *view, json_t *diagnostic, const char *title, const Edit *edits, size_t count, bool is_fix)
@@ -123,7 +123,8 @@ static void add_finding(View *view, const Finding *finding)
                                    "relatedInformation", related);
     json_array_append_new(view->diagnostics, diagnostic);
     if (finding->fix.count)
-        add_action(view, diagnostic, arena_format(view->arena, "Fix: %s", finding->advice ? finding->advice : finding->rule),
+        add_action(view, diagnostic,
+                   arena_format(view->arena, "Fix: %s", finding->advice ? finding->advice : finding->rule),
                    finding->fix.items, finding->fix.count, true);
     offer_suppression(view, diagnostic, finding);
 }
@@ -149,10 +150,10 @@ json_t *results_of_failure(Arena *arena, const char *cause)
 {
     json_t *diagnostics = json_array();
     if (*cause)
-        json_array_append_new(diagnostics, json_pack("{s{s{si si} s{si si}} si ss ss so}", "range", "start", "line", 0,
-                                                     "character", 0, "end", "line", 0, "character", 0, "severity",
-                                                     SEVERITY_INFORMATION, "source", "cuvet", "code", "not-analysed",
-                                                     "message", json_text(arena, cause)));
+        json_array_append_new(diagnostics,
+                              json_pack("{s{s{si si} s{si si}} si ss ss so}", "range", "start", "line", 0, "character",
+                                        0, "end", "line", 0, "character", 0, "severity", SEVERITY_INFORMATION, "source",
+                                        "cuvet", "code", "not-analysed", "message", json_text(arena, cause)));
     return json_pack("{so s[] s[]}", "diagnostics", diagnostics, "actions", "hovers");
 }
 

@@ -69,7 +69,7 @@ static bool write_copies(Arena *arena, const DocumentRun *run, Moves *copies, Er
 {
     const char *uri;
     json_t *document;
-    json_object_foreach ((json_t *)run->documents, uri, document) {
+    json_object_foreach((json_t *)run->documents, uri, document) {
         const json_t *value = json_object_get(document, "text");
         const char *path = member(document, "path"), *text = json_string_value(value);
         size_t size_bytes = 0;

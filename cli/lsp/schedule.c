@@ -90,14 +90,15 @@ static _Noreturn void become_child(Schedule *schedule)
         _exit(EXIT_FAILURE);
     const DocumentRun run = {schedule->settings, schedule->documents, schedule->uri, schedule->with_program,
                              schedule->folder};
-    _exit(json_dump_file(document_run(&schedule->arena, &run), results_path(schedule), 0) ? EXIT_FAILURE : EXIT_SUCCESS);
+    _exit(json_dump_file(document_run(&schedule->arena, &run), results_path(schedule), 0) ? EXIT_FAILURE
+                                                                                          : EXIT_SUCCESS);
 }
 
 void publish_diagnostics(const char *uri, const json_t *document)
 {
     json_t *diagnostics = json_object_get(json_object_get(document, "results"), "diagnostics");
-    frame_send(json_pack("{ss s{ss sO* so}}", "method", "textDocument/publishDiagnostics", "params", "uri", uri, "version",
-                         json_object_get(document, "version"), "diagnostics",
+    frame_send(json_pack("{ss s{ss sO* so}}", "method", "textDocument/publishDiagnostics", "params", "uri", uri,
+                         "version", json_object_get(document, "version"), "diagnostics",
                          diagnostics ? json_incref(diagnostics) : json_array()));
 }
 
@@ -147,7 +148,7 @@ int schedule_advance(Schedule *schedule)
         const char *uri, *first = NULL;
         json_t *document;
         double earliest = 0;
-        json_object_foreach (schedule->documents, uri, document) {
+        json_object_foreach(schedule->documents, uri, document) {
             const json_t *due = json_object_get(document, "due");
             if (due && (!first || json_real_value(due) < earliest)) {
                 first = uri;

@@ -14,9 +14,9 @@ typedef struct {
     const Settings *settings;
     json_t *documents; // by URI
 
-    pid_t child;        // 0 when none runs
-    int watch;          // a pipe that the child's end closes
-    Arena arena;        // of the current run
+    pid_t child; // 0 when none runs
+    int watch;   // a pipe that the child's end closes
+    Arena arena; // of the current run
     const char *uri, *folder;
     bool with_program;
     double started_seconds;

@@ -65,12 +65,11 @@ static void take_text(Server *server, const Request *request, json_t *document, 
 
 static json_t *open_document(Server *server, const Request *request)
 {
-    static const char scheme[] = "file://";
     json_t *text = json_object_get(json_object_get(request->parameters, "textDocument"), "text");
-    if (!request->uri || strncmp(request->uri, scheme, strlen(scheme)) != 0 || !json_is_string(text))
+    if (!request->uri || !json_is_string(text))
         return NULL;
     Arena scratch = {0};
-    const char *path = uri_decode(&scratch, request->uri + strlen(scheme));
+    const char *path = uri_to_path(&scratch, request->uri);
     json_t *document = path && *path == '/' ? json_pack("{ss}", "path", path_resolve(&scratch, path)) : NULL;
     arena_release(&scratch);
     json_object_set_new(server->schedule.documents, request->uri, document);
@@ -91,7 +90,7 @@ static json_t *save_document(Server *server, const Request *request)
 {
     const char *uri;
     json_t *document;
-    json_object_foreach (server->schedule.documents, uri, document)
+    json_object_foreach(server->schedule.documents, uri, document)
         if (document != request->document)
             schedule_touch(&server->schedule, uri);
     return NULL;
@@ -136,7 +135,7 @@ static json_t *hover(Server *server, const Request *request)
     const double place = place_of(json_object_get(request->parameters, "position"));
     size_t i;
     json_t *each, *best = NULL;
-    json_array_foreach (results_of(request, "hovers"), i, each)
+    json_array_foreach(results_of(request, "hovers"), i, each)
         if (edge_of(each, "start") <= place && place < edge_of(each, "end") &&
             (!best || edge_of(each, "end") - edge_of(each, "start") < edge_of(best, "end") - edge_of(best, "start")))
             best = each;
@@ -149,7 +148,7 @@ static json_t *offer_actions(Server *server, const Request *request)
     (void)server;
     size_t i;
     json_t *each, *offered = json_array();
-    json_array_foreach (results_of(request, "actions"), i, each) {
+    json_array_foreach(results_of(request, "actions"), i, each) {
         if (line_of(each, "start") > line_of(request->parameters, "end") ||
             line_of(each, "end") < line_of(request->parameters, "start"))
             continue;

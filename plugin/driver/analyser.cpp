@@ -66,7 +66,8 @@ struct Analysis {
                                      sarif_folder != nullptr,
                                      config.effort,
                                      config.max_tensor_elements,
-                                     1, false};
+                                     1,
+                                     false};
             if (!checks_run(&program, &options, &log.results, &error))
                 return false;
             LIST_PUSH(arena, log.architectures, architecture);
