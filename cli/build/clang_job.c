@@ -75,8 +75,11 @@ static Words start_command(Arena *arena, const Toolchain *toolchain, const Unit 
     if (!unit->architecture)
         return words;
     // Clang's wrapper includes a header of cuRAND that nvcc does not. Its guard keeps it out; the prelude lifts that.
-    ADD(arena, words, "--no-cuda-version-check", "-nocudalib", "-Xclang", "-fgpu-rdc", "-DCURAND_MTGP32_KERNEL_H",
+    ADD(arena, words, "--no-cuda-version-check", "-Xclang", "-fgpu-rdc", "-DCURAND_MTGP32_KERNEL_H",
         arena_format(arena, "--cuda-path=%s", toolchain->cuda));
+    // conda keeps libdevice apart from the headers. Without it, Clang must be told which calls a launch is made of.
+    ADD(arena, words, "-nocudalib", "-Xclang",
+        arena_format(arena, "-target-sdk-version=%d", toolchain->cuda_version / 1000));
     if (unit->pass.is_host)
         ADD(arena, words, "--cuda-host-only", "--cuda-gpu-arch=" NVCC_ARCHITECTURE);
     else

@@ -93,6 +93,15 @@ static bool try_compiler(Arena *arena, const char *nvcc, Toolchain *out)
     return try_toolkit(arena, path_folder(arena, folder), source, out);
 }
 
+static bool is_on_path(Arena *arena, const char *folder)
+{
+    char *rest = arena_string(arena, getenv("PATH"));
+    for (const char *entry; (entry = strsep(&rest, ":"));)
+        if (*entry && !strcmp(path_resolve(arena, entry), path_resolve(arena, folder)))
+            return true;
+    return false;
+}
+
 static bool find_toolkit(Arena *arena, ToolChoices choices, Toolchain *out, Error *error)
 {
     // A database that was made on another machine may name what is not here.
@@ -101,7 +110,8 @@ static bool find_toolkit(Arena *arena, ToolChoices choices, Toolchain *out, Erro
         return true;
     const char *variable = chosen(NULL, "CUDA_HOME") ? "CUDA_HOME" : "CUDA_PATH";
     const char *root = choices.cuda || nvcc ? choices.cuda : chosen(NULL, variable);
-    if (root)
+    // A toolkit that is on PATH is either the first there, or was displaced on purpose, as by `conda activate`.
+    if (root && (choices.cuda || !is_on_path(arena, path_join(arena, root, "bin")) || !program_find(arena, "nvcc")))
         return try_toolkit(arena, root, choices.cuda ? "--cuda-path" : variable, out) ||
                error_set(error, "no CUDA toolkit in '%s': it has no include/cuda.h", root);
     nvcc = nvcc ? nvcc : program_find(arena, "nvcc");

@@ -15,6 +15,7 @@ endfunction()
 
 cuvet_fuzzer(commands cuvet_cli)
 cuvet_fuzzer(config cuvet_report)
+cuvet_fuzzer(framing cuvet_cli)
 cuvet_fuzzer(ir cuvet_ir)
 cuvet_fuzzer(sanitizer cuvet_verify)
 cuvet_fuzzer(sarif cuvet_report)

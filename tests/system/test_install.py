@@ -1,6 +1,7 @@
 """The installed tree, the Debian package and the CMake package, on a project whose fault spans two files."""
 
 import os
+import re
 import unittest
 
 from harness import BUILD, CLANG, CLANG_FLAGS, CUDA, ROOT, ProjectTest, places
@@ -29,6 +30,27 @@ class SetUp(ProjectTest):
                                 env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"})
         self.assertRegex(done.stdout, r"(?s)^Installing with apt-get: libz3-dev\n.*apt-get install .* libz3-dev\n$")
         self.assertTrue(done.stderr.endswith(":\n    libz3-dev\n"), done.stderr)
+
+    def test_conda_is_used_where_apt_cannot_install_and_only_for_what_is_missing(self):
+        stand_ins = {"dpkg-query": "exit 1", "apt-get": "exit 100", "sudo": "exit 1", "micromamba": 'echo "ran $*"'}
+        for name, script in stand_ins.items():
+            self.write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+        environment = {"PATH": f"{self.folder}/bin:{os.environ['PATH']}", "CUVET_TOOLS": "tools", "CUDA_HOME": "/"}
+        done = self.run_program(ROOT / "scripts/setup", "build", env=environment)
+        self.assertRegex(done.stdout, r"\nran create .*--prefix tools .*--channel conda-forge cmake .*clangdev=22")
+        self.write("tools/conda-meta/cmake-4.1.0-0.json", "{}")
+        done = self.run_program(ROOT / "scripts/setup", "build", env=environment)
+        self.assertRegex(done.stdout, r"\nran install .*--channel conda-forge ninja ")
+
+
+class Hook(ProjectTest):
+    def test_the_pre_commit_hook_fails_on_a_fault_across_the_changed_files(self):
+        hook = dict(re.findall(r"^[- ] (\w+): (.*)$", (ROOT / ".pre-commit-hooks.yaml").read_text(), re.M))
+        names = [self.write(name, text).name for name, text in {**TWO_FILES, "notes.txt": "no code"}.items()]
+        self.environment["PATH"] = f"{BUILD}/bin:{os.environ['PATH']}"
+        done = self.run_program(*hook["entry"].split(), *(name for name in names if re.search(hook["files"], name)),
+                                status=1)
+        self.assertRegex(done.stdout, r"^step.cu:3:.*global-bounds")
 
 
 class Installed(ProjectTest):

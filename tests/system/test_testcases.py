@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import CLANG, CLANG_FLAGS, PLUGIN, ROOT, ProjectTest, places
+from harness import CLANG, CLANG_FLAGS, CUDA_12, NEEDS_CUDA_12, PLUGIN, ROOT, ProjectTest, places
 
 TESTCASES = ROOT / "testcases"
 FILES = sorted(TESTCASES.glob("*/*.cu"))
@@ -33,14 +33,18 @@ def problems(file, findings):
 
 
 class Testcases(ProjectTest):
-    def test_the_command_finds_what_is_marked(self):
+    def test_the_command_finds_what_is_marked(self, *options):
         self.cuvet("check", "--arch", "sm_90", "--enable", OFF_BY_DEFAULT, "--root", ROOT, "--sarif", "all.sarif",
-                   *FILES, status=1)
+                   *options, *FILES, status=1)
         found = defaultdict(set)
         for rule, uri, line in places(self.sarif_run("all.sarif")):
             if rule != OFF_BY_DEFAULT or (ROOT / uri).parent.name == OFF_BY_DEFAULT:
                 found[ROOT / uri].add((rule, line))
         self.assertEqual([problem for file in FILES for problem in problems(file, found[file])], [])
+
+    @NEEDS_CUDA_12
+    def test_it_finds_the_same_with_cuda_12(self):
+        self.test_the_command_finds_what_is_marked("--cuda-path", CUDA_12)
 
     def test_an_also_mark_excuses_no_other_miss(self):
         file = self.write("a.cu", "// also: a-b\n// expect: a-b\n\n\n// expect: a-b\n")

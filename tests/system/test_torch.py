@@ -26,7 +26,7 @@ void f(torch::Tensor x) {
 
 def setUpModule():
     if not (INCLUDE / "ATen").is_dir():
-        raise unittest.SkipTest("PyTorch's headers are absent: run scripts/torch-headers, or set CUVET_TORCH_INCLUDE")
+        raise unittest.SkipTest("PyTorch's headers are absent: run scripts/extras, or set CUVET_TORCH_INCLUDE")
 
 
 class Extensions(ProjectTest):
