@@ -6,12 +6,8 @@
 #ifndef CUVET_IR_POOL_H
 #define CUVET_IR_POOL_H
 
+#include "ir/hash.h"
 #include "ir/ir.h"
-
-typedef struct {
-    struct IrPoolEntry *entries;
-    size_t count, capacity;
-} IrPoolTable;
 
 // Set the first group and zero the rest.
 typedef struct {
@@ -19,7 +15,8 @@ typedef struct {
     const char *(*move_file)(void *context, const char *); // gives the path to use for one in the text; may be NULL
     void *context;
 
-    IrPoolTable texts, slots, nodes;
+    Arena scratch; // for the tables
+    HashTable texts, slots, nodes;
     uint32_t unit, function; // counts of those that were begun
 } IrPool;
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_FILE_BYTES = 1 << 30, TEMPORARY_ATTEMPTS = 1000, WALK_DESCRIPTORS = 16 };
+enum { MAX_FILE_BYTES = 1 << 30, TEMPORARY_ATTEMPTS = 1000 };
 
 static char *read_all(Arena *arena, int descriptor, size_t *size_bytes)
 {
@@ -174,29 +173,6 @@ bool folder_make(const char *path, Error *error)
         failure = errno;
     arena_release(&scratch);
     return !failure || error_set(error, "cannot make the folder '%s': %s", path, strerror(failure));
-}
-
-char *folder_make_temporary(Arena *arena, Error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : P_tmpdir;
-    char *path = path_join(arena, path_resolve(arena, parent), "cuvet-XXXXXX");
-    if (mkdtemp(path))
-        return path;
-    error_set(error, "cannot make a folder in '%s': %s", parent, strerror(errno));
-    return NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    (void)remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path)
-{
-    nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
 }
 
 char *path_resolve(Arena *arena, const char *path)

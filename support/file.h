@@ -19,7 +19,7 @@ bool file_exists(const char *path);
 
 // Makes the folder and its parents; one that exists is fine.
 bool folder_make(const char *path, Error *error);
-// A new private folder under $TMPDIR, or NULL.
+// A new private folder under $TMPDIR, or NULL. An interrupt removes it.
 char *folder_make_temporary(Arena *arena, Error *error);
 // Removes the folder and what it holds, as far as it can. Links are not followed.
 void folder_remove(const char *path);

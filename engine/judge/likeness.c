@@ -28,7 +28,7 @@ static bool add_identity(Hasher *hasher, const void *thing)
     const bool is_new = !number;
     if (is_new) {
         number = ARENA_ARRAY(&hasher->arena, size_t, 1);
-        *number = hasher->numbers.count + 1;
+        *number = hasher->numbers.keys.count + 1;
         map_put(&hasher->arena, &hasher->numbers, thing, number);
     }
     add_number(hasher, *number);
@@ -95,8 +95,8 @@ uint64_t launch_likeness(Terms *terms, const Launch *launch, Space space)
     }
     for (size_t i = 0; i < launch->event_count; i++)
         add_event(&hasher, &launch->events[i], space);
-    for (size_t known = 0; known != hasher.numbers.count;) {
-        known = hasher.numbers.count;
+    for (size_t known = 0; known != hasher.numbers.keys.count;) {
+        known = hasher.numbers.keys.count;
         for (size_t i = 0; i < term_conjunct_count(launch->accepted); i++)
             if (shares_symbol(&hasher, terms, term_conjunct(launch->accepted, i)))
                 add_term(&hasher, term_conjunct(launch->accepted, i));

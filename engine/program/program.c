@@ -1,36 +1,42 @@
 #include "engine/program/program.h"
 #include "engine/program/graph.h"
 
-#include <search.h>
-#include <stdlib.h>
 #include <string.h>
 
-typedef struct hsearch_data Names;
+typedef struct {
+    const char *text;
+    void *meaning;
+} Name;
 
 struct Unit {
     const IrModule *module;
-    Names routines, variables;
+    HashTable routines, variables; // of Names
 };
 
-static void names_create(Names *names, size_t count)
+static HashEntry *names_entry(const HashTable *names, HashEntry *entry, const char *name, uint32_t hash)
 {
-    if (!hcreate_r(2 * count + 8, names))
-        abort();
+    while (entry->item && (entry->hash != hash || strcmp(((const Name *)entry->item)->text, name) != 0))
+        entry = hash_next(names, entry);
+    return entry;
 }
 
 // The slot of `name`, which starts as NULL.
-static void **names_slot(Names *names, const char *name)
+static void **names_slot(Arena *arena, HashTable *names, const char *name)
 {
-    ENTRY *entry;
-    if (!hsearch_r((ENTRY){(char *)name, NULL}, ENTER, &entry, names))
-        abort();
-    return &entry->data;
+    const uint32_t hash = hash_text(name, strlen(name));
+    HashEntry *entry = names_entry(names, hash_search(arena, names, hash), name, hash);
+    if (!entry->item)
+        hash_fill(names, entry, (HashEntry){arena_copy(arena, &(Name){name, NULL}, sizeof(Name)), hash, 0});
+    return &((Name *)entry->item)->meaning;
 }
 
-static void *names_find(Names *names, const char *name)
+static void *names_find(const HashTable *names, const char *name)
 {
-    ENTRY *entry;
-    return name && hsearch_r((ENTRY){(char *)name, NULL}, FIND, &entry, names) ? entry->data : NULL;
+    if (!name || !names->count)
+        return NULL;
+    const uint32_t hash = hash_text(name, strlen(name));
+    const Name *found = names_entry(names, hash_first(names, hash), name, hash)->item;
+    return found ? found->meaning : NULL;
 }
 
 static Routine *add_routine(Program *program, Unit *unit, const IrFunction *function)
@@ -48,12 +54,12 @@ static bool defines_otherwise(const Routine *routine, const IrFunction *function
 }
 
 // nvcc compiles each file's device code apart, so files may define one name differently. Each then means its own.
-static void declare_functions(Program *program, Unit *unit, Names *external)
+static void declare_functions(Program *program, Unit *unit, HashTable *external)
 {
     for (size_t i = 0; i < unit->module->functions.count; i++) {
         const IrFunction *function = unit->module->functions.items[i];
-        void **own = names_slot(&unit->routines, function->symbol);
-        void **shared = function->is_internal ? own : names_slot(external, function->symbol);
+        void **own = names_slot(&program->arena, &unit->routines, function->symbol);
+        void **shared = function->is_internal ? own : names_slot(&program->arena, external, function->symbol);
         if (*shared && defines_otherwise(*shared, function))
             shared = own;
         Routine *routine = *shared;
@@ -65,12 +71,12 @@ static void declare_functions(Program *program, Unit *unit, Names *external)
     }
 }
 
-static void declare_globals(Program *program, Unit *unit, Names *external)
+static void declare_globals(Program *program, Unit *unit, HashTable *external)
 {
     for (size_t i = 0; i < unit->module->globals.count; i++) {
         const IrGlobal *global = unit->module->globals.items[i];
-        void **own = names_slot(&unit->variables, global->symbol);
-        void **shared = global->is_internal ? own : names_slot(external, global->symbol);
+        void **own = names_slot(&program->arena, &unit->variables, global->symbol);
+        void **shared = global->is_internal ? own : names_slot(&program->arena, external, global->symbol);
         const IrGlobal *other = *shared ? ((Variable *)*shared)->global : NULL;
         if (other && other->is_defined && global->is_defined && global->storage != IR_IN_HOST && global->at.file &&
             (!range_equal(other->at, global->at) || other->size_bytes != global->size_bytes))
@@ -89,8 +95,8 @@ static void declare_globals(Program *program, Unit *unit, Names *external)
 static void resolve(Program *program, const Unit *unit, const IrNode *node)
 {
     if (node->op == IR_GLOBAL || node->op == IR_FUNCTION) {
-        const Names *names = node->op == IR_GLOBAL ? &unit->variables : &unit->routines;
-        map_put(&program->arena, &program->meanings, node, names_find((Names *)names, node->text));
+        const HashTable *names = node->op == IR_GLOBAL ? &unit->variables : &unit->routines;
+        map_put(&program->arena, &program->meanings, node, names_find(names, node->text));
     }
     for (size_t i = 0; i < node->count; i++)
         resolve(program, unit, node->operands[i]);
@@ -98,44 +104,31 @@ static void resolve(Program *program, const Unit *unit, const IrNode *node)
 
 static void group_kernels(Program *program)
 {
-    Names places = {0};
-    names_create(&places, program->routines.count);
+    HashTable places = {0};
     for (size_t i = 0; i < program->routines.count; i++) {
         Routine *routine = program->routines.items[i];
         const Range at = routine->function->at;
         if (!routine->function->is_kernel)
             continue;
-        void **first =
-            names_slot(&places, at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file)
-                                        : routine->function->symbol);
+        void **first = names_slot(&program->arena, &places,
+                                  at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file)
+                                          : routine->function->symbol);
         routine->first_alike = *first = *first ? *first : routine;
         routine->first_alike->instances++;
     }
-    hdestroy_r(&places);
 }
 
 void program_link(Program *program, const IrProgram *source, Modelled (*describe)(const char *name))
 {
     *program = (Program){0};
-    size_t function_count = 0, global_count = 0;
-    for (size_t i = 0; i < source->modules.count; i++) {
-        function_count += source->modules.items[i]->functions.count;
-        global_count += source->modules.items[i]->globals.count;
-    }
-    Names functions = {0}, globals = {0};
-    names_create(&functions, function_count);
-    names_create(&globals, global_count);
+    HashTable functions = {0}, globals = {0};
     for (size_t i = 0; i < source->modules.count; i++) {
         Unit *unit = ARENA_NEW(&program->arena, Unit);
         unit->module = source->modules.items[i];
-        names_create(&unit->routines, unit->module->functions.count);
-        names_create(&unit->variables, unit->module->globals.count);
         LIST_PUSH(&program->arena, program->units, unit);
         declare_functions(program, unit, &functions);
         declare_globals(program, unit, &globals);
     }
-    hdestroy_r(&functions);
-    hdestroy_r(&globals);
     for (size_t i = 0; i < program->variables.count; i++) {
         Variable *variable = program->variables.items[i];
         if (variable->global->initialiser) {
@@ -156,10 +149,6 @@ void program_link(Program *program, const IrProgram *source, Modelled (*describe
 
 void program_release(Program *program)
 {
-    for (size_t i = 0; i < program->units.count; i++) {
-        hdestroy_r(&program->units.items[i]->routines);
-        hdestroy_r(&program->units.items[i]->variables);
-    }
     arena_release(&program->arena);
 }
 

@@ -1,38 +1,30 @@
 #include "engine/term/map.h"
 
-#include <stdint.h>
-
-typedef struct MapEntry {
-    const void *key;
-    void *value;
-} MapEntry;
-
-static MapEntry *find(const Map *map, const void *key)
+static uint32_t hash_of(const void *key)
 {
-    size_t index = (size_t)((uintptr_t)key * 0x9e3779b97f4a7c15U >> 32);
-    for (;; index++) {
-        MapEntry *entry = &map->entries[index & (map->capacity - 1)];
-        if (!entry->key || entry->key == key)
-            return entry;
-    }
+    return (uint32_t)(hash_mix(0, (uintptr_t)key) >> 32);
+}
+
+static HashEntry *find(const Map *map, HashEntry *entry, const void *key)
+{
+    while (entry->item && entry->item != key)
+        entry = hash_next(&map->keys, entry);
+    return entry;
 }
 
 void *map_get(const Map *map, const void *key)
 {
-    return map->capacity ? find(map, key)->value : NULL;
+    const HashEntry *entry = map->keys.count ? find(map, hash_first(&map->keys, hash_of(key)), key) : NULL;
+    return entry && entry->item ? map->values.items[entry->tag] : NULL;
 }
 
 void map_put(Arena *arena, Map *map, const void *key, void *value)
 {
-    if (2 * map->count >= map->capacity) {
-        const Map old = *map;
-        map->capacity = old.capacity ? 4 * old.capacity : 16;
-        map->entries = ARENA_ARRAY(arena, MapEntry, map->capacity);
-        for (size_t i = 0; i < old.capacity; i++)
-            if (old.entries[i].key)
-                *find(map, old.entries[i].key) = old.entries[i];
+    HashEntry *entry = find(map, hash_search(arena, &map->keys, hash_of(key)), key);
+    if (entry->item) {
+        map->values.items[entry->tag] = value;
+        return;
     }
-    MapEntry *entry = find(map, key);
-    map->count += !entry->key;
-    *entry = (MapEntry){key, value};
+    hash_fill(&map->keys, entry, (HashEntry){key, hash_of(key), (uint32_t)map->values.count});
+    LIST_PUSH(arena, map->values, value);
 }

@@ -2,12 +2,12 @@
 #ifndef CUVET_ENGINE_MAP_H
 #define CUVET_ENGINE_MAP_H
 
-#include "ir/arena.h"
+#include "ir/hash.h"
 
 // A zeroed Map is empty.
 typedef struct {
-    struct MapEntry *entries;
-    size_t count, capacity;
+    HashTable keys; // tagged with their values' places
+    LIST(void *) values;
 } Map;
 
 // NULL when the key is absent.

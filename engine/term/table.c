@@ -3,18 +3,11 @@
 #include "engine/term/shape.h"
 #include "engine/term/walk.h"
 
-enum { FIRST_BUCKETS = 1024, MAX_DEPTH = 400 };
-
-// A search looks at no term whose hash differs.
-typedef struct Bucket {
-    uint32_t hash; // 0 when it is empty
-    uint32_t id;
-} Bucket;
+enum { MAX_DEPTH = 400 };
 
 void terms_init(Terms *terms, Arena *arena)
 {
-    *terms = (Terms){.arena = arena, .work_factor = 1, .bucket_count = FIRST_BUCKETS, .value_stamp = 1};
-    terms->buckets = ARENA_ARRAY(arena, Bucket, FIRST_BUCKETS);
+    *terms = (Terms){.arena = arena, .work_factor = 1, .value_stamp = 1};
     terms->zero = term_constant(terms, 0);
     terms->one = term_constant(terms, 1);
 }
@@ -80,19 +73,13 @@ Interval term_combine_ranges(const Term *term, const Interval *values)
 #undef OPERAND
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
-}
-
 static uint32_t shape_hash(const Term *shape)
 {
     const bool is_sum = shape->kind == TERM_SUM;
-    uint64_t hash = mix(mix(shape->kind, (uint64_t)shape->constant), is_sum ? 0 : (uintptr_t)shape->symbol);
+    uint64_t hash = hash_mix(hash_mix(shape->kind, (uint64_t)shape->constant), is_sum ? 0 : (uintptr_t)shape->symbol);
     for (size_t i = 0; i < shape->count; i++)
-        hash = mix(hash, shape->operands[i]->id + (is_sum ? (uint64_t)shape->coefficients[i] << 24 : 0));
-    return (uint32_t)(hash >> 32) | 1U << 31;
+        hash = hash_mix(hash, shape->operands[i]->id + (is_sum ? (uint64_t)shape->coefficients[i] << 24 : 0));
+    return (uint32_t)(hash >> 32);
 }
 
 static bool same_shape(const Term *a, const Term *b)
@@ -106,27 +93,6 @@ static bool same_shape(const Term *a, const Term *b)
     return true;
 }
 
-static Bucket *next_bucket(const Terms *terms, const Bucket *bucket)
-{
-    return &terms->buckets[(size_t)(bucket - terms->buckets + 1) & (terms->bucket_count - 1)];
-}
-
-static void grow(Terms *terms)
-{
-    const Bucket *old = terms->buckets;
-    const size_t old_count = terms->bucket_count;
-    terms->bucket_count *= 4;
-    terms->buckets = ARENA_ARRAY(terms->arena, Bucket, terms->bucket_count);
-    for (size_t i = 0; i < old_count; i++) {
-        if (!old[i].hash)
-            continue;
-        Bucket *bucket = &terms->buckets[old[i].hash & (terms->bucket_count - 1)];
-        while (bucket->hash)
-            bucket = next_bucket(terms, bucket);
-        *bucket = old[i];
-    }
-}
-
 Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Term *const *operands,
                   const Wide *coefficients, size_t count)
 {
@@ -136,10 +102,10 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
         shape.coefficients = (Wide *)coefficients;
     const uint32_t hash = shape_hash(&shape);
     terms->work += 1 + count / 2;
-    Bucket *bucket = &terms->buckets[hash & (terms->bucket_count - 1)];
-    for (; bucket->hash; bucket = next_bucket(terms, bucket))
-        if (bucket->hash == hash && same_shape(terms->all.items[bucket->id], &shape))
-            return terms->all.items[bucket->id];
+    HashEntry *entry = hash_search(terms->arena, &terms->unique, hash);
+    for (; entry->item; entry = hash_next(&terms->unique, entry))
+        if (entry->hash == hash && same_shape(entry->item, &shape))
+            return (Term *)entry->item;
 
     shape.range = term_combine_ranges(&shape, NULL);
     if (kind != TERM_CONSTANT && interval_is_point(shape.range))
@@ -152,7 +118,7 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
     }
     if (symbol) {
         shape.depends |= symbol->open_if_fixed && !(shape.depends & ~SYMBOL_OPEN) ? SYMBOL_OPEN : symbol->kind;
-        shape.signature |= (uint64_t)1 << mix(0, terms->all.count) % 64;
+        shape.signature |= (uint64_t)1 << hash_mix(0, terms->all.count) % 64;
     }
     // Walks over terms recurse. Conditions stay as they are, so that one always equals itself.
     if (shape.depth > MAX_DEPTH && kind < TERM_AT_MOST_ZERO)
@@ -164,9 +130,7 @@ Term *term_intern(Terms *terms, TermKind kind, Wide constant, Symbol *symbol, Te
     if (coefficients)
         term->coefficients = arena_copy(terms->arena, coefficients, count * sizeof(Wide));
     LIST_PUSH(terms->arena, terms->all, term);
-    *bucket = (Bucket){hash, term->id};
-    if (3 * terms->all.count > 2 * terms->bucket_count)
-        grow(terms);
+    hash_fill(&terms->unique, entry, (HashEntry){term, hash, 0});
     return term;
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/term/interval.h"
 #include "ir/arena.h"
+#include "ir/hash.h"
 
 // Who chooses a symbol's value decides whether a witness may rest on it.
 typedef enum {
@@ -98,8 +99,7 @@ typedef LIST(Term *) TermList;
 // Owns terms through its arena. `context` lists the thread and iteration symbols that a new unknown may depend on.
 typedef struct {
     Arena *arena;
-    struct Bucket *buckets;
-    size_t bucket_count;
+    HashTable unique;
     TermList all;          // by id
     LIST(Interval) values; // under the current assignment
     uint32_t stamp, value_stamp;

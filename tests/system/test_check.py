@@ -253,6 +253,16 @@ class Trouble(ProjectTest):
         self.assertGreater(kills, 0)
         self.assertEqual((running.returncode, log.read_text()), (1, whole))
 
+    def test_an_interrupt_leaves_no_temporary_folder(self):
+        self.write("a.cu", TAIL)
+        self.write("clang++", '#!/bin/sh\nls "$TMPDIR" >seen\nkill -$SIGNAL $PPID\nsleep 100\n').chmod(0o755)
+        (self.folder / "tmp").mkdir()
+        for ending in signal.SIGTERM, signal.SIGHUP:
+            self.environment.update(TMPDIR=str(self.folder / "tmp"), SIGNAL=str(int(ending)))
+            self.cuvet("check", "a.cu", "--clang", "./clang++", status=-ending)
+            self.assertRegex((self.folder / "seen").read_text(), "^cuvet-")
+            self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
     def test_output_is_the_same_for_any_jobs_order_or_cache(self):
         self.write("kernel.cuh", TAIL.split("int main")[0])
         program = '#include "kernel.cuh"\nint main' + TAIL.split("int main")[1]
