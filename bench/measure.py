@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ class Cost:
     mebibytes: float
     status: int
     output: str
+    clock_seconds: float
 
     @property
     def results(self) -> str:
@@ -35,12 +37,13 @@ class Cost:
 def measure(argv: Argv, folder: Path | str | None = None, allowed: Sequence[int] | None = (0,)) -> Cost:
     """Fails unless the exit status is `allowed`; None allows any."""
     with tempfile.TemporaryFile() as output:
+        start = time.monotonic()
         process = subprocess.Popen(argv, cwd=folder, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         cost = Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, process.returncode,
-                    output.read().decode(errors="replace"))
+                    output.read().decode(errors="replace"), time.monotonic() - start)
     if allowed is not None and cost.status not in allowed:
         raise RuntimeError(f"{' '.join(map(str, argv))} exited with {cost.status}:\n{cost.output}")
     return cost
