@@ -111,7 +111,7 @@ class Bench:
         pairs = [(self.best_of(lambda: self.check_anew({file.name: file.read_text()})).seconds,
                   measure([*linter, file, "--", *self.flags, "--cuda-device-only"], allowed=(0, 1)).seconds)
                  for file in self.files]
-        ours, theirs = map(statistics.median, zip(*pairs))
+        ours, theirs = (statistics.median(pair[side] for pair in pairs) for side in (0, 1))
         yield faster("check, median small file", "clang-tidy", 8, ours, theirs, self.check(*self.files).results)
 
     def edited(self, entries: list[Entry], cache: str) -> Cost:

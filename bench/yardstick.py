@@ -128,7 +128,7 @@ def main() -> int:
                 print(f"{database}: error: {error}", file=sys.stderr)
                 return 2
     if tally:
-        columns = {"planted": "Planted", "default": "Found", **({"latent": "With `--latent`"} if options.latent else {})}
+        columns = {"planted": "Planted", "default": "Found"} | ({"latent": "With `--latent`"} if options.latent else {})
         print("\n| Fault |", " | ".join(columns.values()), "|\n" + "|---" * (len(columns) + 1) + "|")
         for kind in (kind for kind in (*KINDS, "all") if tally[kind, "planted"]):
             print(f"| {kind} |", " | ".join(str(tally[kind, column]) for column in columns), "|")

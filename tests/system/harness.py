@@ -14,7 +14,8 @@ BUILD = Path(os.environ.get("CUVET_BUILD", ROOT / "build")).resolve()
 CUVET = BUILD / "bin" / "cuvet"
 PLUGIN = BUILD / "lib" / "libcuvet.so"
 CLANG = shutil.which("clang++-22") or "clang++"
-CUDA = Path(os.environ.get("CUDA_HOME") or Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve().parents[1])
+NVCC = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc")
+CUDA = Path(os.environ.get("CUDA_HOME") or NVCC.resolve().parents[1])
 CUDA_12 = Path(os.environ.get("CUVET_CUDA_12", ROOT / "build-cuda12"))
 NEEDS_CUDA_12 = unittest.skipUnless((CUDA_12 / "bin/nvcc").exists(), "needs CUDA 12.4: run scripts/extras")
 CLANG_FLAGS = ["-std=c++17", f"--cuda-path={CUDA}", f"-isystem{CUDA}/include/cccl", "-Wno-unknown-cuda-version"]

@@ -68,7 +68,7 @@ class Recorded(ProjectTest):
         self.record_and_check(".")
 
     def test_find_cuda(self):
-        self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(old CXX)\nfind_package(CUDA REQUIRED)\n"
-                                     "cuda_add_executable(simulate main.cu step.cu)\n")
+        self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(old CXX)\n"
+                                     "find_package(CUDA REQUIRED)\ncuda_add_executable(simulate main.cu step.cu)\n")
         self.run_program("cmake", "-B", "build", "-G", "Unix Makefiles", f"-DCUDA_TOOLKIT_ROOT_DIR={CUDA}")
         self.record_and_check("build")
