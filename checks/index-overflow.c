@@ -54,7 +54,7 @@ static bool scales_a_datum(Terms *terms, Term *exact)
 {
     TermList products = {0};
     term_collect(terms, exact, TERM_PRODUCT, SYMBOL_DATA, &products);
-    return products.count && products.items[0]->depends & SYMBOL_INPUT;
+    return products.count && products.items[0]->depends & (SYMBOL_INPUT | SYMBOL_OPEN);
 }
 
 // An overflow that only follows from another is not one more fault.
@@ -83,22 +83,25 @@ static bool check_wraps(Pass *pass, const Event *event, const Wrap *wrap, bool i
     const bool is_undefined = node->type.kind == IR_SIGNED && node->op != IR_CONVERT;
     if (node->op == IR_CONVERT && (node->type.size_bytes < 4 || (is_size && node->operands[0]->type.size_bytes < 8)))
         return false;
-    if (!is_undefined && !is_size) {
-        if (!object || !object->size)
-            return false;
-        fault = term_and(terms, fault, term_lt(terms, wrap->exact, object->size));
-    }
-    const bool is_from_table =
-        !is_size && object && object->tensor && object->size && scales_a_datum(terms, wrap->exact);
-    if (is_from_table)
-        fault = term_all(terms,
-                         (Term *[]){fault, term_le(terms, terms->zero, wrap->exact),
-                                    term_lt(terms, wrap->exact, object->tensor->count)},
-                         3);
+    const Tensor *tensor = !is_size && object && object->size ? object->tensor : NULL;
+    const bool is_from_table = tensor && scales_a_datum(terms, wrap->exact);
+    if (!node->at.file || (!is_undefined && !is_size && (!object || !object->size)))
+        return false;
     if (pass_has_tensors(pass))
         fault = term_and(terms, fault, operands_fit(terms, wrap->exact));
-    const Witness *witness =
-        node->at.file ? pass_witness(pass, event, fault, is_from_table ? FAULT_TABLE_LIMIT : FAULT_LIMIT) : NULL;
+    Term *is_element =
+        tensor ? term_and(terms, term_le(terms, terms->zero, wrap->exact), term_lt(terms, wrap->exact, tensor->count))
+               : terms->zero;
+    const Witness *witness = NULL;
+    if (!is_from_table && !(tensor && wrap->exact->depends & SYMBOL_OPEN && !pass_wants_latent(pass))) {
+        Term *makes_sense = is_undefined || is_size ? terms->one : term_lt(terms, wrap->exact, object->size);
+        witness = pass_witness(pass, event, term_and(terms, fault, makes_sense), FAULT_LIMIT);
+        // The bytes of an element may be the caller's to choose, but their count is not.
+        is_element = is_undefined || !tensor || term_is_constant(tensor->element_bytes) ? terms->zero : is_element;
+    }
+    if (!witness)
+        witness = pass_witness(pass, event, term_and(terms, fault, is_element),
+                               is_from_table ? FAULT_TABLE_LIMIT : FAULT_LIMIT);
     if (witness)
         report(pass, event, wrap, witness, use);
     return witness;

@@ -39,7 +39,9 @@ static bool check_shape(Pass *pass, const Event *event, FaultKind kind)
         if (!witness)
             continue;
         const int64_t value = witness_int(pass, witness, sizes[i].value);
-        pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, event->site.at, 0),
+        // One early return mends all launches of a function that is given an empty tensor.
+        const Range mistake = !value && pass_has_tensors(pass) ? pass_trace(pass)->entry->at : event->site.at;
+        pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, mistake, 0),
                     "'%s' cannot start: %s is %" PRId64 "; %s allows 1 to %" PRId64, launch->kernel->name,
                     sizes[i].name, value, sizes[i].limiter, sizes[i].most);
         explain_limit(pass, event, sizes[i].name, value, sizes[i].most);

@@ -70,6 +70,8 @@ static void print_undecided(const TextOutput *output, const Log *log)
     for (size_t i = 0; i < log->results.accesses.count; i++)
         if (log->results.accesses.items[i].verdict == ACCESS_UNDECIDED)
             LIST_PUSH(arena, undecided, log->results.accesses.items[i]);
+    if (!undecided.count)
+        return;
     LIST_SORT_UNIQUE(undecided, by_cause, by_cause);
     LIST(Cause) causes = {0};
     for (size_t first = 0, end = 0; first < undecided.count; first = end) {
@@ -78,7 +80,7 @@ static void print_undecided(const TextOutput *output, const Log *log)
         LIST_PUSH(arena, causes, (Cause){undecided.items + first, end - first});
     }
     LIST_SORT_UNIQUE(causes, largest_first, largest_first);
-    for (size_t i = 0; i < causes.count; i++)
+    for (size_t i = 0; causes.items && i < causes.count; i++)
         print_cause(output, causes.items[i]);
 }
 

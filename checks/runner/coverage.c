@@ -47,8 +47,8 @@ static Tally *tally_for(Pass *pass, const Tally *like)
     Tally *tally = find(pass, like, &key);
     if (!tally) {
         tally = arena_copy(&pass->arena, like, sizeof *like);
-        map_put(&pass->arena, &pass->coverage.by_key, (const void *)(uintptr_t)key,
-                tally); // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        map_put(&pass->arena, &pass->coverage.by_key, (const void *)(uintptr_t)key, tally);
         LIST_PUSH(&pass->arena, pass->coverage.tallies, tally);
     }
     return tally;

@@ -48,11 +48,15 @@ Term *tensors_fit(Pass *pass, const Shapes *shapes, Wide most)
     return fit;
 }
 
+static Wide most_elements(const Pass *pass)
+{
+    return pass->options->max_tensor_elements ? pass->options->max_tensor_elements : DEFAULT_MOST_ELEMENTS;
+}
+
 static Term *ordinary_shapes(Pass *pass, const Shapes *shapes, FaultKind kind)
 {
     Terms *terms = pass_terms(pass);
-    const Wide ceiling =
-        pass->options->max_tensor_elements ? pass->options->max_tensor_elements : DEFAULT_MOST_ELEMENTS;
+    const Wide ceiling = most_elements(pass);
     Term *ordinary = tensors_fit(
         pass, shapes, kind == FAULT_LIMIT || kind == FAULT_TABLE_LIMIT ? ceiling : wide_min(ceiling, MODEST_COUNT));
     for (size_t i = 0; i < shapes->tensors.count; i++)
@@ -65,6 +69,23 @@ static Term *ordinary_shapes(Pass *pass, const Shapes *shapes, FaultKind kind)
             ordinary = term_and(terms, ordinary, term_within(terms, size, usual));
         }
     return ordinary;
+}
+
+// Nobody has billions of rows of a few elements each.
+static Term *rows_are_usual(Terms *terms, Term *fault)
+{
+    enum { NARROWEST_ROW = 8 };
+    TermList quotients = {0};
+    Term *usual = terms->one;
+    term_collect(terms, fault, TERM_DIV, SYMBOL_INPUT, &quotients);
+    for (size_t i = 0; i < quotients.count; i++) {
+        Term *rows = quotients.items[i], *width = rows->operands[1];
+        if (rows->depends == SYMBOL_INPUT && !term_is_constant(width))
+            usual = term_and(terms, usual,
+                             term_or(terms, term_le(terms, term_constant(terms, NARROWEST_ROW), width),
+                                     term_le(terms, rows, term_constant(terms, MODEST_COUNT))));
+    }
+    return usual;
 }
 
 static bool is_read(const Settled *owner, const Term *symbol)
@@ -185,6 +206,37 @@ static void leave_absence_to_user(Terms *terms, const Event *event, Term *fault,
     }
 }
 
+static bool is_number_argument(const Pass *pass, const Term *symbol)
+{
+    const IrFunction *entry = pass->trace->entry;
+    for (size_t i = 0; i < entry->parameter_count && !symbol->count && symbol->range.high > 1; i++)
+        if (symbol->symbol->name && entry->slots[i].name == symbol->symbol->name)
+            return !entry->slots[i].by_address && entry->slots[i].type.kind != IR_POINTER;
+    return false;
+}
+
+// A head's size or a group's is a tensor's dimension that came as a number. Kept modest, it wraps an index only
+// together with a large tensor.
+static void leave_numbers_to_user(Pass *pass, Term *fault, Bindings *bindings)
+{
+    static const Ordinary modest = {.unchecked = {16, 1024}, .checked = {1, 1024}, .reaches_limits = true};
+    Terms *terms = pass_terms(pass);
+    const TermList open = term_symbols(terms, fault, SYMBOL_OPEN);
+    for (size_t i = 0; i < open.count; i++) {
+        if (!is_number_argument(pass, open.items[i]))
+            continue;
+        Term *chosen = term_variable(terms, SYMBOL_INPUT, open.items[i]->range, open.items[i]->symbol->name);
+        chosen->symbol->ordinary = &modest;
+        LIST_PUSH(terms->arena, *bindings, (Binding){open.items[i], chosen});
+    }
+}
+
+static bool wraps_an_index(const Event *event, FaultKind kind)
+{
+    return (kind == FAULT_LIMIT || kind == FAULT_TABLE_LIMIT) && event->kind == EVENT_ACCESS && event->region.object &&
+           event->region.object->tensor;
+}
+
 static void add_values(Terms *terms, Witness *witness, const Bindings *bindings)
 {
     for (size_t i = 0; i < bindings->count; i++) {
@@ -193,25 +245,32 @@ static void add_values(Terms *terms, Witness *witness, const Bindings *bindings)
     }
 }
 
-Witness tensors_ask(Pass *pass, const Event *event, Query query)
+static bool is_about_buffer(FaultKind kind)
+{
+    return kind == FAULT_BUFFER_BOUNDS || kind == FAULT_FAR_BOUNDS;
+}
+
+static Witness ask_with(Pass *pass, const Event *event, Query query, ShapesMode mode)
 {
     Terms *terms = pass_terms(pass);
-    if (solver_refutes_at_a_glance(pass->solver, query.path, query.fault))
-        return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
-    const bool leaves_buffer = query.kind == FAULT_BUFFER_BOUNDS || query.kind == FAULT_FAR_BOUNDS;
+    const bool leaves_buffer = is_about_buffer(query.kind);
     const bool is_about_extent = query.size && (leaves_buffer || query.kind == FAULT_ARRAY_BOUNDS);
-    const Shapes *shapes = pass_shapes(pass, event,
-                                       query.kind == FAULT_LAYOUT ? SHAPES_ANY_LAYOUT
-                                       : leaves_buffer            ? SHAPES_ROOMY
-                                                                  : SHAPES_PLAIN);
+    const Shapes *shapes = pass_shapes(pass, event, mode);
     const Settled *accessed = event->region.object ? shapes_find(shapes, event->region.object->tensor) : NULL;
     if (leaves_buffer && accessed && accessed->is_strided)
         return (Witness){.outcome = OUTCOME_UNDECIDED};
     const bool is_chosen = query.fault->depends & SYMBOL_INPUT;
     Term *ordinary = ordinary_shapes(pass, shapes, query.kind);
     Bindings duties = leave_to_caller(pass, event, shapes, is_about_extent);
+    if (query.kind == FAULT_LIMIT && !query.seeks_latent)
+        ordinary = term_and(terms, ordinary, rows_are_usual(terms, query.fault));
     if (query.kind == FAULT_NULL)
         leave_absence_to_user(terms, event, query.fault, &duties);
+    if (wraps_an_index(event, query.kind) && query.fault->depends & SYMBOL_OPEN && !query.seeks_latent) {
+        leave_numbers_to_user(pass, query.fault, &duties);
+        Term *count = event->region.object->tensor->count;
+        ordinary = term_and(terms, ordinary, term_le(terms, count, term_constant(terms, most_elements(pass))));
+    }
     query.path = term_and(terms, query.path, ordinary);
     query.host_path = term_and(terms, query.host_path, ordinary);
     Term **const places[] = {&query.fault, &query.path,   &query.host_path,    &query.earlier_path,
@@ -226,6 +285,34 @@ Witness tensors_ask(Pass *pass, const Event *event, Query query)
     add_values(terms, &witness, &duties);
     add_values(terms, &witness, &shapes->bindings);
     return witness;
+}
+
+// Whether a tensor could be larger, or have larger strides, with one more dimension.
+static bool gains_by_depth(Pass *pass, const Event *event)
+{
+    const Shapes *shapes = pass_shapes(pass, event, SHAPES_PLAIN);
+    for (size_t i = 0; i < shapes->tensors.count; i++) {
+        const Settled *settled = &shapes->tensors.items[i];
+        if (settled->rank_is_assumed &&
+            (settled->tensor->use.strides ||
+             (settled->rank == 1 && term_mentions(pass_terms(pass), event->path, settled->tensor->sizes.front[0]))))
+            return true;
+    }
+    return false;
+}
+
+Witness tensors_ask(Pass *pass, const Event *event, Query query)
+{
+    if (solver_refutes_at_a_glance(pass->solver, query.path, query.fault))
+        return (Witness){.outcome = OUTCOME_IMPOSSIBLE};
+    const Witness witness = ask_with(pass, event, query,
+                                     query.kind == FAULT_LAYOUT    ? SHAPES_ANY_LAYOUT
+                                     : is_about_buffer(query.kind) ? SHAPES_ROOMY
+                                                                   : SHAPES_PLAIN);
+    return witness.outcome < OUTCOME_LATENT && (query.kind == FAULT_LIMIT || query.kind == FAULT_TABLE_LIMIT) &&
+                   gains_by_depth(pass, event)
+               ? ask_with(pass, event, query, SHAPES_DEEP)
+               : witness;
 }
 
 static bool bears_on(Terms *terms, const Tensor *tensor, Term *term)
@@ -250,7 +337,7 @@ static const char *describe_tensor(Pass *pass, const Event *event, const Tensor 
 {
     const Settled *settled = shapes_find(pass_shapes(pass, event, SHAPES_PLAIN), tensor);
     const bool is_open = settled && settled->rank_is_assumed && tensor->use.front_count && !tensor->use.back_count &&
-                         !tensor->use.count && !tensor->use.rank;
+                         !tensor->use.count && !tensor->use.rank && !tensor->use.strides;
     const int64_t rank = is_open ? tensor->use.front_count : witness_int(pass, pass->witness, tensor->rank);
     const char *text = "";
     for (int64_t i = 0; i < rank && i < TENSOR_MAX_RANK; i++)

@@ -209,7 +209,10 @@ static void run_tasks(FrontRun *run, Tasks tasks)
     // An error in PyTorch's headers costs a file that parses them itself only the function that holds it.
     for (size_t i = 0; i < left.count; i++) {
         Task *task = left.items[i];
-        if (task->prelude && task->prelude->problem && (task->prelude = prelude_of(run, task->unit, NULL)))
+        if (!task->prelude || !task->prelude->problem)
+            continue;
+        task->prelude = prelude_of(run, task->unit, NULL);
+        if (task->prelude)
             task->prelude->is_wanted = true;
     }
     preludes_prepare(run);

@@ -71,7 +71,7 @@ static bool check_toolchain(Arena *arena, Analysis *analysis)
 
 static void check_extras(Arena *arena)
 {
-    const char *python = getenv("PYTHON") && *getenv("PYTHON") ? getenv("PYTHON") : "python3";
+    const char *named = getenv("PYTHON"), *python = named && *named ? named : "python3";
     const struct {
         const char *what, *argv[4], *word, *use;
     } extras[] = {

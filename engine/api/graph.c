@@ -6,6 +6,8 @@
 #include "engine/memory/memory.h"
 #include "engine/memory/state.h"
 
+#include <string.h>
+
 // The host's events between the start and the end of a capture.
 typedef struct Graph {
     LIST(Event) events;
@@ -27,13 +29,21 @@ static Value new_handle(Machine *machine, const ApiCall *call, size_t position, 
     return api_success(machine, call);
 }
 
+static bool is_memory_node(const Event *event)
+{
+    const Object *object = event->region.object;
+    return (event->kind == EVENT_ALLOCATION || event->kind == EVENT_RELEASE) && object && object->storage->freed &&
+           object->space == SPACE_GLOBAL && strstr(event->api, "Async");
+}
+
 static Value end_capture(Machine *machine, const ApiCall *call)
 {
     Graph *graph = ARENA_NEW(machine->arena, Graph);
     machine->device.is_capturing = false;
     for (size_t i = machine->device.capture_start; i < machine->events.count; i++) {
         const Event *event = &machine->events.items[i];
-        if (!event->on_device && (event->kind == EVENT_LAUNCH || event->kind == EVENT_TRANSFER))
+        if (!event->on_device &&
+            (event->kind == EVENT_LAUNCH || event->kind == EVENT_TRANSFER || is_memory_node(event)))
             LIST_PUSH(machine->arena, graph->events, *event);
     }
     LIST_PUSH(machine->arena, machine->device.graphs, graph);
@@ -89,11 +99,23 @@ static void repeat(Machine *machine, const Event *event)
     machine->world->state = before;
 }
 
+// Each run of a graph allocates and frees again, at the same addresses.
+static void renew(Machine *machine, const Event *event)
+{
+    Object *freed = event->region.object->storage->freed;
+    Term *when = state_decide(machine->world, event->path);
+    ghost_set(machine->world, freed,
+              term_choice(machine->terms, when, term_constant(machine->terms, event->kind == EVENT_RELEASE),
+                          ghost_get(machine->world, freed)));
+}
+
 static Value replay(Machine *machine, const ApiCall *call)
 {
     const Graph *graph = graph_of(machine, call, 0);
     for (size_t i = 0; graph && i < graph->events.count; i++) {
-        if (!machine->world->probing)
+        if (is_memory_node(&graph->events.items[i]))
+            renew(machine, &graph->events.items[i]);
+        else if (!machine->world->probing)
             repeat(machine, &graph->events.items[i]);
         forget_writes(machine, &graph->events.items[i]);
     }

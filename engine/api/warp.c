@@ -135,8 +135,8 @@ Value warp_describe_shuffle(Machine *machine, const ApiCall *call, Value result)
         machine->loops.part_shuffles += is_in_part(machine, call);
     if (exchange && call->count == first + WIDTH + 1)
         exchange->width = call->arguments[first + WIDTH].bits;
-    if (exchange && exchange->width && !first && term_is_constant(exchange->width) && exchange->width->constant > 0 &&
-        GPU_WARP_THREADS % exchange->width->constant == 0 &&
+    if (machine->thread && exchange && exchange->width && !first && term_is_constant(exchange->width) &&
+        exchange->width->constant > 0 && GPU_WARP_THREADS % exchange->width->constant == 0 &&
         !(call->arguments[SOURCE].bits->depends & ~SYMBOLS_KNOWN)) {
         const Launch *launch = machine->thread->launch;
         Term *lane = lanes_own(terms, launch), *earlier = call->arguments[VALUE].marks->stray;

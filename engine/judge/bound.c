@@ -206,10 +206,12 @@ static Term *exact_quotient(Terms *terms, Term *dividend, Term *divisor)
     for (size_t step = 0; parts.count && step < MAX_REWRITES && !term_is_false(dividend); step++) {
         sum_of(&rest, dividend);
         Term *part = NULL;
-        for (size_t i = 0; i < rest.count && !part; i++)
-            if (rest.coefficients[i] % parts.coefficients[0] == 0 &&
-                (part = quotient_of(terms, rest.atoms[i], parts.atoms[0])))
+        for (size_t i = 0; i < rest.count && !part; i++) {
+            if (rest.coefficients[i] % parts.coefficients[0] == 0)
+                part = quotient_of(terms, rest.atoms[i], parts.atoms[0]);
+            if (part)
                 part = term_times(terms, part, rest.coefficients[i] / parts.coefficients[0]);
+        }
         if (!part)
             break;
         quotient = term_add(terms, quotient, part);
@@ -276,10 +278,12 @@ static Term *bound_factor(Bounding *bounding, Term *atom, bool above)
     const Wide edge = above ? atom->range.high : atom->range.low;
     if (!above && atom->kind != TERM_MAX && looks_natural(bounding, atom))
         return term_constant(terms, wide_max(edge, 0));
-    if (atom->kind == TERM_DIV && bound_is_named(bounding, b) && (found = bound(bounding, a)))
-        return plain_quotient(terms, found, b);
-    if (atom->kind == TERM_MOD && above && (found = bound(bounding, b)))
-        return term_plus(terms, found, -1);
+    if (atom->kind == TERM_DIV && bound_is_named(bounding, b))
+        found = bound(bounding, a);
+    else if (atom->kind == TERM_MOD && above)
+        found = bound(bounding, b);
+    if (found)
+        return atom->kind == TERM_DIV ? plain_quotient(terms, found, b) : term_plus(terms, found, -1);
     if (atom->kind == TERM_MIN || atom->kind == TERM_MAX) {
         Term *first = bound(bounding, a), *second = bound(bounding, b);
         found = first && second ? (atom->kind == TERM_MIN ? term_min : term_max)(terms, first, second)

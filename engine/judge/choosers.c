@@ -18,8 +18,7 @@ static const Policy policies[FAULT_KIND_COUNT] = {
     // A caller may pad its buffer, which the question cannot say.
     [FAULT_SURPLUS_THREAD] = {.best = OUTCOME_LATENT},
     [FAULT_LIMIT] = {OUTCOME_CERTAIN, .is_past_limit = true},
-    [FAULT_TABLE_LIMIT] = {OUTCOME_POSSIBLE, .data_picks_branches = true, .data_picks_fault = true,
-                           .is_past_limit = true},
+    [FAULT_TABLE_LIMIT] = {OUTCOME_POSSIBLE, ANY_DATA, .is_past_limit = true},
     [FAULT_NO_WORK] = {OUTCOME_POSSIBLE, .is_past_limit = true},
     [FAULT_LAYOUT] = {OUTCOME_POSSIBLE, .data_picks_branches = true},
     [FAULT_IN_CODE] = {OUTCOME_CERTAIN, .data_picks_branches = true, .caller_picks_lost = true},

@@ -82,6 +82,39 @@ static TermList factors_of(Terms *terms, const Query *query, Term *formula)
     return factors;
 }
 
+static bool try_sample(Solver *solver, const Query *query, const Parts *parts, Bindings sample, const Bindings *given,
+                       Witness *witness)
+{
+    const Parts fixed = parts_substitute(solver->terms, parts, &sample);
+    for (size_t i = 0; i < given->count; i++)
+        LIST_PUSH(solver->terms->arena, sample, given->items[i]);
+    return witness_find(solver, query, &fixed, &sample, witness);
+}
+
+// Round numbers that are all alike stay below every limit, so each factor in turn is made the large one.
+static bool try_one_large(Solver *solver, const Query *query, const Parts *parts, const TermList *factors,
+                          const Bindings *given, Witness *witness)
+{
+    enum { MAX_FACTORS = 6, MAX_FAILURES = 2 };
+    static const struct {
+        int small, large_bits;
+    } shapes[] = {{1024, 33}, {1024, 23}, {64, 21}, {64, 15}};
+    Terms *terms = solver->terms;
+    const size_t failures = solver->smt_failures;
+    for (size_t round = 0; round < COUNT(shapes) && factors->count <= MAX_FACTORS; round++)
+        for (size_t large = 0; large < factors->count && solver->smt_failures < failures + MAX_FAILURES; large++) {
+            const Wide value = (Wide)1 << shapes[round].large_bits;
+            if (value > factors->items[large]->range.high)
+                continue;
+            Bindings sample = {0};
+            for (size_t i = 0; i < factors->count; i++)
+                bind_symbol(terms, &sample, factors->items[i], i == large ? value : shapes[round].small);
+            if (try_sample(solver, query, parts, sample, given, witness))
+                return true;
+        }
+    return false;
+}
+
 // Solvers rarely decide products, but a round number for each factor leaves them a linear question.
 bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts, const Bindings *given,
                          Witness *witness)
@@ -89,17 +122,18 @@ bool inputs_find_witness(Solver *solver, const Query *query, const Parts *parts,
     static const int round_numbers[][2] = {{1000, 1000}, {1024, 1024}, {1000, 100}, {100, 1000},
                                            {100, 100},   {64, 64},     {3, 3}};
     Terms *terms = solver->terms;
-    const TermList factors = factors_of(terms, query, term_and(terms, parts->device, parts->host));
+    Term *core = term_and(terms, parts->device, parts->host);
+    const TermList factors = factors_of(terms, query, core);
     const size_t failures = solver->smt_failures;
     for (size_t round = 0; round < COUNT(round_numbers) && factors.count && solver->smt_failures == failures; round++) {
         Bindings sample = {0};
         for (size_t i = 0; i < factors.count; i++)
             bind_symbol(terms, &sample, factors.items[i], round_numbers[round][i % 2]);
-        const Parts fixed = parts_substitute(terms, parts, &sample);
-        for (size_t i = 0; i < given->count; i++)
-            LIST_PUSH(terms->arena, sample, given->items[i]);
-        if (witness_find(solver, query, &fixed, &sample, witness))
+        if (try_sample(solver, query, parts, sample, given, witness))
             return true;
     }
-    return solver->smt_failures == failures && witness_find(solver, query, parts, given, witness);
+    if (solver->smt_failures == failures && witness_find(solver, query, parts, given, witness))
+        return true;
+    return solver->smt_failures != failures && policy_of(query->kind)->is_past_limit &&
+           inputs_reach_limits(terms, core) && try_one_large(solver, query, parts, &factors, given, witness);
 }

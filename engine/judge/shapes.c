@@ -162,8 +162,9 @@ static void solve_equations(Settling *settling)
 static int natural_rank(const TensorUse *use, ShapesMode mode)
 {
     const int front = use->front_count, back = use->back_count;
-    const int rank = back ? (front ? front : 1) + back : front + (front && mode == SHAPES_ROOMY);
-    const int least = mode == SHAPES_ANY_LAYOUT ? 2 : 1;
+    const bool has_more = mode == SHAPES_ROOMY || (mode == SHAPES_DEEP && use->strides);
+    const int rank = back ? (front ? front : 1) + back : front + (front && has_more);
+    const int least = mode == SHAPES_ANY_LAYOUT || mode == SHAPES_DEEP ? 2 : 1;
     return rank < least ? least : rank;
 }
 
@@ -183,7 +184,7 @@ static void choose_rank(Settling *settling, Settled *settled, ShapesMode mode)
     settled->rank_is_assumed = accepted > 1;
 }
 
-static void bind_sizes(Settling *settling, const Settled *settled)
+static void bind_sizes(Settling *settling, const Settled *settled, ShapesMode mode)
 {
     Terms *terms = settling->terms;
     const Tensor *tensor = settled->tensor;
@@ -192,11 +193,18 @@ static void bind_sizes(Settling *settling, const Settled *settled)
     bind(settling, tensor->rank, rank);
     for (int i = 0; i < settled->rank; i++)
         bind(settling, tensor->sizes.back[i], tensor->sizes.front[settled->rank - 1 - i]);
-    // A count may be larger than any one size.
-    if (settled->rank == 1 && !use->front_count && !use->back_count)
+    if (settled->rank == 1 && !use->front_count && !use->back_count) {
+        // A count may be larger than any one size, unless a check has relied on that size's range.
+        const bool is_free = !term_mentions(terms, settling->path, tensor->sizes.front[0]);
+        Term *facts = settling->shapes.facts;
         bind(settling, tensor->sizes.front[0], tensor->count);
-    else
+        if (is_free && !term_mentions(terms, facts, tensor->sizes.front[0]))
+            settling->shapes.facts = facts;
+    } else {
         bind(settling, tensor->count, axes_product(terms, &tensor->sizes, rank, 0));
+    }
+    if (mode == SHAPES_DEEP && use->strides && !use->back_count)
+        return;
     // With size(1) and size(-1) in use and no check of the rank, the two may be meant as one.
     const int first_loose = !use->back_count || use->front_count > 1 ? use->front_count : TENSOR_MAX_RANK;
     for (int i = first_loose; i && i < settled->rank && settled->rank_is_assumed; i++)
@@ -243,7 +251,7 @@ static void settle_tensor(Settling *settling, const Tensor *tensor, ShapesMode m
     choose_rank(settling, &settled, mode);
     if (settled.rank < 0)
         return;
-    bind_sizes(settling, &settled);
+    bind_sizes(settling, &settled, mode);
     bind_layout(settling, &settled, mode);
     settled.type_is_named = !can_hold(settling, is_number(terms, tensor->type, ODD_TYPE));
     if (settled.type_is_named)

@@ -12,6 +12,7 @@
 typedef enum {
     SHAPES_PLAIN,
     SHAPES_ROOMY,      // a tensor whose rank is not checked has one dimension more than the program asks about
+    SHAPES_DEEP,       // and the user chooses its size, where the program reads the strides that hold it
     SHAPES_ANY_LAYOUT, // no tensor is taken to be contiguous, or to have a single dimension
     SHAPES_MODE_COUNT,
 } ShapesMode;

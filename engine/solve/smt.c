@@ -6,8 +6,7 @@
 #include <string.h>
 #include <z3.h>
 
-// The resource limit decides answers. The time-out is only a net under work that Z3 forgets to count.
-enum { SIMPLEX = 2, TIMEOUT_MS = 5000, MAX_ATOMS = 600, MAX_CONGRUENT_ATOMS = 60 };
+enum { SIMPLEX = 2, MAX_ATOMS = 600, MAX_CONGRUENT_ATOMS = 60 };
 
 typedef struct {
     Term *term;
@@ -193,7 +192,6 @@ static Z3_solver make_solver(Z3_context z3, unsigned work)
     Z3_params parameters = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, parameters);
     Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "rlimit"), work);
-    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "timeout"), TIMEOUT_MS);
     // Z3 would take over the compiler's handler for an interrupt.
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     // The simplex solver proves less about products than the default, but its time follows the resource count.

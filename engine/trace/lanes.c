@@ -91,10 +91,11 @@ static Term *named_by_cases(Terms *terms, Term *mask, Term *lane, int *cases_lef
     if (!choices.count || --*cases_left < 0)
         return NULL;
     Term *choice = choices.items[choices.count - 1], *sides[2];
-    for (size_t i = 0; i < COUNT(sides); i++)
-        if (!(sides[i] =
-                  named_by_cases(terms, term_replace(terms, mask, choice, choice->operands[i + 1]), lane, cases_left)))
+    for (size_t i = 0; i < COUNT(sides); i++) {
+        sides[i] = named_by_cases(terms, term_replace(terms, mask, choice, choice->operands[i + 1]), lane, cases_left);
+        if (!sides[i])
             return NULL;
+    }
     return term_choice(terms, choice->operands[0], sides[0], sides[1]);
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/term/real.h"
 
-enum { MAX_WRAPS = 4 };
+enum { MAX_WRAPS = 10 };
 
 const Marks no_marks = {0};
 

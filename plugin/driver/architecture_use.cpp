@@ -1,6 +1,7 @@
 #include "plugin/driver/architecture_use.h"
 
 #include "plugin/lower/library.h"
+#include "plugin/lower/source_map.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -17,13 +18,14 @@ static bool mentions_architecture(StringRef text)
                                "_IS_HOST_CODE", "_CCCL_DEVICE_COMPILATION", "_CCCL_HOST_COMPILATION"});
 }
 
+// The toolkit, Clang and PyTorch ask only in device code, and in code that models stand for.
 static bool is_of_toolchain(StringRef path)
 {
     for (StringRef folder = path; !(folder = llvm::sys::path::parent_path(folder)).empty();)
         if (llvm::sys::fs::exists(folder + "/crt/host_defines.h") ||
             llvm::sys::fs::exists(folder + "/__clang_cuda_runtime_wrapper.h"))
             return true;
-    return false;
+    return is_header_of_torch(path);
 }
 
 static bool mentions_in_code(StringRef text, const LangOptions &language)

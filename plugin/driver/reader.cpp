@@ -93,6 +93,30 @@ static std::shared_ptr<CompilerInvocation> without_outputs(const CompilerInvocat
     return quiet;
 }
 
+namespace
+{
+
+// Models are parsed during the lowering, so that must happen while the file's parser is still there.
+class Rereader : public Reader
+{
+  public:
+    Rereader(CompilerInstance &compiler, const ReaderOptions &options, Arena *arena, Reading &out)
+        : Reader(compiler, options), arena(arena), out(out)
+    {
+    }
+
+    void HandleTranslationUnit(ASTContext & /*context*/) override
+    {
+        out = finish(arena);
+    }
+
+  private:
+    Arena *arena;
+    Reading &out;
+};
+
+} // namespace
+
 // A FrontendAction would do these steps, but would also run every plugin of the compile again, this one among them.
 Reading read_file(const CompilerInvocation &job, const ReaderOptions &options, Arena *arena)
 {
@@ -107,8 +131,8 @@ Reading read_file(const CompilerInvocation &job, const ReaderOptions &options, A
     if (!compiler.InitializeSourceManager(compiler.getFrontendOpts().Inputs.front()))
         return {};
     compiler.createASTContext();
-    auto owned = std::make_unique<Reader>(compiler, options);
-    Reader &reader = *owned;
+    Reading reading;
+    auto owned = std::make_unique<Rereader>(compiler, options, arena, reading);
     const PreprocessorOptions &preprocessing = compiler.getPreprocessorOpts();
     Preprocessor &preprocessor = compiler.getPreprocessor();
     if (preprocessing.ImplicitPCHInclude.empty()) {
@@ -123,7 +147,7 @@ Reading read_file(const CompilerInvocation &job, const ReaderOptions &options, A
     compiler.setASTConsumer(std::move(owned));
     compiler.createSema(TU_Complete, nullptr);
     ParseAST(compiler.getSema(), false, options.skips_bodies);
-    return reader.finish(arena);
+    return reading;
 }
 
 Reading read_until_settled(const CompilerInvocation &job, Reading first, Arena *arena)

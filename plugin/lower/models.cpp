@@ -70,7 +70,7 @@ void Models::enter(Decl *declaration)
 
 void Models::parse(StringRef text)
 {
-    if (!parsed.insert(text.data()).second)
+    if (!parsed.insert(text.begin()).second)
         return;
     Preprocessor &preprocessor = sema.getPreprocessor();
     // The translation unit's parser is still there, and this is the one way to it.

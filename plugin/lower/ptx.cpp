@@ -137,13 +137,13 @@ SmallVector<PtxUse> ptx_uses(StringRef text)
                 predicates[operands[0]] = *tested;
         for (auto [position, operand] : llvm::enumerate(operands)) {
             StringRef inside = operand;
-            if (!inside.consume_front("[") || !(inside = inside.ltrim()).starts_with("%"))
+            if (!inside.consume_front("[") || !inside.ltrim().starts_with("%"))
                 continue;
             const bool is_whole = inside.consume_back("]");
-            const std::optional<PtxValue> address = read_value(inside.rtrim());
+            const std::optional<PtxValue> address = read_value(inside.trim());
             PtxUse use;
             unsigned first = 0;
-            if (inside.drop_front().take_while(llvm::isDigit).getAsInteger(10, first))
+            if (inside.ltrim().drop_front().take_while(llvm::isDigit).getAsInteger(10, first))
                 continue;
             use.address = address.value_or(PtxValue{first, 0});
             use.runs = predicates.lookup(instruction.guard);

@@ -31,18 +31,20 @@ const char *SourceMap::path(FileID file)
     return entry->second;
 }
 
-// An extension's build passes the headers of PyTorch and pybind11 with -I, as it does its own.
-static bool is_in_library(const SourceManager &sources, SourceLocation at)
+bool is_header_of_torch(StringRef file)
 {
-    if (sources.isInSystemHeader(at))
-        return true;
-    const StringRef file = sources.getFilename(at);
     for (const StringRef folder : {"/ATen/", "/c10/", "/caffe2/", "/torch/", "/pybind11/"})
         for (size_t end = file.find(folder); end != StringRef::npos; end = file.find(folder, end + 1))
             if (llvm::sys::fs::exists(file.take_front(end) +
                                       (folder == "/pybind11/" ? "/pybind11/pybind11.h" : "/ATen/core/TensorBody.h")))
                 return true;
     return false;
+}
+
+// An extension's build passes the headers of PyTorch and pybind11 with -I, as it does its own.
+static bool is_in_library(const SourceManager &sources, SourceLocation at)
+{
+    return sources.isInSystemHeader(at) || is_header_of_torch(sources.getFilename(at));
 }
 
 bool SourceMap::is_system(const Decl *declaration) const

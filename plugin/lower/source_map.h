@@ -46,6 +46,9 @@ class SourceMap
     llvm::DenseMap<clang::FileID, const char *> paths;
 };
 
+// Or of pybind11.
+bool is_header_of_torch(llvm::StringRef file);
+
 } // namespace cuvet
 
 #endif

@@ -356,9 +356,11 @@ static bool is_parallel_region(const ASTContext &context, const Stmt *statement)
     while (start != StringRef::npos && before.take_front(start).rtrim('\r').ends_with("\\"))
         start = before.rfind('\n', start);
     StringRef line = before.substr(start + 1);
-    for (const StringRef word : {"#", "pragma", "omp", "parallel"})
-        if (!(line = line.ltrim()).consume_front(word))
+    for (const StringRef word : {"#", "pragma", "omp", "parallel"}) {
+        line = line.ltrim();
+        if (!line.consume_front(word))
             return false;
+    }
     return !is_one_of(line.ltrim().take_while(llvm::isAlpha), {"for", "sections", "loop"});
 }
 

@@ -68,3 +68,24 @@ void graphOutlivesBuffer(cudaStream_t stream)
     cudaFree(data);
     cudaGraphLaunch(ready, stream);
 }
+
+__global__ void inGraph(int *data)
+{
+    data[threadIdx.x] = 0;
+}
+
+void graphOwnsBuffer(cudaStream_t stream)
+{
+    int *data;
+    cudaGraph_t graph;
+    cudaGraphExec_t ready;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cudaMallocAsync(&data, 128, stream);
+    inGraph<<<1, 32, 0, stream>>>(data);
+    cudaFreeAsync(data, stream);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&ready, graph);
+    cudaGraphLaunch(ready, stream);
+    cudaGraphLaunch(ready, stream);
+    cudaMemsetAsync(data, 0, 128, stream); // expect: use-after-free
+}

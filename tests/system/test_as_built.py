@@ -202,6 +202,14 @@ class Asserts(AsBuilt):
         self.check("a.cu", status=0)
         self.assertIn("a has 8 elements", self.check("a.cu", "--", "-DNDEBUG"))
 
+    def test_a_second_parse_keeps_the_models_of_libraries(self):
+        self.write("a.cu", "#include <algorithm>\n#include <cassert>\n#include <memory>\n" + ITEMS + """
+            __global__ void k(int *a) { a[8] = 1; }
+            int main() { auto n = std::make_shared<int>(8); assert(gone); int *d; cudaMalloc(&d, *n * sizeof(int));
+                         k<<<1, 1>>>(d); }""")
+        self.assertIn("a has 8 elements", self.check("a.cu", "--", "-DNDEBUG"))
+        self.assertIn("a has 8 elements", self.compile("-DNDEBUG"))
+
     def test_a_real_error_beside_them_is_reported_once(self):
         self.write("a.cu", "void f(int n) { assert(gone); assert(n == 101); }\nvoid g() { missing(); }\n")
         said = self.cuvet("check", "a.cu", "--verbose", "--", "-DNDEBUG", status=2).stderr

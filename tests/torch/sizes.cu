@@ -95,3 +95,70 @@ void narrow_counter(torch::Tensor x)
 {
     counted<<<1, 256>>>(x.data_ptr<float>(), x.numel());
 }
+
+__global__ void clear_flat(float *x, int count)
+{
+    const int64_t i = blockIdx.x * 256L + threadIdx.x;
+    if (i < count)
+        x[i] = 0;
+}
+
+void count_in_an_int(torch::Tensor x)
+{
+    const int count = x.numel(); // expect: index-overflow
+    if (x.numel())
+        clear_flat<<<(count - 1) / 256 + 1, 256>>>(x.data_ptr<float>(), count);
+}
+
+__global__ void clear_groups(float *x, int group, int per_block)
+{
+    const int number = blockIdx.x * per_block + threadIdx.x / 16;
+    x[number * group] = 0; // expect: index-overflow
+}
+
+void groups_of_a_given_size(torch::Tensor x, int64_t group)
+{
+    TORCH_CHECK(x.is_contiguous() && x.numel() > 0 && x.numel() % group == 0);
+    const int groups = x.numel() / group, per_block = groups % 16 ? 1 : 16;
+    clear_groups<<<groups / per_block, per_block * 16>>>(x.data_ptr<float>(), group, per_block);
+}
+
+__global__ void clear_states(void *states, const int *slots, uint32_t stride)
+{
+    static_cast<float *>(states)[slots[blockIdx.x] * stride] = 0; // expect: index-overflow
+}
+
+void untyped_rows_by_stride(torch::Tensor states, torch::Tensor slots)
+{
+    TORCH_CHECK(slots.numel() == 4);
+    clear_states<<<4, 1>>>(states.data_ptr(), slots.data_ptr<int>(), states.stride(0));
+}
+
+__global__ void clear_spans(float *x, const int *starts, int stride)
+{
+    for (int row = starts[0]; row < starts[1]; row++)
+        x[row * stride] = 0; // expect: index-overflow
+}
+
+void rows_between_offsets(torch::Tensor x, torch::Tensor starts)
+{
+    TORCH_CHECK(x.dim() == 2 && starts.numel() == 2);
+    clear_spans<<<1, 1>>>(x.data_ptr<float>(), starts.data_ptr<int>(), x.size(1));
+}
+
+__global__ void idle()
+{
+}
+
+void rows_fit_an_int(torch::Tensor x)
+{
+    const int rows = x.numel() / x.size(-1);
+    if (x.numel())
+        idle<<<rows, 1>>>();
+}
+
+void one_finding_for_an_empty_batch(torch::Tensor x)
+{
+    idle<<<x.size(0), 1>>>(); // expect: launch-config
+    idle<<<x.size(0), 2>>>();
+}
