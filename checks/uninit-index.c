@@ -31,6 +31,8 @@ static void explain_origin(Pass *pass, const Marks *marks)
                   unset_name(marks));
     pass_anchor(pass, "variable", marks->variable->made.at);
     pass_fact_text(pass, "variable", unset_name(marks));
+    if (marks->variable->space == SPACE_HOST)
+        pass_fact(pass, "hostVariable", 1);
 }
 
 static bool check_size(Pass *pass, const Event *event, Value size, const char *user)

@@ -7,7 +7,7 @@
 
 typedef struct {
     VerifyOptions run;
-    const char *shard;
+    const char *shard, *route;
 } VerifySettings;
 
 // Sets the defaults in zeroed settings.

@@ -11,6 +11,7 @@
 #include "probe_lanes.cuh"
 #include "probe_order.cuh"
 #include "probe_poison.cuh"
+#include "probe_race.cuh"
 #endif
 
 #endif

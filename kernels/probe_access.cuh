@@ -21,12 +21,6 @@ class Access
         return static_cast<T &&>(value);
     }
 
-    template <class T> CUVET_ANYWHERE T *reached(T *pointer)
-    {
-        reach();
-        return pointer;
-    }
-
     template <class T> CUVET_ANYWHERE T *bounds(T *pointer)
     {
         if (reach())
@@ -175,7 +169,9 @@ class Access
         Address pattern = 0x0101010101010101ull * all->poison, step = address - base_;
         if (base_ && pattern && (step == (unsigned)pattern * (Address)element_bytes || step == pattern * element_bytes))
             fault(POISONED_INDEX, step == pattern * element_bytes ? pattern : (unsigned)pattern);
-        if (pattern && base_ == pattern)
+        if (base_ && pattern && step == (Address)(long long)(int)pattern * element_bytes)
+            fault(POISONED_INDEX, (unsigned)pattern);
+        if (pattern && (base_ == pattern || address == pattern))
             fault(POISONED_INDEX, pattern, true);
         if (all->have_range && (at < all->lowest_allowed || at > all->highest_allowed))
             fault(MOVED_ACCESS, at);

@@ -60,7 +60,8 @@ class Lanes
 
     __device__ Fate await(unsigned other) const
     {
-        const long long patience_cycles = 200000000, start = clock64();
+        // Looks are counted, since the clock also runs while another process has the GPU.
+        int looks_left = 300000;
         const unsigned thread = thread_in_block() - lane() + other;
         while (thread < block_threads()) {
             const unsigned seen = arrivals_[thread];
@@ -68,7 +69,7 @@ class Lanes
                 return COMES;
             if (seen & RETURNED_EARLY)
                 break;
-            if (clock64() - start > patience_cycles)
+            if (!looks_left--)
                 return GOES_ON;
 #if __CUDA_ARCH__ >= 700
             __nanosleep(100);

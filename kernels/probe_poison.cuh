@@ -43,6 +43,13 @@ template <class T> CUVET_ANYWHERE void poison(T &variable)
     construct_again(&variable, std::is_trivially_default_constructible<T>());
 }
 
+// Stands for a read of a variable before its declaration has ended.
+template <class T> CUVET_ANYWHERE T &poisoned(T &variable)
+{
+    poison(const_cast<typename std::remove_const<T>::type &>(variable));
+    return variable;
+}
+
 // An initialiser that does the same, for the head of a `for`.
 struct Poison {
     template <class T> CUVET_ANYWHERE operator T() const

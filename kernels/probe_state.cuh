@@ -58,6 +58,7 @@ struct Sighting {
 // In host memory that the device can write, so that it survives a kernel's crash.
 struct Mailbox {
     volatile int reached;
+    bool has_graphs; // whose launches the runtime cannot tell apart
     Sighting fault, doubt;
 };
 
@@ -67,7 +68,7 @@ struct Totals {
     long long allocations, live, most_live, allocation_bytes;
 };
 
-enum { MAX_REGIONS = 4096, THREAD_SLOTS = 1 << 18, HEAP_SLOTS = 1 << 22, BARRIER_THREADS = 1 << 22 };
+enum { MAX_BLOCK_THREADS = 1024, MAX_REGIONS = 4096, THREAD_SLOTS = 1 << 18, HEAP_SLOTS = 1 << 22, BARRIER_THREADS = 1 << 22 };
 
 struct Launch {
     Region *regions, *host_ranges; // each sorted by address
@@ -80,6 +81,8 @@ struct State {
     Mailbox *mailbox;
     int reached, fault_claimed, doubt_claimed;
     bool watched_only, pageable_access, have_range;
+    bool watches_shared, has_warp_waits;
+    unsigned watched_block[3];
     unsigned char poison;
     long long lowest_allowed, highest_allowed;
     Totals totals;

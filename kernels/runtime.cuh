@@ -4,6 +4,8 @@
 
 #include "probe_state.cuh"
 
+#include <initializer_list>
+
 // Declares the real function, and begins the definition of the one that the program calls in its place.
 #define WRAP(name, ...)                                \
     extern "C" cudaError_t __real_##name(__VA_ARGS__); \
@@ -58,6 +60,9 @@ template <class Enqueue> cudaError_t on_stream(cudaStream_t stream, Enqueue real
     after_work(stream);
     return status;
 }
+
+// runtime_given.cu: for a call at the finding's place.
+void observe_given(const char *call, std::initializer_list<Address> sizes, Address pointer = 0);
 
 // runtime_launch.cu
 void judge_unchecked_launch();

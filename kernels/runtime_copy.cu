@@ -2,8 +2,6 @@
 #include "probe_object.cuh"
 #include "runtime.cuh"
 
-#include <initializer_list>
-
 namespace cuvet
 {
 
@@ -77,7 +75,9 @@ static void observe(const char *call, std::initializer_list<End> ends, bool at_p
         report_reached();
     for (const End &end : ends) {
         Region region;
-        if (!end.size_bytes || !(at_place || sizes))
+        if (at_place)
+            observe_given(call, {end.size_bytes}, end.address);
+        if (rule_is("uninit-index") || !end.size_bytes || !(at_place || sizes))
             continue;
         if (rule_is("memory-space")) {
             check_side(call, end);

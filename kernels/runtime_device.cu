@@ -130,9 +130,10 @@ static void update_device(const void *kernel)
     launch->region_count = upload(launch->regions, device_regions);
     if (rule_is("memory-space"))
         launch->host_range_count = upload(launch->host_ranges, host_ranges);
-    if (rule_is("global-race"))
+    const bool watches_race = rule_is("global-race") || rule_is("shared-race");
+    if (watches_race)
         __real_cudaMemset(mirror.live, 0, HEAP_SLOTS * sizeof *mirror.live);
-    if (rule_is("barrier-divergence") || rule_is("global-race"))
+    if (watches_race || rule_is("barrier-divergence") || rule_is("warp-mask"))
         __real_cudaMemset(mirror.arrivals, 0, BARRIER_THREADS * sizeof *mirror.arrivals);
     __real_cudaMemset(mirror.declared, 0, THREAD_SLOTS * sizeof *mirror.declared);
     __real_cudaMemcpy(&on_device->launch, launch, sizeof *launch, cudaMemcpyHostToDevice);
@@ -143,8 +144,10 @@ static void update_device(const void *kernel)
 void prepare_launch(const void *kernel, cudaStream_t stream)
 {
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (cudaStreamIsCapturing(stream, &capture) != cudaSuccess || capture != cudaStreamCaptureStatusNone)
+    if (cudaStreamIsCapturing(stream, &capture) != cudaSuccess || capture != cudaStreamCaptureStatusNone) {
+        mailbox->has_graphs = true;
         return;
+    }
     pthread_mutex_lock(&lock);
     if (cudaDeviceSynchronize() == cudaSuccess && (on_device || attach()))
         update_device(kernel);

@@ -80,11 +80,14 @@ template <class Start> static cudaError_t launch(const Shape &shape, Start real)
         report_reached();
         return unasked = real(dim3(0));
     }
+    if (armed())
+        observe_given("the launch", {shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y,
+                                     shape.block.z, shape.dynamic_bytes});
     prepare_launch(shape.kernel, shape.stream);
     cudaError_t status = real(shape.block);
     if (armed()) {
         report_reached();
-        if (status != cudaSuccess)
+        if (status != cudaSuccess && !rule_is("uninit-index"))
             judge_refusal(shape, status);
     }
     return status;

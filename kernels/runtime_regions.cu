@@ -16,19 +16,22 @@ extern "C" void __libc_free(void *);
 namespace cuvet
 {
 
-enum { GUARDED_REGIONS = 1024, GUARD_ALIGNMENT = 512 };
+enum { GUARDED_REGIONS = 1024, GUARD_ALIGNMENT = 512, POISONED_BLOCK_BYTES = 1 << 16 };
 static const size_t HELD_BACK_LIMIT_BYTES = 4ull << 30;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *host_tree, *device_tree;
 static thread_local bool inside; // the trees' own nodes are allocated with malloc
-static bool tracks_host, holds_back;
+static bool tracks_host, holds_back, poisons_host;
+static int host_poison;
 static size_t held_back_bytes, guarded_count;
 
 __attribute__((constructor(101))) static void choose_tracking()
 {
     holds_back = rule_is("use-after-free");
-    tracks_host = holds_back || rule_is("copy-bounds") || rule_is("sizeof-misuse");
+    poisons_host = setting("CUVET_PROBE_POISONS_HEAP", 0);
+    host_poison = (int)setting("CUVET_PROBE_POISON", 0);
+    tracks_host = holds_back || rule_is("uninit-index") || rule_is("copy-bounds") || rule_is("sizeof-misuse");
 }
 
 struct Locked {
@@ -175,6 +178,8 @@ static void *note_host(void *block, size_t size_bytes)
 // Guard zones give a stray address one owner, and let the program live through a fault other than the one looked for.
 template <class Allocate> static cudaError_t allocate(void **pointer, size_t size_bytes, Space space, Allocate real)
 {
+    if (armed())
+        observe_given("the allocation", {size_bytes});
     size_t guard_bytes = setting("CUVET_PROBE_GUARD", 0) / GUARD_ALIGNMENT * GUARD_ALIGNMENT;
     bool guarded = size_bytes && size_bytes < 1ull << 62 && guarded_count < GUARDED_REGIONS;
     if (guarded && real(size_bytes + 2 * guard_bytes) != cudaSuccess) {
@@ -202,8 +207,10 @@ template <class Release> static cudaError_t release(const char *call, void *poin
     Region region = {};
     bool known = host_region_at((Address)pointer, &region) && region.base == (Address)pointer && region.space != HOST;
     bool watched = armed() && pointer;
-    if (armed())
+    if (armed()) {
         report_reached();
+        observe_given(call, {}, (Address)pointer);
+    }
     if (known && region.freed && watched)
         report_fault("%s was given %s of %llu bytes that had been freed", call, space_name(region.space),
                      region.size_bytes);
@@ -227,7 +234,10 @@ using namespace cuvet;
 // These replace the C library's, so they also see `new` and the standard containers.
 extern "C" void *malloc(size_t size_bytes) noexcept
 {
-    return note_host(__libc_malloc(size_bytes), size_bytes);
+    void *block = __libc_malloc(size_bytes);
+    if (block && poisons_host && size_bytes <= POISONED_BLOCK_BYTES)
+        memset(block, host_poison, size_bytes);
+    return note_host(block, size_bytes);
 }
 
 extern "C" void *calloc(size_t count, size_t item_bytes) noexcept

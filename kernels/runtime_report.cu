@@ -172,8 +172,8 @@ static void describe_event(Event event, const long long *values, char *text)
         return SAY("touched an element that thread %lld of block %lld had touched, with no barrier between", values[1],
                    values[0]);
     case SHARED_ELEMENT:
-        return SAY("touched an element that thread %lld of block %lld had touched; the probe does not count all the "
-                   "waits of this program",
+        return SAY("touched an element that thread %lld of block %lld had touched; the probe cannot tell whether "
+                   "this program orders the two",
                    values[1], values[0]);
     case SKIPPED_BARRIER:
         return SAY("passed the barrier though %lld of %lld threads (the first is number %lld) had neither arrived nor "
@@ -203,7 +203,9 @@ void deliver()
     char who[TEXT_BYTES], what[TEXT_BYTES];
     if (mailbox->reached)
         report_reached();
-    if (describe(mailbox->fault, who, what))
+    if (mailbox->has_graphs && mailbox->fault.event == UNORDERED)
+        report_doubt("two threads touched one element, but they may belong to two launches of a graph");
+    else if (describe(mailbox->fault, who, what))
         report_fault("%s %s", who, what);
     if (describe(mailbox->doubt, who, what))
         report_doubt("%s %s", who, what);
@@ -221,6 +223,10 @@ static State initial_state()
     State state = {};
     state.mailbox = mailbox;
     state.watched_only = rule_is("sizeof-misuse");
+    state.watches_shared = rule_is("shared-race");
+    state.watched_block[0] = (unsigned)setting("CUVET_PROBE_BLOCK_X", 0);
+    state.watched_block[1] = (unsigned)setting("CUVET_PROBE_BLOCK_Y", 0);
+    state.watched_block[2] = (unsigned)setting("CUVET_PROBE_BLOCK_Z", 0);
     state.poison = (unsigned char)setting("CUVET_PROBE_POISON", 0);
     state.lowest_allowed = setting("CUVET_PROBE_LOWEST", 1);
     state.highest_allowed = setting("CUVET_PROBE_HIGHEST", 0);

@@ -2,11 +2,9 @@
 
 #include "report/json.h"
 #include "report/sarif.h"
+#include "runtime-verify/tree.h"
 #include "support/file.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -34,38 +32,33 @@ static bool put_copy(Arena *arena, const char *folder, const char *name, const c
     return data && put(arena, folder, name, data, size_bytes, error);
 }
 
-static int is_visible(const struct dirent *entry)
-{
-    return *entry->d_name != '.';
-}
-
-static bool list_folder(Arena *arena, const char *folder, Strings *names, Error *error)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, alphasort);
-    if (count < 0)
-        return error_set(error, "cannot read %s: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        LIST_PUSH(arena, *names, arena_string(arena, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return true;
-}
-
 static bool put_harness(Arena *arena, const char *home, const char *folder, Error *error)
 {
-    Strings names = {0};
-    if (!list_folder(arena, path_join(arena, home, "share/cuvet/kernels"), &names, error))
-        return false;
-    for (size_t i = 0; i <= names.count; i++) {
-        const char *name =
-            i < names.count ? path_join(arena, "share/cuvet/kernels", names.items[i]) : "bin/cuvet-verify";
-        if (!put_copy(arena, folder, name, path_join(arena, home, name), error))
+    static const char *const names[] = {"share/cuvet/kernels", "bin/cuvet-verify"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (!tree_copy(path_join(arena, home, names[i]), path_join(arena, folder, names[i]), error))
             return false;
-    }
     chmod(path_join(arena, folder, "bin/cuvet-verify"), 0755);
     return put(arena, folder, "Makefile", makefile, strlen(makefile), error);
+}
+
+// A path that stays below the current folder keeps its place; any other goes by its last name.
+static bool put_data(Arena *arena, const Bundle *bundle, const char *folder, Error *error)
+{
+    const char *data = path_join(arena, path_resolve(arena, folder), "data");
+    for (size_t i = 0; i < bundle->data.count; i++) {
+        const char *real = path_resolve(arena, bundle->data.items[i]);
+        if (path_inside(real, data) || path_inside(data, real) || !strcmp(real, data))
+            return error_set(error, "the data %s and the bundle lie one inside the other", bundle->data.items[i]);
+    }
+    folder_remove(data);
+    for (size_t i = 0; i < bundle->data.count; i++) {
+        const char *path = bundle->data.items[i];
+        const char *name = *path == '/' || strstr(path, "..") ? path_name(path_resolve(arena, path)) : path;
+        if (!tree_copy(path, path_join(arena, data, name), error))
+            return false;
+    }
+    return true;
 }
 
 // NULL for a path that is not under the root, or that climbs out of it.
@@ -83,21 +76,31 @@ static json_t *strings_json(Arena *arena, Strings strings)
     return array;
 }
 
+static json_t *program_json(Arena *arena, const BundledProgram *one)
+{
+    const Program *program = &one->program;
+    json_t *units = json_array(), *compile = json_array();
+    for (size_t i = 0; i < program->units.count; i++) {
+        const ProgramUnit *unit = &program->units.items[i];
+        json_array_append_new(units, json_text(arena, unit->file));
+        json_array_append_new(compile, json_pack("{so so}", "flags", strings_json(arena, unit->flags), "files",
+                                                 strings_json(arena, unit->files)));
+    }
+    return json_pack("{so so so so so sb so* so*}", "units", units, "compile", compile, "files",
+                     strings_json(arena, program->files), "flags", strings_json(arena, program->flags), "libraries",
+                     strings_json(arena, program->libraries), "main", one->has_main, "testcase",
+                     json_text(arena, one->testcase), "twin", json_text(arena, one->twin));
+}
+
 static const char *manifest_text(Arena *arena, const Bundle *bundle)
 {
     json_t *programs = json_array();
-    for (size_t i = 0; i < bundle->programs.count; i++) {
-        const BundledProgram *one = &bundle->programs.items[i];
-        json_array_append_new(programs,
-                              json_pack("{so so so sb so* so*}", "units", strings_json(arena, one->program.units),
-                                        "files", strings_json(arena, one->program.files), "flags",
-                                        strings_json(arena, one->program.flags), "main", one->has_main, "testcase",
-                                        json_text(arena, one->testcase), "twin", json_text(arena, one->twin)));
-    }
+    for (size_t i = 0; i < bundle->programs.count; i++)
+        json_array_append_new(programs, program_json(arena, &bundle->programs.items[i]));
     return json_finish(arena,
-                       json_pack("{si so so sb so}", "version", BUNDLE_FORMAT_VERSION, "root",
+                       json_pack("{si so so sb sb so}", "version", BUNDLE_FORMAT_VERSION, "root",
                                  json_text(arena, bundle->root), "arguments", strings_json(arena, bundle->arguments),
-                                 "input", bundle->input != NULL, "programs", programs),
+                                 "input", bundle->input != NULL, "data", bundle->data.count != 0, "programs", programs),
                        JSON_INDENT(1));
 }
 
@@ -119,7 +122,7 @@ bool bundle_write(Sources *sources, const Bundle *bundle, const Log *log, const 
 {
     Arena *arena = sources->arena;
     Strings present = {0}, files = all_files(arena, bundle);
-    if (!folder_make(folder, error) || !list_folder(arena, folder, &present, error))
+    if (!folder_make(folder, error) || !tree_list(arena, folder, &present, error))
         return false;
     if (present.count && !strings_hold(present, "bundle.json"))
         return error_set(error, "%s holds files and is not a bundle; name a new or empty folder", folder);
@@ -131,7 +134,7 @@ bool bundle_write(Sources *sources, const Bundle *bundle, const Log *log, const 
         if (!put_copy(arena, folder, source_name(arena, bundle, files.items[i]), files.items[i], error))
             return false;
     return (!bundle->input || put_copy(arena, folder, "input", bundle->input, error)) &&
-           put_harness(arena, home, folder, error) &&
+           put_data(arena, bundle, folder, error) && put_harness(arena, home, folder, error) &&
            sarif_write(path_join(arena, folder, "findings.sarif"), log, sources, error);
 }
 
@@ -146,26 +149,41 @@ static bool read_strings(Arena *arena, const json_t *array, Strings *strings)
     return json_is_array(array);
 }
 
+static bool read_units(Arena *arena, const json_t *json, Program *program)
+{
+    Strings files = {0};
+    bool ok = read_strings(arena, json_object_get(json, "units"), &files);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const json_t *compile = json_array_get(json_object_get(json, "compile"), i);
+        ProgramUnit unit = {.file = files.items[i]};
+        ok = !compile || (read_strings(arena, json_object_get(compile, "flags"), &unit.flags) &&
+                          read_strings(arena, json_object_get(compile, "files"), &unit.files));
+        LIST_PUSH(arena, program->units, unit);
+    }
+    return ok && files.count;
+}
+
 static bool read_program(Arena *arena, json_t *json, BundledProgram *one)
 {
-    json_t *units, *files, *flags;
+    json_t *files, *flags, *libraries = NULL;
     int has_main;
-    if (json_unpack(json, "{so so so sb s?s s?s}", "units", &units, "files", &files, "flags", &flags, "main", &has_main,
-                    "testcase", &one->testcase, "twin", &one->twin))
+    if (json_unpack(json, "{so so s?o sb s?s s?s}", "files", &files, "flags", &flags, "libraries", &libraries, "main",
+                    &has_main, "testcase", &one->testcase, "twin", &one->twin))
         return false;
     one->has_main = has_main;
     one->testcase = arena_string(arena, one->testcase);
     one->twin = arena_string(arena, one->twin);
-    return read_strings(arena, units, &one->program.units) && read_strings(arena, files, &one->program.files) &&
-           read_strings(arena, flags, &one->program.flags) && one->program.units.count &&
+    return read_strings(arena, files, &one->program.files) && read_strings(arena, flags, &one->program.flags) &&
+           (!libraries || read_strings(arena, libraries, &one->program.libraries)) &&
            (!one->twin || strings_hold(one->program.files, one->testcase));
 }
 
 static bool read_manifest(Arena *arena, json_t *json, const char *folder, Bundle *bundle, Error *error)
 {
     json_int_t version = json_integer_value(json_object_get(json, "version"));
-    if (version != BUNDLE_FORMAT_VERSION)
-        return error_set(error, "%s has bundle format %lld, and this cuvet reads format %d; make the bundle again",
+    if (version < 1 || version > BUNDLE_FORMAT_VERSION)
+        return error_set(error,
+                         "%s has bundle format %lld, and this cuvet reads formats up to %d; run its own 'make verify'",
                          folder, (long long)version, BUNDLE_FORMAT_VERSION);
     json_t *arguments, *programs;
     int has_input = 0;
@@ -176,8 +194,11 @@ static bool read_manifest(Arena *arena, json_t *json, const char *folder, Bundle
     bundle->input = has_input ? path_join(arena, folder, "input") : NULL;
     for (size_t i = 0; ok && i < json_array_size(programs); i++) {
         LIST_PUSH(arena, bundle->programs, (BundledProgram){0});
-        ok = read_program(arena, json_array_get(programs, i), &bundle->programs.items[i]);
+        ok = read_program(arena, json_array_get(programs, i), &bundle->programs.items[i]) &&
+             read_units(arena, json_array_get(programs, i), &bundle->programs.items[i].program);
     }
+    if (json_is_true(json_object_get(json, "data")))
+        LIST_PUSH(arena, bundle->data, path_join(arena, folder, "data"));
     return ok || error_set(error, "%s/bundle.json is damaged; make the bundle again", folder);
 }
 

@@ -6,7 +6,7 @@
 #include "report/log.h"
 #include "runtime-verify/subject.h"
 
-enum { BUNDLE_FORMAT_VERSION = 1 };
+enum { BUNDLE_FORMAT_VERSION = 2 }; // version 1 has no `compile`, `libraries` or `data`
 
 typedef struct {
     Program program;
@@ -20,6 +20,7 @@ typedef struct {
     LIST(BundledProgram) programs;
     Strings arguments; // for every program
     const char *input; // the file for their standard input, or NULL
+    Strings data;      // when written, the files and folders that they read; when read, the one folder of the copies
 } Bundle;
 
 // Writes into `folder`, which must be new, empty or a bundle. `home` has bin/cuvet-verify and share/cuvet/kernels.

@@ -20,6 +20,10 @@ static const char *identify(Bench *bench, Device *device)
     device->driver = report_field(arena, run.output, "driver");
     device->toolkit = report_field(arena, run.output, "toolkit");
     device->count = report_number(arena, run.output, "devices");
+    Process help = {.argv = (const char *const[]){"compute-sanitizer", "--help", NULL},
+                    .limit_seconds = TOOL_LIMIT_SECONDS};
+    process_run(arena, &help);
+    bench->sanitizer_help = help.output;
     bench->architecture = report_field(arena, run.output, "architecture");
     return device->name && bench->architecture ? NULL : "the device query named no device";
 }
@@ -27,7 +31,7 @@ static const char *identify(Bench *bench, Device *device)
 const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *device)
 {
     Arena *arena = bench->sources->arena;
-    static const char *const names[] = {"runtime_copy",    "runtime_device", "runtime_launch", "runtime_order",
+    static const char *const names[] = {"runtime_copy",    "runtime_device", "runtime_given", "runtime_launch", "runtime_order",
                                         "runtime_regions", "runtime_report", "runtime_torch",  "limits"};
     enum { MEASURER = COUNT(names) - 1 };
     Process builds[COUNT(names)];

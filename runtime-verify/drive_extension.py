@@ -1,6 +1,6 @@
 """Builds or runs the reproducer of a finding in a PyTorch extension, for the harness.
 
-    drive_extension.py build SCRIPT [KERNELS-FOLDER RUNTIME-OBJECT...]
+    drive_extension.py build SCRIPT [KERNELS-FOLDER COUNTS-BARRIERS RUNTIME-OBJECT...]
     drive_extension.py run SCRIPT LOCK-FILE
 
 The script is the one that a user gets. Only its call of cpp_extension.load is given another meaning.
@@ -26,8 +26,9 @@ def build(script: str, probe: list[str]) -> None:
         if probe:
             kernels = Path(probe[0])
             for key in ("extra_cflags", "extra_cuda_cflags"):
-                options[key] = [*options[key], "-include", str(kernels / "probe.cuh")]
-            options["extra_ldflags"] = [*probe[1:], *(kernels / "runtime.options").read_text().split()]
+                options[key] = [*options[key], "-include", str(kernels / "probe.cuh"),
+                                f"-DCUVET_COUNTS_BARRIERS={probe[1]}"]
+            options["extra_ldflags"] = [*probe[2:], *(kernels / "runtime.options").read_text().split()]
         load(name, sources, **options)
         sys.stdout.flush()
         os._exit(0)

@@ -23,13 +23,13 @@ static const char script[] =
     "binding.write_text(f\"\"\"#undef TORCH_EXTENSION_NAME\n"
     "#define TORCH_EXTENSION_NAME unused\n"
     "#include \"{source}\"\n"
-    "#include <torch/extension.h>\n"
+    "#include <torch/csrc/utils/pybind.h>\n"
     "PYBIND11_MODULE(reproducer, m) {{ m.def(\"call\", &{function}); }}\n"
     "\"\"\")\n"
     "flags = [%s]\n"
     "sys.setdlopenflags(os.RTLD_LAZY)  # the source may name functions of files that are not built here\n"
     "extension = cpp_extension.load(\"reproducer\", [str(file) for file in [binding%s]], extra_cflags=flags,\n"
-    "                               extra_cuda_cflags=[*flags, \"-lineinfo\", \"--extended-lambda\"],\n"
+    "                               extra_cuda_cflags=[*flags, \"-lineinfo\", \"--extended-lambda\"%s],\n"
     "                               build_directory=str(build), with_cuda=True)\n"
     "\n"
     "arguments = [\n%s]\n"
@@ -75,18 +75,18 @@ static const char *way_up(Arena *arena, const char *inside)
     return quoted(arena, way);
 }
 
-// PyTorch adds its own folders and the module's name.
+// PyTorch adds its own folders, the module's name and the optimisation.
 static const char *flag_list(Arena *arena, const char *root, Strings flags)
 {
     const char *list = "";
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i], *item = NULL;
-        const bool is_path = !strcmp(flag, "-I") || !strcmp(flag, "-isystem") || !strcmp(flag, "-include");
+        const bool is_path = flag_takes_path(flag);
         const char *value =
             (is_path || !strcmp(flag, "-D") || !strcmp(flag, "-U")) && i + 1 < flags.count ? flags.items[++i] : "";
         if (is_path && under_root(arena, root, value))
             item = arena_format(arena, "\"%s\", str(root / %s)", flag, under_root(arena, root, value));
-        else if (!is_path && strncmp(value, "TORCH_", strlen("TORCH_")) != 0)
+        else if (!is_path && (*value || !strncmp(flag, "-std=", strlen("-std="))) && strncmp(value, "TORCH_", strlen("TORCH_")) != 0)
             item = quoted(arena, arena_format(arena, "%s%s", flag, value));
         if (item)
             list = arena_format(arena, "%s%s%s", list, *list ? ", " : "", item);
@@ -106,7 +106,7 @@ static const char *other_units(Sources *sources, const char *root, const Subject
     const char *list = "", *launching = subject->finding.launch.file;
     const bool stands_alone = !registers_functions(sources, file) && (!launching || !strcmp(launching, file));
     for (size_t i = 0; i < subject->program.units.count && !stands_alone; i++) {
-        const char *unit = subject->program.units.items[i];
+        const char *unit = subject->program.units.items[i].file;
         if (strcmp(unit, file) != 0 && (!registers_functions(sources, unit) || (launching && !strcmp(unit, launching))))
             list = arena_format(sources->arena, "%s, root / %s", list, under_root(sources->arena, root, unit));
     }
@@ -126,15 +126,20 @@ const char *extension_make_reproducer(Sources *sources, const char *root, Subjec
     Arena *arena = sources->arena;
     const Finding *finding = &subject->finding;
     const char *file = finding_anchor(finding, "entry").file;
-    if (!strings_hold(subject->program.units, file))
+    if (!program_unit(&subject->program, file))
         file = finding->launch.file;
-    if (!strings_hold(subject->program.units, file))
+    if (!program_unit(&subject->program, file))
         return "the function that Python calls is not in the bundle";
+    const ProgramUnit *launching = program_unit(&subject->program, finding->launch.file);
+    const char *flags = flag_list(arena, root, (launching ? launching : program_unit(&subject->program, file))->flags),
+               *device_flags = "";
+    for (size_t i = 0; i < subject->program.flags.count; i++)
+        device_flags = arena_format(arena, "%s, %s", device_flags, quoted(arena, subject->program.flags.items[i]));
     const bool compares = !strcmp(finding_text(finding, "cause"), "strides");
     const char *text =
         arena_format(arena, script, finding->rule, finding->at.line, way_up(arena, path_inside(root, file)),
                      under_root(arena, root, file), quoted(arena, finding_text(finding, "entry")),
-                     flag_list(arena, root, subject->program.flags), other_units(sources, root, subject, file),
+                     flags, other_units(sources, root, subject, file), device_flags,
                      indented(arena, finding_text(finding, "pythonArguments")), compares ? compared_calls : plain_call);
     subject->reproducer = arena_format(arena, "%s.%s.%" PRIu32 ".%" PRIu32 ".py", file, finding->rule, finding->at.line,
                                        finding->at.column);

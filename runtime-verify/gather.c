@@ -7,57 +7,22 @@
 
 static const char testcase_suffix[] = ".bug.cu";
 
-static bool has_main(const Tokens *tokens)
-{
-    for (size_t i = 0; i < tokens->list.count; i++)
-        if (token_is(tokens, i, "main") && token_is(tokens, i + 1, "(") && token_enclosing(tokens, i) == NO_TOKEN)
-            return true;
-    return false;
-}
-
-static bool holds_flag(Strings flags, const char *name, const char *value)
-{
-    for (size_t i = 1; i < flags.count; i++)
-        if (!strcmp(flags.items[i - 1], name) && !strcmp(flags.items[i], value))
-            return true;
-    return false;
-}
-
-// The flags that decide what the source means, which both compilers spell alike. Each goes in as a name and a value.
-static void add_flags(Arena *arena, const GatheredUnit *unit, Strings *flags)
-{
-    static const char *const names[] = {"-I", "-isystem", "-include", "-D", "-U"};
-    enum { PATH_NAMES = 3 };
-    for (size_t i = 0; i < unit->flags.count; i++) {
-        const char *word = unit->flags.items[i];
-        if (!strcmp(word, "-fgpu-rdc"))
-            strings_add_once(arena, flags, "-rdc=true");
-        if (!strncmp(word, "-std=", strlen("-std=")) && strstr(word, "++"))
-            strings_add_once(arena, flags, arena_format(arena, "-std=c%s", strstr(word, "++")));
-        for (size_t j = 0; j < COUNT(names); j++) {
-            if (strncmp(word, names[j], strlen(names[j])) != 0)
-                continue;
-            const char *value = word + strlen(names[j]);
-            value = !*value && i + 1 < unit->flags.count ? unit->flags.items[++i] : value;
-            value = j < PATH_NAMES ? path_resolve(arena, path_join(arena, unit->directory, value)) : value;
-            if (!holds_flag(*flags, names[j], value)) {
-                LIST_PUSH(arena, *flags, names[j]);
-                LIST_PUSH(arena, *flags, value);
-            }
-        }
-    }
-}
-
-static bool add_if_readable(Sources *sources, Program *program, const char *folder, const char *name)
+static bool add_if_readable(Sources *sources, Strings *files, const char *folder, const char *name)
 {
     const char *path = path_resolve(sources->arena, path_join(sources->arena, folder, name));
     if (!sources_file(sources, path))
         return false;
-    strings_add_once(sources->arena, &program->files, path);
+    strings_add_once(sources->arena, files, path);
     return true;
 }
 
-static void add_includes(Sources *sources, Program *program, const char *path)
+// The runner has its own.
+static bool is_system_folder(const char *folder)
+{
+    return !strcmp(folder, "/usr/include") || path_inside("/usr/include", folder) || path_inside("/usr/lib", folder);
+}
+
+static void add_includes(Sources *sources, ProgramUnit *unit, const char *path)
 {
     Arena *arena = sources->arena;
     const Tokens *tokens = tokens_read(arena, sources_file(sources, path));
@@ -66,28 +31,31 @@ static void add_includes(Sources *sources, Program *program, const char *path)
         if (!token_is(tokens, i - 2, "#") || !token_is(tokens, i - 1, "include") || !strchr("\"<", *start))
             continue;
         const char *name = arena_format(arena, "%.*s", (int)strcspn(start + 1, "\">\n"), start + 1);
-        bool found = *start == '"' && add_if_readable(sources, program, path_folder(arena, path), name);
-        for (size_t j = 1; !found && j < program->flags.count; j++)
-            found = !strcmp(program->flags.items[j - 1], "-I") &&
-                    add_if_readable(sources, program, program->flags.items[j], name);
+        bool found = *start == '"' && add_if_readable(sources, &unit->files, path_folder(arena, path), name);
+        for (size_t j = 1; !found && j < unit->flags.count; j++)
+            found = flag_takes_path(unit->flags.items[j - 1]) && !is_system_folder(unit->flags.items[j]) &&
+                    add_if_readable(sources, &unit->files, unit->flags.items[j], name);
     }
 }
 
 // Follows every #include, whatever condition it is under, since nvcc may take other branches than Clang did.
-static void add_headers(Sources *sources, Program *program)
+static ProgramUnit with_headers(Sources *sources, const char *file, Strings flags)
 {
-    for (size_t i = 1; i < program->flags.count; i++)
-        if (!strcmp(program->flags.items[i - 1], "-include"))
-            add_if_readable(sources, program, "/", program->flags.items[i]);
-    for (size_t i = 0; i < program->files.count; i++)
-        add_includes(sources, program, program->files.items[i]);
+    ProgramUnit unit = {file, flags, {0}};
+    LIST_PUSH(sources->arena, unit.files, file);
+    for (size_t i = 1; i < flags.count; i++)
+        if (!strcmp(flags.items[i - 1], "-include"))
+            add_if_readable(sources, &unit.files, "/", flags.items[i]);
+    for (size_t i = 0; i < unit.files.count; i++)
+        add_includes(sources, &unit, unit.files.items[i]);
+    return unit;
 }
 
-static void add_unit(Arena *arena, Program *program, const GatheredUnit *unit)
+static void add_unit(Arena *arena, Program *program, ProgramUnit unit)
 {
-    strings_add_once(arena, &program->units, unit->file);
-    strings_add_once(arena, &program->files, unit->file);
-    add_flags(arena, unit, &program->flags);
+    LIST_PUSH(arena, program->units, unit);
+    for (size_t i = 0; i < unit.files.count; i++)
+        strings_add_once(arena, &program->files, unit.files.items[i]);
 }
 
 static size_t testcase_stem_bytes(const char *path)
@@ -108,7 +76,9 @@ static void add_twin(Sources *sources, BundledProgram *one)
     if (!sources_file(sources, twin))
         return;
     one->twin = twin;
-    add_includes(sources, &one->program, twin);
+    const Strings files = with_headers(sources, twin, one->program.units.items[0].flags).files;
+    for (size_t i = 1; i < files.count; i++)
+        strings_add_once(sources->arena, &one->program.files, files.items[i]);
 }
 
 static void widen_root(Arena *arena, Bundle *bundle, const char *path)
@@ -119,49 +89,45 @@ static void widen_root(Arena *arena, Bundle *bundle, const char *path)
         bundle->root = path_folder(arena, bundle->root);
 }
 
-static bool same_target(const GatheredUnit *left, const GatheredUnit *right)
+// The analysis does not see every use, such as a constructor that registers something. So the only program also takes
+// the files of no known target.
+static bool is_linked(const GatheredUnit *unit, const GatheredUnit *first, bool is_only_program)
 {
-    return left->target && right->target && !strcmp(left->target, right->target);
-}
-
-// A target without `main` is a library, which any program may need.
-static bool is_linked(const GatheredUnit *units, const bool *is_main, size_t count, size_t unit, size_t program)
-{
-    if (is_main[unit] || gather_is_testcase(units[unit].file))
+    if (unit == first || unit->has_main || gather_is_testcase(unit->file) || gather_is_testcase(first->file))
         return false;
-    for (size_t i = 0; i < count && !same_target(&units[unit], &units[program]); i++)
-        if (is_main[i] && same_target(&units[unit], &units[i]))
-            return false;
-    return true;
+    const bool same_target = unit->target && first->target && !strcmp(unit->target, first->target);
+    return strings_hold(first->partners, unit->file) || (first->has_main && (same_target || (is_only_program && !unit->target)));
 }
 
 void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, Strings extra_flags, Bundle *bundle)
 {
     Arena *arena = sources->arena;
-    bool *is_main = ARENA_ARRAY(arena, bool, count), any_main = false;
+    ProgramUnit *read = ARENA_ARRAY(arena, ProgramUnit, count);
+    bool *is_taken = ARENA_ARRAY(arena, bool, count);
+    size_t main_count = 0;
     for (size_t i = 0; i < count; i++) {
-        is_main[i] = has_main(tokens_read(arena, sources_file(sources, units[i].file)));
-        any_main |= is_main[i] && !gather_is_testcase(units[i].file);
+        read[i] = with_headers(sources, units[i].file, units[i].flags);
+        main_count += units[i].has_main && !gather_is_testcase(units[i].file);
     }
-    bool has_extension = false;
-    for (size_t i = 0; i < count; i++) {
-        BundledProgram one = {.has_main = is_main[i],
-                              .testcase = gather_is_testcase(units[i].file) ? units[i].file : NULL};
-        const bool is_extension = units[i].is_extension && !one.has_main;
-        if (!one.testcase && !one.has_main && (is_extension ? has_extension : any_main))
+    // Those with `main` choose first.
+    for (size_t turn = 0; turn < 2 * count; turn++) {
+        const GatheredUnit *first = &units[turn % count];
+        if (first->has_main != (turn < count) || is_taken[turn % count])
             continue;
-        has_extension |= is_extension && !one.testcase;
-        add_unit(arena, &one.program, &units[i]);
-        for (size_t j = 0; (one.has_main || is_extension) && !one.testcase && j < count; j++)
-            if (is_linked(units, is_main, count, j, i))
-                add_unit(arena, &one.program, &units[j]);
+        BundledProgram one = {.program = {.flags = extra_flags, .libraries = first->libraries},
+                              .has_main = first->has_main,
+                              .testcase = gather_is_testcase(first->file) ? first->file : NULL};
+        add_unit(arena, &one.program, read[turn % count]);
+        for (size_t i = 0; i < count; i++) {
+            if (is_linked(&units[i], first, main_count == 1)) {
+                add_unit(arena, &one.program, read[i]);
+                is_taken[i] = true;
+            }
+        }
         if (one.testcase)
             add_twin(sources, &one);
-        add_headers(sources, &one.program);
-        for (size_t j = 0; j < extra_flags.count; j++)
-            LIST_PUSH(arena, one.program.flags, extra_flags.items[j]);
-        for (size_t j = 0; j < one.program.files.count; j++)
-            widen_root(arena, bundle, one.program.files.items[j]);
+        for (size_t i = 0; i < one.program.files.count; i++)
+            widen_root(arena, bundle, one.program.files.items[i]);
         LIST_PUSH(arena, bundle->programs, one);
     }
     if (!bundle->root)

@@ -1,11 +1,13 @@
 #include "runtime-verify/observe.h"
 
+#include "runtime-verify/build.h"
 #include "runtime-verify/probe.h"
 #include "runtime-verify/sanitizer.h"
 #include "support/file.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { POISON = 0x5a, OTHER_POISON = 0xa7, MIN_GUARD_BYTES = 1 << 20, MAX_GUARD_BYTES = 64 << 20 };
 
@@ -16,6 +18,7 @@ typedef struct {
     const char *folder;
     int runs;
     const char *report; // of the last run
+    bool poisons_heap;
 } Trial;
 
 static void add_setting(Trial *trial, Strings *settings, const char *name, int64_t value)
@@ -45,7 +48,10 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
     LIST_PUSH(arena, settings, arena_format(arena, "CUVET_PROBE_REPORT=%s", path));
     LIST_PUSH(arena, settings, arena_format(arena, "CUVET_PROBE_RULE=%s", finding->rule));
     add_setting(trial, &settings, "POISON", poison);
+    add_setting(trial, &settings, "POISONS_HEAP", trial->poisons_heap);
     add_setting(trial, &settings, "GUARD", guard_bytes(finding));
+    for (int axis = 0; axis < 3; axis++)
+        add_setting(trial, &settings, arena_format(arena, "BLOCK_%c", 'X' + axis), finding->launch.block_index[axis]);
     if (finding_number(finding, "neededBytes", 0) > finding_number(finding, "askedBytes", 0))
         add_setting(trial, &settings, "NEEDED", finding_number(finding, "neededBytes", 0));
     if (finding_number(finding, "earlierVisit", 0)) {
@@ -56,7 +62,7 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
         LIST_PUSH(arena, settings, "CUDA_MODULE_LOADING=EAGER");
     }
     LIST_PUSH(arena, settings, NULL);
-    Process run = bench_run(trial->bench, trial->subject, trial->folder, (Strings){0}, settings.items);
+    Process run = bench_run(trial->bench, trial->subject, trial->folder, (Strings){0}, (Process){.environment = settings.items});
     if (run.end == PROCESS_NOT_STARTED)
         return (Sight){SIGHT_FAILED, tool_failure(arena, "the program", &run), NULL};
     Error error;
@@ -65,39 +71,84 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
     return sight_of_report(arena, trial->report, ending_of(arena, &run));
 }
 
-// An index that is computed from the variable does not show the poison itself, but it leaves the range that it kept to
-// with the variable zeroed. The margin allows for programs that differ a little from run to run.
-static Sight run_poisoned_index(Trial *trial)
+// What the place did in one run, as far as that does not differ by chance.
+typedef struct {
+    Sight sight;
+    bool reached, complete;
+    int64_t lowest, highest, checksum;
+    const char *given; // a line for each call at the place
+} Conduct;
+
+static Conduct run_with_poison(Trial *trial, int poison, Strings settings)
 {
     Arena *arena = trial->arena;
-    Sight zeroed = run_probed(trial, 0, (Strings){0});
-    int64_t lowest = report_number(arena, trial->report, "lowest"),
-            highest = report_number(arena, trial->report, "highest");
-    int64_t checksum = report_number(arena, trial->report, "checksum");
-    bool have_range = zeroed.kind == SIGHT_NOTHING && lowest > INT64_MIN / 4 && highest < INT64_MAX / 4;
+    Conduct seen = {.sight = run_probed(trial, poison, settings), .given = ""};
+    const char *report = trial->report;
+    seen.reached = report_number(arena, report, "reached");
+    seen.complete = report_number(arena, report, "complete");
+    seen.lowest = report_number(arena, report, "lowest");
+    seen.highest = report_number(arena, report, "highest");
+    seen.checksum = report_number(arena, report, "checksum");
+    for (const char *at = report; (at = strstr(at, "\ngiven ")); at++)
+        seen.given = arena_format(arena, "%s%.*s", seen.given, (int)strcspn(at + 1, "\n") + 1, at);
+    return seen;
+}
+
+// How the place's conduct differed, or NULL. A run that died tells only of the calls that it lived to make.
+static const char *difference(const Conduct *zeroed, const Conduct *other)
+{
+    const size_t zeroed_bytes = strlen(zeroed->given), other_bytes = strlen(other->given);
+    if (strncmp(zeroed->given, other->given, zeroed_bytes < other_bytes ? zeroed_bytes : other_bytes) != 0)
+        return "gave the call other sizes or places";
+    if (!zeroed->complete || !other->complete || other->sight.trouble)
+        return NULL;
+    if (zeroed->reached && !other->reached)
+        return "did not come to the place";
+    return zeroed->checksum != other->checksum && zeroed->reached ? "accessed other elements" : NULL;
+}
+
+// An index that is computed from the variable does not show the poison itself, but it leaves the range that it kept to
+// with the variable zeroed. The margin allows for programs that differ a little from run to run.
+static Sight run_against_range(Trial *trial, const Conduct *zeroed)
+{
     Strings range = {0};
-    if (have_range) {
-        add_setting(trial, &range, "LOWEST", lowest - (highest - lowest));
-        add_setting(trial, &range, "HIGHEST", highest + (highest - lowest));
-    }
-    Sight poisoned = run_probed(trial, POISON, range);
-    if (poisoned.kind == SIGHT_FAULT && have_range)
-        poisoned.text = arena_format(arena,
-                                     "with the variable poisoned, %s; with it zeroed, every access lay at byte "
-                                     "offsets %" PRId64 " to %" PRId64,
-                                     poisoned.text, lowest, highest);
-    if (poisoned.kind != SIGHT_NOTHING || zeroed.kind != SIGHT_NOTHING)
-        return poisoned.kind == SIGHT_NOTHING ? zeroed : poisoned;
-    if (report_number(arena, trial->report, "checksum") == checksum)
-        return poisoned;
-    if (run_probed(trial, 0, (Strings){0}).kind == SIGHT_NOTHING &&
-        report_number(arena, trial->report, "checksum") == checksum)
-        return (Sight){SIGHT_FAULT,
-                       "two runs with the variable zeroed accessed the same elements, and a run with it "
-                       "poisoned accessed others",
-                       NULL};
-    return (Sight){SIGHT_BLIND, "the elements accessed differ from run to run, with or without poison",
-                   poisoned.trouble};
+    add_setting(trial, &range, "LOWEST", zeroed->lowest - (zeroed->highest - zeroed->lowest));
+    add_setting(trial, &range, "HIGHEST", zeroed->highest + (zeroed->highest - zeroed->lowest));
+    Sight sight = run_probed(trial, POISON, range);
+    sight.text = arena_format(trial->arena,
+                              "with the variable poisoned, %s; with it zeroed, every access lay at byte offsets "
+                              "%" PRId64 " to %" PRId64,
+                              sight.text, zeroed->lowest, zeroed->highest);
+    return sight;
+}
+
+static Sight run_poisoned_index(Trial *trial)
+{
+    const Conduct poisoned = run_with_poison(trial, POISON, (Strings){0});
+    if (poisoned.sight.kind == SIGHT_FAULT || poisoned.sight.kind == SIGHT_FAILED)
+        return poisoned.sight;
+    // A loop that starts from the first poison may not run at all. The second is negative.
+    const Sight negative = poisoned.reached ? (Sight){0} : run_probed(trial, OTHER_POISON, (Strings){0});
+    if (negative.kind == SIGHT_FAULT)
+        return negative;
+    const Conduct zeroed = run_with_poison(trial, 0, (Strings){0});
+    const char *change = difference(&zeroed, &poisoned);
+    if (!change && poisoned.sight.kind == SIGHT_NOTHING)
+        return zeroed.sight;
+    const bool has_range = zeroed.sight.kind == SIGHT_NOTHING && zeroed.lowest <= zeroed.highest &&
+                           zeroed.lowest > INT64_MIN / 4 && zeroed.highest < INT64_MAX / 4;
+    const Sight moved = has_range && poisoned.reached ? run_against_range(trial, &zeroed) : (Sight){0};
+    if (moved.kind == SIGHT_FAULT || !change)
+        return moved.kind == SIGHT_FAULT ? moved : poisoned.sight;
+    const Conduct again = run_with_poison(trial, 0, (Strings){0});
+    if (again.complete != zeroed.complete || again.checksum != zeroed.checksum || strcmp(again.given, zeroed.given) != 0)
+        return (Sight){SIGHT_BLIND, "the place acts differently from run to run, with or without poison",
+                       poisoned.sight.trouble};
+    return (Sight){SIGHT_FAULT,
+                   arena_format(trial->arena,
+                                "two runs with the variable zeroed agreed at the place, and a run with it poisoned %s",
+                                change),
+                   NULL};
 }
 
 static Sight read_probe(Trial *trial, Reading reading)
@@ -121,15 +172,16 @@ static Sight read_probe(Trial *trial, Reading reading)
 
 static Sight observe_by_probe(Trial trial, const Method *method)
 {
-    Probe sharp = {{.sources = trial.bench->sources}, trial.subject, false}, plain = sharp;
+    Probe sharp = {.patch.sources = trial.bench->sources, .subject = trial.subject}, plain = sharp;
     plain.plain = true;
     const char *problem = method->place(&sharp);
     if (problem)
         return (Sight){SIGHT_FAILED, problem, NULL};
     method->place(&plain);
-    problem = bench_build(trial.bench, trial.subject, &sharp.patch, trial.folder);
+    trial.poisons_heap = sharp.poisons_heap;
+    problem = build_subject(trial.bench, trial.subject, &sharp.patch, trial.folder);
     if (problem && plain.patch.changes.count != sharp.patch.changes.count)
-        problem = bench_build(trial.bench, trial.subject, &plain.patch, trial.folder);
+        problem = build_subject(trial.bench, trial.subject, &plain.patch, trial.folder);
     if (problem)
         return (Sight){SIGHT_FAILED, problem, NULL};
     return trial.bench->build_only ? (Sight){SIGHT_BLIND, "built, not run", NULL} : read_probe(&trial, method->reading);
@@ -141,38 +193,54 @@ static bool is_atomic(const Trial *trial, const char *role)
     return text && strstr(text, "atomic");
 }
 
+typedef struct {
+    const Trial *trial;
+    const char *tool, *path;
+    off_t seen_bytes;
+} Watch;
+
+// Adds to `records` what the tool has written so far; `whole` may be NULL.
+static const char *read_records(Arena *arena, const Watch *watch, SanitizerRecords *records, bool *whole)
+{
+    const Trial *trial = watch->trial;
+    Error error;
+    size_t size_bytes = 0;
+    const char *xml = file_read(arena, watch->path, &size_bytes, &error);
+    const bool parsed = xml && sanitizer_parse(arena, xml, size_bytes, records, &error);
+    if (whole)
+        *whole = parsed;
+    const SanitizerQuestion question = {watch->tool, &trial->subject->finding, trial->bench->sources, trial->bench->root,
+                                        build_plain_root(trial->bench, trial->subject, trial->folder)};
+    return sanitizer_evidence(arena, records, &question);
+}
+
+static bool has_evidence(void *context)
+{
+    Watch *watch = context;
+    struct stat status;
+    if (stat(watch->path, &status) != 0 || status.st_size == watch->seen_bytes)
+        return false;
+    watch->seen_bytes = status.st_size;
+    Arena scratch = {0};
+    const bool found = read_records(&scratch, watch, &(SanitizerRecords){0}, NULL);
+    arena_release(&scratch);
+    return found;
+}
+
 static Sight observe_by_sanitizer(Trial trial, const char *tool)
 {
     Arena *arena = trial.arena;
-    const char *problem = bench_build(trial.bench, trial.subject, NULL, trial.folder);
+    const char *problem = build_subject(trial.bench, trial.subject, NULL, trial.folder);
     if (problem)
         return (Sight){SIGHT_FAILED, problem, NULL};
-    const char *path = path_join(arena, trial.folder, ".records.xml");
-    const char *words[] = {"compute-sanitizer",
-                           "--tool",
-                           tool,
-                           "--xml",
-                           "--save",
-                           path,
-                           "--strip-paths",
-                           "no",
-                           "--print-limit",
-                           "100",
-                           "--show-backtrace",
-                           *finding_text(&trial.subject->finding, "function") ? "yes" : "device",
-                           "--report-api-errors",
-                           "no",
-                           "--padding",
-                           "4096"};
-    Strings prefix = {words, COUNT(words) - (strcmp(tool, "memcheck") ? 4 : 0), 0};
-    Process run = bench_run(trial.bench, trial.subject, trial.folder, prefix, NULL);
-    Error error;
-    size_t size_bytes = 0;
+    Watch watch = {&trial, tool, path_join(arena, trial.folder, ".records.xml"), 0};
+    const Strings prefix = sanitizer_command(arena, trial.bench->sanitizer_help, tool, watch.path,
+                                             *finding_text(&trial.subject->finding, "function"));
+    Process run = bench_run(trial.bench, trial.subject, trial.folder, prefix,
+                            (Process){.has_done_enough = has_evidence, .context = &watch});
     SanitizerRecords records = {0};
-    const char *xml = file_read(arena, path, &size_bytes, &error);
-    bool whole = xml && sanitizer_parse(arena, xml, size_bytes, &records, &error);
-    const char *evidence =
-        sanitizer_evidence(arena, &records, tool, &trial.subject->finding, trial.bench->root, trial.folder);
+    bool whole;
+    const char *evidence = read_records(arena, &watch, &records, &whole);
     if (evidence)
         return (Sight){SIGHT_FAULT, evidence, NULL};
     if (records.count) {
@@ -194,16 +262,20 @@ Sights observe(const Bench *bench, const Subject *subject, const char *folder, b
     const Method *method = method_for(&subject->finding);
     Sights sights = {.tool = method->tool ? method->tool : "memcheck",
                      .probe_only_visits = method->reading == READ_VISIT};
-    Trial probed = {bench, subject, arena, path_join(arena, folder, "probed"), 0, ""}, plain = probed;
+    Trial probed = {bench, subject, arena, path_join(arena, folder, "probed"), 0, "", false}, plain = probed;
     plain.folder = path_join(arena, folder, "plain");
     // memcheck would take a null that a reproducer passes for the finding's fault.
-    bool may_sanitize = bench->use_sanitizer && !bench->build_only && !(subject->caveat && !sights.probe_only_visits);
+    const bool is_race = method->tool && !strcmp(method->tool, "racecheck");
+    const bool may_sanitize = bench->use_sanitizer && !bench->build_only && (is_race || !subject->reproducer ||
+                                                                             !subject->caveat || sights.probe_only_visits);
     if (may_sanitize && sights.probe_only_visits)
         sights.sanitizer = observe_by_sanitizer(plain, sights.tool);
     if (bench->use_probe && sights.sanitizer.kind != SIGHT_FAULT)
         sights.probe = observe_by_probe(probed, method);
-    bool undecided = sights.probe.kind < SIGHT_NOTHING, unwatched = sights.probe.kind < SIGHT_BLIND;
-    bool wanted = is_control ? method->tool || unwatched : method->tool && undecided;
+    // The race probe watches one block and two places, and racecheck all.
+    const bool undecided = sights.probe.kind < (is_race ? SIGHT_FAULT : SIGHT_NOTHING),
+               unwatched = sights.probe.kind < SIGHT_BLIND;
+    const bool wanted = is_control ? method->tool || unwatched : method->tool && undecided;
     if (may_sanitize && wanted && sights.sanitizer.kind == SIGHT_UNUSED)
         sights.sanitizer = observe_by_sanitizer(plain, sights.tool);
     return sights;

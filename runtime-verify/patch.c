@@ -57,6 +57,14 @@ void patch_insert_after(Patch *patch, const Tokens *tokens, size_t index, const 
     add(patch, (Piece){tokens, index, index, false}, CHANGE_INSERT, text);
 }
 
+bool patch_changes(const Patch *patch, const char *path)
+{
+    for (size_t i = 0; i < patch->changes.count; i++)
+        if (!strcmp(patch->changes.items[i].file->path, path))
+            return true;
+    return false;
+}
+
 static int order(size_t left, size_t right)
 {
     return (left > right) - (left < right);

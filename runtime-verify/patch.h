@@ -9,6 +9,7 @@ typedef struct {
     Sources *sources;
     LIST(const Tokens *) files;
     LIST(struct Change) changes;
+    bool counts_barriers; // also those in the toolkit's headers; see kernels/probe_race.cuh
 } Patch;
 
 // NULL when the file cannot be read.
@@ -20,6 +21,7 @@ void patch_wrap(Patch *patch, Piece piece, const char *before, const char *after
 void patch_replace(Patch *patch, Piece piece, const char *text);
 void patch_insert_after(Patch *patch, const Tokens *tokens, size_t index, const char *text);
 
+bool patch_changes(const Patch *patch, const char *path);
 // The file's text with its changes.
 const char *patch_apply(Patch *patch, const SourceFile *file, size_t *size_bytes);
 

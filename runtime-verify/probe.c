@@ -196,27 +196,54 @@ static const char *place_freed(Probe *probe)
     return anchor(probe, "access").tokens ? observe_access(probe, "lifetime") : observe_call(probe);
 }
 
-static const char *place_race(Probe *probe)
+// A variable's own initialiser may read it. False when it does not.
+static bool poison_own_uses(Probe *probe, Declaration variable, const char *name)
 {
-    return observe_access(probe, "reached");
+    const Tokens *tokens = variable.tokens;
+    const size_t end = token_find_end(tokens, variable.next, ", ; ");
+    bool any = false;
+    for (size_t at = variable.next; end != NO_TOKEN && at < end; at++) {
+        if (token_is(tokens, at, name) && !token_is_one_of(tokens, at - 1, ". -> :: ")) {
+            patch_wrap(&probe->patch, (Piece){tokens, at, at, false}, "cuvet::poisoned(", ")");
+            any = true;
+        }
+    }
+    return any;
 }
 
-// A variable with an initialiser is left alone: poison after it would make the very fault that is looked for.
+// A later declarator's initialiser may already read it, so those reads are poisoned too.
+static void poison_after(Probe *probe, Declaration variable, const char *name)
+{
+    const Tokens *tokens = variable.tokens;
+    for (size_t at = variable.next; at < variable.semicolon; at++)
+        if (token_is(tokens, at, name) && !token_is_one_of(tokens, at - 1, ". -> :: & "))
+            patch_wrap(&probe->patch, (Piece){tokens, at, at, false}, "cuvet::poisoned(", ")");
+    patch_insert_after(&probe->patch, tokens, variable.semicolon,
+                       arena_format(arena_of(probe), " cuvet::poison(%s);", name));
+}
+
+// Poison after an initialiser would make the very fault that is looked for. The runtime poisons the host's heap.
 static const char *place_unset(Probe *probe)
 {
-    Declaration variable = syntax_declaration(anchor(probe, "variable"));
+    const Piece made = anchor(probe, "variable");
+    const bool is_on_heap = finding_number(&probe->subject->finding, "hostVariable", 0) &&
+                            piece_find(made, "new malloc ") != NO_TOKEN;
+    probe->poisons_heap = is_on_heap;
+    const Declaration variable = is_on_heap ? (Declaration){0} : syntax_declaration(made);
     const Tokens *tokens = variable.tokens;
-    if (!tokens || token_is_one_of(tokens, variable.next, "( "))
-        return "the variable's declaration cannot take a poison";
-    if (token_is_one_of(tokens, variable.next, ", ; ")) {
+    const char *name = tokens ? token_text(arena_of(probe), tokens, variable.name) : NULL;
+    if (tokens && token_is_one_of(tokens, variable.next, ", ; ")) {
         if (token_is(tokens, variable.scope, "("))
             patch_insert_after(&probe->patch, tokens, variable.name, " = cuvet::Poison()");
         else
-            patch_insert_after(&probe->patch, tokens, variable.semicolon,
-                               arena_format(arena_of(probe), " cuvet::poison(%s);",
-                                            token_text(arena_of(probe), tokens, variable.name)));
+            poison_after(probe, variable, name);
+    } else if (!is_on_heap &&
+               (!tokens || (!poison_own_uses(probe, variable, name) && token_is(tokens, variable.next, "(")))) {
+        return "the variable's declaration cannot take a poison";
     }
-    return observe_access(probe, "position");
+    if (anchor(probe, "access").tokens)
+        return observe_access(probe, "position");
+    return anchor(probe, "call").tokens ? observe_call(probe) : arm(probe, "launch");
 }
 
 static const char *observe_heap(Probe *probe, const char *purpose)
@@ -396,7 +423,7 @@ static const Method methods[] = {
     {"device-heap-limit", place_heap_limit, READ_HEAP_DEMAND, NULL, false},
     {"dynamic-shared-limit", place_opt_in, READ_FAULT, NULL, false},
     {"global-bounds", place_bounds, READ_FAULT, "memcheck", false},
-    {"global-race", place_global_race, READ_FAULT, NULL, false},
+    {"global-race", place_race, READ_FAULT, NULL, false},
     {"global-uninit", place_unfilled, READ_POISON_READ, NULL, true},
     {"index-overflow", place_overflow, READ_FAULT, NULL, false},
     {"launch-config", place_launch, READ_FAULT, NULL, false},
@@ -407,7 +434,7 @@ static const Method methods[] = {
     {"null-pointer", place_null, READ_FAULT, "memcheck", true},
     {"shared-block-index", place_bounds, READ_FAULT, "memcheck", false},
     {"shared-bounds", place_bounds, READ_FAULT, "memcheck", false},
-    {"shared-race", place_race, READ_VISIT, "racecheck", false},
+    {"shared-race", place_race, READ_FAULT, "racecheck", false},
     {"shared-uninit", place_unwritten, READ_POISON_READ, NULL, false},
     {"sizeof-misuse", place_sizeof, READ_FAULT, "memcheck", true},
     {"stream-race", place_stream_race, READ_FAULT, NULL, true},

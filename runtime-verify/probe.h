@@ -19,6 +19,7 @@ typedef struct {
     Patch patch;
     const Subject *subject;
     bool plain; // leave out the edits to declarations, which sharpen a probe but do not compile everywhere
+    bool poisons_heap; // set by a method whose variable lies in the host's heap
 } Probe;
 
 typedef struct {

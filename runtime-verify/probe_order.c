@@ -39,7 +39,7 @@ static void wrap_address(Probe *probe, Piece access, const char *function)
                            : NO_TOKEN;
     if (end != NO_TOKEN)
         patch_wrap(&probe->patch, (Piece){access.tokens, access.first + 2, end - 1, false},
-                   arena_format(arena_of(probe), "cuvet::%s(", function), ")");
+                   arena_format(arena_of(probe), "(cuvet::%s(", function), "))");
     else
         patch_wrap(&probe->patch, access, arena_format(arena_of(probe), "(*cuvet::%s(&(", function), ")))");
 }
@@ -62,48 +62,82 @@ static Piece with_atomic(Probe *probe, Piece access)
     return is_first ? (Piece){access.tokens, open - 1, token_partner(access.tokens, open), false} : access;
 }
 
-static bool is_device_atomic(Probe *probe, Piece access)
+static bool is_atomic_for(Probe *probe, Piece access, bool spans_blocks)
 {
     const char *name = atomic_at(probe, access.tokens, access.first);
-    return name && !strstr(name, "_block");
+    return name && !(spans_blocks && strstr(name, "_block"));
 }
 
-// Returns whether the program orders threads in some other way too.
-static bool count_barriers(Probe *probe)
+// Whether an assignment, an increment or an atomic is applied to it. A macro's body may do any of them.
+static bool is_written(Probe *probe, Piece access)
+{
+    const Tokens *tokens = access.tokens;
+    size_t next = access.last + 1, before = access.first - 1;
+    while (token_is(tokens, next, ")") && token_is(tokens, before, "("))
+        next++, before--;
+    const char *after = next < tokens->list.count ? tokens->file->bytes + tokens->list.items[next].from : "";
+    static const char *const writes[] = {"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"};
+    bool written = access.in_macro || atomic_at(probe, tokens, access.first) || (*after == '=' && after[1] != '=') ||
+                   (token_is(tokens, before, "+") && token_is(tokens, before - 1, "+")) ||
+                   (token_is(tokens, before, "-") && token_is(tokens, before - 1, "-"));
+    for (size_t i = 0; i < COUNT(writes); i++)
+        written |= !strncmp(after, writes[i], strlen(writes[i]));
+    return written;
+}
+
+// A tile of more than a warp waits through atomics.
+static bool is_large_tile(Probe *probe, const Tokens *tokens, size_t at)
+{
+    return token_is(tokens, at, "tiled_partition") && token_is(tokens, at + 1, "<") &&
+           !token_is_one_of(tokens, at + 2, "1 2 4 8 16 32 ") &&
+           !strcasestr(token_text(arena_of(probe), tokens, at + 2), "warp");
+}
+
+static bool is_ordering_assembly(Probe *probe, const Tokens *tokens, size_t at)
+{
+    if (tokens->file->bytes[tokens->list.items[at].from] != '"')
+        return false;
+    static const char *const words[] = {"bar.", "barrier.", "fence.", ".acquire", ".release", ".acq_rel"};
+    const char *text = token_text(arena_of(probe), tokens, at);
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strstr(text, words[i]))
+            return true;
+    return false;
+}
+
+// Whether the program can order threads in some way that kernels/probe_race.cuh does not count.
+static bool has_other_waits(Probe *probe, bool spans_blocks)
 {
     const Strings *files = &probe->subject->program.files;
-    bool has_others = false;
     for (size_t i = 0; i < files->count; i++) {
         const Tokens *tokens = patch_tokens(&probe->patch, files->items[i]);
-        for (size_t at = 0; tokens && at < tokens->list.count; at++) {
-            if (token_is(tokens, at, "__syncthreads"))
-                patch_replace(&probe->patch, (Piece){tokens, at, at, false}, "cuvet::counted_barrier");
-            has_others |= token_is_one_of(tokens, at,
-                                          "sync __syncwarp __syncthreads_and __syncthreads_or __syncthreads_count "
-                                          "__threadfence __threadfence_block __threadfence_system arrive_and_wait "
-                                          "atomic_ref asm cub ");
-        }
+        for (size_t at = 0; tokens && at < tokens->list.count; at++)
+            if (token_is_one_of(tokens, at,
+                                "__threadfence __threadfence_block __threadfence_system atomic_thread_fence "
+                                "arrive_and_wait arrive barrier_arrive consumer_wait atomic_ref thread_scope_block "
+                                "thread_scope_device __barrier_sync_count __mbarrier_arrive this_cluster ") ||
+                (spans_blocks && token_is_one_of(tokens, at, "this_grid this_multi_grid ")) ||
+                is_large_tile(probe, tokens, at) || is_ordering_assembly(probe, tokens, at))
+                return true;
     }
-    return has_others;
+    return false;
 }
 
-const char *place_global_race(Probe *probe)
+const char *place_race(Probe *probe)
 {
     const Piece first = with_atomic(probe, anchor(probe, "access")),
                 second = with_atomic(probe, anchor(probe, "other-access"));
     if (!first.tokens || !second.tokens)
         return no_anchor;
-    const char *ordered = count_barriers(probe) ? "true" : "false";
-    const bool can_race = !is_device_atomic(probe, first) || !is_device_atomic(probe, second),
-               is_one = is_same(first, second);
-    wrap_address(probe, first,
-                 arena_format(arena_of(probe), "shadowed<%d, %s>",
-                              !can_race ? 0
-                              : is_one  ? EARLIER | LATER
-                                        : EARLIER,
-                              ordered));
-    if (!is_one)
-        wrap_address(probe, second, arena_format(arena_of(probe), "shadowed<%d, %s>", can_race ? LATER : 0, ordered));
+    probe->patch.counts_barriers = true;
+    const bool spans_blocks = !strcmp(probe->subject->finding.rule, "global-race"), is_one = is_same(first, second);
+    const bool can_race = !is_atomic_for(probe, first, spans_blocks) || !is_atomic_for(probe, second, spans_blocks);
+    const bool may_be_harmless =
+        has_other_waits(probe, spans_blocks) || !(is_written(probe, first) || is_written(probe, second));
+    for (int role = EARLIER; role <= (is_one ? EARLIER : LATER); role++)
+        wrap_address(probe, role == EARLIER ? first : second,
+                     arena_format(arena_of(probe), "shadowed<%d, %s>",
+                                  can_race * (is_one ? EARLIER | LATER : role), may_be_harmless ? "true" : "false"));
     return NULL;
 }
 

@@ -1,14 +1,29 @@
 #include "runtime-verify/sanitizer.h"
 
-#include "runtime-verify/subject.h"
 #include "support/file.h"
 
+#include <ctype.h>
 #include <expat.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_TEXT_BYTES = 4096, RECORD_DEPTH = 2 };
+
+Strings sanitizer_command(Arena *arena, const char *help, const char *tool, const char *path, bool with_host_frames)
+{
+    Strings words = {0};
+    strings_add_all(arena, &words,
+                    STRINGS("compute-sanitizer", "--tool", tool, "--print-limit", "100", "--show-backtrace",
+                            with_host_frames ? "yes" : "device", "--save", path, "--xml"));
+    if (strstr(help, "--xml arg"))
+        LIST_PUSH(arena, words, "yes");
+    if (strstr(help, "--strip-paths"))
+        strings_add_all(arena, &words, STRINGS("--strip-paths", "no"));
+    if (!strcmp(tool, "memcheck"))
+        strings_add_all(arena, &words, STRINGS("--report-api-errors", "no", "--padding", "4096"));
+    return words;
+}
 
 typedef struct {
     Arena *arena;
@@ -108,6 +123,7 @@ typedef struct {
     const SanitizerRecord *record;
     const Finding *finding;
     const char *root, *copy;
+    Sources *sources;
 } Match;
 
 static bool is_at(const Match *match, RecordPlace place, const char *role)
@@ -170,6 +186,30 @@ static bool shows_race(const Match *match)
     return false;
 }
 
+static bool names_array(const Match *match, RecordPlace place)
+{
+    const char *name = finding_text(match->finding, "object"), *inside = path_inside(match->copy, place.path);
+    const char *line =
+        inside && *name ? sources_line(match->sources, path_join(match->sources->arena, match->root, inside), place.line)
+                        : NULL;
+    for (const char *at = line; at && (at = strstr(at, name)); at++)
+        if ((at == line || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) && at[strlen(name)] == '[')
+            return true;
+    return false;
+}
+
+// A record has no addresses, so the partner's array is taken from its line's text.
+static bool shows_race_on_array(const Match *match)
+{
+    const RecordPlace *places = match->record->places.items;
+    for (size_t i = 1; i < match->record->places.count; i++)
+        for (size_t own = 0; own <= i; own += i)
+            if ((is_at(match, places[own], "access") || is_at(match, places[own], "other-access")) &&
+                names_array(match, places[0]) && names_array(match, places[i]))
+                return true;
+    return false;
+}
+
 const char *sanitizer_describe(Arena *arena, const SanitizerRecord *record)
 {
     const char *text = *record->text ? record->text : record->kind;
@@ -181,16 +221,21 @@ const char *sanitizer_describe(Arena *arena, const SanitizerRecord *record)
     return text;
 }
 
-const char *sanitizer_evidence(Arena *arena, const SanitizerRecords *records, const char *tool, const Finding *finding,
-                               const char *root, const char *copy)
+const char *sanitizer_evidence(Arena *arena, const SanitizerRecords *records, const SanitizerQuestion *question)
 {
+    const bool is_race = !strcmp(question->tool, "racecheck");
+    const SanitizerRecord *on_array = NULL;
     for (size_t i = 0; i < records->count; i++) {
-        Match match = {&records->items[i], finding, root, copy};
-        bool shown = !strcmp(tool, "racecheck")   ? shows_race(&match)
-                     : !strcmp(tool, "synccheck") ? happened_at(&match, "barrier")
-                                                  : shows_bad_access(&match);
+        Match match = {&records->items[i], question->finding, question->root, question->copy, question->sources};
+        bool shown = is_race                                ? shows_race(&match)
+                     : !strcmp(question->tool, "synccheck") ? happened_at(&match, "barrier")
+                                                            : shows_bad_access(&match);
         if (shown)
             return sanitizer_describe(arena, match.record);
+        if (is_race && !on_array && shows_race_on_array(&match))
+            on_array = match.record;
     }
-    return NULL;
+    return on_array ? arena_format(arena, "%s, which is the finding's line with another partner in '%s'",
+                                   sanitizer_describe(arena, on_array), finding_text(question->finding, "object"))
+                    : NULL;
 }

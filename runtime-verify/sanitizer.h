@@ -1,9 +1,9 @@
-// Compute Sanitizer's XML records, and which of them show a finding.
+// Compute Sanitizer's command line, its XML records, and which of them show a finding.
 #ifndef CUVET_RUNTIME_VERIFY_SANITIZER_H
 #define CUVET_RUNTIME_VERIFY_SANITIZER_H
 
 #include "ir/error.h"
-#include "report/finding.h"
+#include "runtime-verify/subject.h"
 
 typedef struct {
     const char *path;
@@ -22,12 +22,21 @@ typedef struct {
 
 typedef LIST(SanitizerRecord) SanitizerRecords;
 
+// The words to put before a program, so that the records go to `path`. Releases differ in their options, so `help` is
+// what this one printed for --help.
+Strings sanitizer_command(Arena *arena, const char *help, const char *tool, const char *path, bool with_host_frames);
 // On false, `records` still has those that ended before the damage, as when the tool was stopped.
 bool sanitizer_parse(Arena *arena, const char *text, size_t size_bytes, SanitizerRecords *records, Error *error);
-// The first record of `tool` that shows the finding's kind of fault at its place, in words; or NULL. The files under
-// `root` were built from copies under `copy`.
-const char *sanitizer_evidence(Arena *arena, const SanitizerRecords *records, const char *tool, const Finding *finding,
-                               const char *root, const char *copy);
+
+typedef struct {
+    const char *tool;
+    const Finding *finding;
+    Sources *sources;
+    const char *root, *copy; // the files under the first were built from copies under the second
+} SanitizerQuestion;
+
+// The first record that shows the finding's kind of fault at its place, in words; or NULL.
+const char *sanitizer_evidence(Arena *arena, const SanitizerRecords *records, const SanitizerQuestion *question);
 const char *sanitizer_describe(Arena *arena, const SanitizerRecord *record);
 
 #endif

@@ -7,11 +7,22 @@
 
 typedef LIST(const char *) Strings;
 
-// Paths are those of the analysed files, as the findings have them.
+#define STRINGS(...) ((Strings){(const char *[]){__VA_ARGS__}, COUNT(((const char *[]){__VA_ARGS__})), 0})
+
+// How one file is compiled. Paths are those of the analysed files, as the findings have them.
 typedef struct {
-    Strings units; // given to nvcc
-    Strings files; // the units and the user's headers that they include
-    Strings flags; // nvcc's; a path under the bundle's root stands alone in its word, after -I or -include
+    const char *file;
+    Strings flags; // nvcc's; a path stands alone in its word, after -I, -isystem or -include
+    Strings files; // it and the user's headers that it includes; empty for all of the program's
+} ProgramUnit;
+
+typedef LIST(ProgramUnit) ProgramUnits;
+
+typedef struct {
+    ProgramUnits units; // the one with `main` comes first
+    Strings files;      // the units and the user's headers that they include
+    Strings flags;      // for every unit and for the link
+    Strings libraries;  // the build's own flags for the link
 } Program;
 
 typedef struct {
@@ -28,7 +39,15 @@ int64_t finding_number(const Finding *finding, const char *name, int64_t otherwi
 // Empty when there is no such fact.
 const char *finding_text(const Finding *finding, const char *name);
 
+// NULL when the file is none of the program's units.
+const ProgramUnit *program_unit(const Program *program, const char *file);
+// The file if it is a unit, or else the first unit that includes it; NULL when there is none.
+const ProgramUnit *program_unit_with(const Program *program, const char *file);
+bool program_links_device_code(const Program *program);
+bool flag_takes_path(const char *flag);
+
 bool strings_hold(Strings strings, const char *text);
+void strings_add_all(Arena *arena, Strings *strings, Strings more);
 void strings_add_once(Arena *arena, Strings *strings, const char *text);
 // A copy with `to` in place of `from`.
 Strings strings_replace(Arena *arena, Strings strings, const char *from, const char *to);

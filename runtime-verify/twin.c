@@ -147,7 +147,8 @@ Subject twin_subject(Sources *sources, const Subject *subject, const char *fault
 {
     Arena *arena = sources->arena;
     Subject control = *subject;
-    control.program.units = strings_replace(arena, subject->program.units, faulty, twin);
+    control.program.units = (ProgramUnits){0};
+    LIST_PUSH(arena, control.program.units, (ProgramUnit){twin, subject->program.units.items[0].flags, {0}});
     control.program.files = strings_replace(arena, subject->program.files, faulty, twin);
     memset(&control.finding.anchors, 0, sizeof control.finding.anchors);
     Alignment both = align(arena, tokens_read(arena, sources_file(sources, faulty)),

@@ -3,10 +3,8 @@
 #include "report/sarif.h"
 #include "runtime-verify/bundle.h"
 #include "runtime-verify/device.h"
-#include "runtime-verify/extension.h"
-#include "runtime-verify/observe.h"
 #include "runtime-verify/probe.h"
-#include "runtime-verify/reproducer.h"
+#include "runtime-verify/route.h"
 #include "runtime-verify/twin.h"
 #include "support/file.h"
 
@@ -20,8 +18,7 @@ typedef struct {
     Finding *finding; // in the log
     const BundledProgram *program;
     bool is_control;
-    Subject subject;
-    const char *obstacle; // why it cannot be observed
+    Routes routes;
     const char *folder;
     Outcome outcome;
 } Case;
@@ -67,25 +64,27 @@ static const char *shown_path(const Campaign *campaign, const char *path)
     return inside ? inside : path ? path : "";
 }
 
-static const char *prepare_subject(Campaign *campaign, Case *one)
+// A testcase must be confirmed by its own program, if it has one.
+static Routes plan_routes(Campaign *campaign, const Case *one)
 {
+    const VerifyOptions *options = campaign->options;
     if (!one->program)
-        return "the finding's file is not in the bundle";
+        return (Routes){.obstacle = "the finding's file is not in the bundle"};
     if (!method_find(one->finding->rule))
-        return "this harness has no observer for the rule";
-    one->subject = (Subject){.finding = *one->finding, .program = one->program->program};
+        return (Routes){.obstacle = "this harness has no observer for the rule"};
+    Subject subject = {.finding = *one->finding, .program = one->program->program};
     if (one->is_control)
-        one->subject = twin_subject(&campaign->sources, &one->subject, one->program->testcase, one->program->twin);
-    if (finding_is_in_extension(one->finding))
-        return extension_make_reproducer(&campaign->sources, campaign->bundle.root, &one->subject);
-    return one->finding->from_main && one->program->has_main ? NULL
-                                                             : reproducer_make(&campaign->sources, &one->subject);
+        subject = twin_subject(&campaign->sources, &subject, one->program->testcase, one->program->twin);
+    const bool is_testcase = one->program->testcase;
+    const bool with_program = one->program->has_main && !options->no_program && (one->finding->from_main || !is_testcase);
+    return routes_plan(&campaign->bench, subject, with_program,
+                       !options->no_reproducer && !(with_program && is_testcase));
 }
 
 static void add_case(Campaign *campaign, Finding *finding, const BundledProgram *program, bool is_control)
 {
     Case one = {.campaign = campaign, .finding = finding, .program = program, .is_control = is_control};
-    one.obstacle = prepare_subject(campaign, &one);
+    one.routes = plan_routes(campaign, &one);
     one.outcome.group = finding->rule;
     one.outcome.name = is_control ? arena_format(campaign->arena, "%s (control of line %u)",
                                                  shown_path(campaign, program->twin), finding->at.line)
@@ -109,7 +108,8 @@ static void plan_cases(Campaign *campaign)
             continue;
         findings[kept] = findings[i];
         add_case(campaign, &findings[kept], program, false);
-        if (program && program->twin)
+        // The witness's launch would undo a repair on the host.
+        if (program && program->twin && !options->no_program)
             add_case(campaign, &findings[kept], program, true);
         kept++;
     }
@@ -123,7 +123,7 @@ static void plan_cases(Campaign *campaign)
     }
 }
 
-static void settle(Case *one, Verdict verdict, Standing standing, const char *evidence)
+static void settle(Case *one, Verdict verdict, Standing standing, const char *evidence, bool by_reproducer)
 {
     const Campaign *campaign = one->campaign;
     one->outcome.standing = standing;
@@ -142,7 +142,7 @@ static void settle(Case *one, Verdict verdict, Standing standing, const char *ev
                                                            campaign->device.name,
                                                            campaign->device.driver,
                                                            campaign->device.toolkit,
-                                                           one->subject.reproducer != NULL};
+                                                           by_reproducer};
 }
 
 static Standing standing_of(const Case *one, Verdict verdict)
@@ -152,38 +152,30 @@ static Standing standing_of(const Case *one, Verdict verdict)
     return one->program && one->program->testcase ? STANDING_FAILED : STANDING_OPEN;
 }
 
-// Runs in a process of its own, and prints the verdict's digit, the standing's digit and the evidence.
+// Runs in a process of its own. Prints a digit each for the verdict, the standing and a reproducer's use, then the
+// evidence.
 static int observe_case(void *context)
 {
     const Case *one = context;
     const Bench *bench = &one->campaign->bench;
-    Arena *arena = one->campaign->arena;
     if (one->campaign->device.count == 1 && !strcmp(one->finding->rule, "wrong-device")) {
-        printf("%d%dthis takes two GPUs, and the machine has one", (int)VERDICT_INCONCLUSIVE, (int)STANDING_OPEN);
+        printf("%d%d0this takes two GPUs, and the machine has one", (int)VERDICT_INCONCLUSIVE, (int)STANDING_OPEN);
         return fflush(stdout) != 0;
     }
-    Sights sights = {0};
-    Verification result = {.verdict = VERDICT_INCONCLUSIVE, .evidence = one->obstacle};
-    if (!one->obstacle) {
-        sights = observe(bench, &one->subject, one->folder, one->is_control);
-        result = verdict_of(arena, &one->subject, &sights, bench->architecture);
-    }
+    const Judgement judged = routes_judge(bench, &one->routes, one->folder, one->is_control);
+    Verification result = judged.verification;
     Standing standing = standing_of(one, result.verdict);
     // A repair may be to refuse the witness's input, and an unchecked launch is observed by making it fail.
     bool may_fail = one->finding->inputs.count || !strcmp(one->finding->rule, "unchecked-launch");
     if (bench->build_only)
-        standing = sights.probe.kind == SIGHT_BLIND ? STANDING_PASSED : STANDING_FAILED;
-    else if (one->is_control && !one->obstacle)
-        standing = control_is_silent(arena, &sights, may_fail, &result.evidence) ? STANDING_PASSED : STANDING_FAILED;
-    else if (sights.probe.kind <= SIGHT_FAILED && sights.sanitizer.kind <= SIGHT_FAILED &&
-             (sights.probe.kind == SIGHT_FAILED || sights.sanitizer.kind == SIGHT_FAILED))
+        standing = judged.sights.probe.kind == SIGHT_BLIND ? STANDING_PASSED : STANDING_FAILED;
+    else if (one->is_control && one->routes.subjects.count)
+        standing = control_is_silent(one->campaign->arena, &judged.sights, may_fail, &result.evidence)
+                       ? STANDING_PASSED
+                       : STANDING_FAILED;
+    else if (!judged.any_ran && (judged.sights.probe.kind || judged.sights.sanitizer.kind))
         standing = STANDING_NOT_RUN;
-    const char *input = one->obstacle ? "" : bench_describe_input(bench, &one->subject);
-    printf("%d%d%s", (int)result.verdict, (int)standing, result.evidence);
-    if (*input)
-        printf(" (arguments: %s)", input);
-    if (one->subject.reproducer)
-        printf(" (by the reproducer %s)", path_name(one->subject.reproducer));
+    printf("%d%d%d%s", (int)result.verdict, (int)standing, result.by_reproducer, result.evidence);
     return fflush(stdout) != 0;
 }
 
@@ -194,10 +186,10 @@ static void on_case_done(Process *process, size_t index, void *context)
         return;
     Case *one = &campaign->cases.items[index];
     const char *answer = process->output;
-    if (process_succeeded(process) && process->output_bytes > 2)
-        settle(one, (Verdict)(answer[0] - '0'), (Standing)(answer[1] - '0'), answer + 2);
+    if (process_succeeded(process) && process->output_bytes > 3)
+        settle(one, (Verdict)(answer[0] - '0'), (Standing)(answer[1] - '0'), answer + 3, answer[2] == '1');
     else
-        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(campaign->arena, "the harness", process));
+        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(campaign->arena, "the harness", process), false);
     one->outcome.seconds = process->seconds;
     if (!campaign->options->keep)
         folder_remove(one->folder);
@@ -220,7 +212,7 @@ static void run_cases(Campaign *campaign, const char *folder)
     const char *problem = device_prepare(&campaign->bench, folder, campaign->options->jobs, &campaign->device);
     if (problem) {
         for (size_t i = 0; i < count; i++)
-            settle(&campaign->cases.items[i], VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, problem);
+            settle(&campaign->cases.items[i], VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, problem, false);
         LIST_PUSH(arena, campaign->outcomes, (Outcome){"device", "device", "skipped", problem, STANDING_NOT_RUN, 0});
         return;
     }
@@ -243,7 +235,7 @@ static void run_cases(Campaign *campaign, const char *folder)
 
 static bool write_reproducer(Campaign *campaign, const Case *one, Error *error)
 {
-    const SourceFile *file = sources_file(&campaign->sources, one->subject.reproducer);
+    const SourceFile *file = sources_file(&campaign->sources, routes_reproducer(&one->routes));
     const char *folder = path_join(campaign->arena, campaign->options->output, "reproducers");
     const char *path = path_join(campaign->arena, folder, path_inside(campaign->bundle.root, file->path));
     return folder_make(path_folder(campaign->arena, path), error) &&
@@ -259,7 +251,9 @@ static int report_results(Campaign *campaign, Error *error)
     for (size_t i = 0; i < campaign->cases.count; i++) {
         const Case *one = &campaign->cases.items[i];
         LIST_PUSH(arena, rows, one->outcome);
-        written = written && (one->is_control || !one->subject.reproducer || write_reproducer(campaign, one, error));
+        const bool only_way = one->routes.subjects.count == 1 && routes_reproducer(&one->routes);
+        if (!one->is_control && (only_way || one->finding->review.verification.by_reproducer))
+            written = written && write_reproducer(campaign, one, error);
     }
     for (size_t i = 0; i < campaign->outcomes.count; i++)
         LIST_PUSH(arena, rows, campaign->outcomes.items[i]);
@@ -290,10 +284,17 @@ static int run_campaign(Campaign *campaign, Error *error)
     const char *folder = options->keep ? options->keep : folder_make_temporary(arena, error);
     if (!folder)
         return 2;
+    const char *common = path_join(arena, path_resolve(arena, folder), "common");
+    folder_remove(common);
+    if (!folder_make(common, error))
+        return 2;
     campaign->bench = (Bench){.sources = &campaign->sources,
                               .root = campaign->bundle.root,
                               .kernels = path_join(arena, bundle_home(arena), "share/cuvet/kernels"),
+                              .common = common,
                               .architecture = "sm_90",
+                              .data = campaign->bundle.data.count ? campaign->bundle.data.items[0] : NULL,
+                              .jobs = options->jobs > 1 ? options->jobs : 1,
                               .arguments = campaign->bundle.arguments,
                               .input = campaign->bundle.input,
                               .limit_seconds = options->limit_seconds,

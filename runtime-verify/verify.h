@@ -12,6 +12,7 @@ typedef struct {
     int limit_seconds;      // for each run of a program
     int shard, shard_count; // from 1; 0 and 0 for all
     bool no_probe, no_sanitizer;
+    bool no_program, no_reproducer;
     bool build_only; // compile each probe and run nothing
 } VerifyOptions;
 

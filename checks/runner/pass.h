@@ -116,6 +116,9 @@ bool launch_is_modelled(const Launch *launch);
 Extremes reached_bytes(Pass *pass, const Event *access, bool in_window);
 // Fills in the launch and the inputs of a new finding.
 void pass_record_witness(Pass *pass, const Event *event);
+// Add the facts from which a reproducer is written. The second does nothing unless the event is a copy or a fill.
+void reproduction_record_launch(Pass *pass, const Launch *launch);
+void reproduction_record_copy(Pass *pass, const Event *event);
 
 // The verdict on one event. `is_about_size` says whether only an extent or an index is in doubt.
 AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size);

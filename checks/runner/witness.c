@@ -38,6 +38,8 @@ static void record_launch(Pass *pass, const Launch *launch)
         LIST_PUSH(&pass->out->arena, out->arguments, argument_of(pass, &launch->arguments.items[i]));
     pass_anchor(pass, "launch", node_range(launch->site.node));
     pass_anchor(pass, "kernel", launch->kernel->at);
+    if (!pass_has_tensors(pass))
+        reproduction_record_launch(pass, launch);
 }
 
 static bool has_input(const Finding *finding, const Symbol *symbol, const Symbol *const *seen)
@@ -77,6 +79,8 @@ void pass_record_witness(Pass *pass, const Event *event)
 {
     if (event->launch && !launch_is_modelled(event->launch))
         record_launch(pass, event->launch);
+    else
+        reproduction_record_copy(pass, event);
     record_inputs(pass);
     tensors_record(pass, event);
     if (pass_has_tensors(pass))

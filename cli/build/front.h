@@ -59,6 +59,7 @@ typedef struct {
     const char *language;       // "cuda", "c++" or "c"
     const char *nvcc, *toolkit; // that its command names; may be NULL
     Words flags;                // in Clang's spelling, without the architecture
+    Words command;              // as the build has it; empty without one
 
     // Set by front_lower, which passes over a unit that front_plan gave a `problem`.
     const char *ir; // text for ir_parse; NULL when the file was not analysed

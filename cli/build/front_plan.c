@@ -130,7 +130,7 @@ static bool is_asked_for(Words wanted, const char *file)
 static void plan_entry(Planner *planner, const DatabaseEntry *entry, Words wanted)
 {
     Arena *arena = planner->arena;
-    Unit unit = {.file = path_resolve(arena, entry->file), .directory = entry->directory};
+    Unit unit = {.file = path_resolve(arena, entry->file), .directory = entry->directory, .command = entry->command};
     // Bear also records the steps that nvcc runs on its own temporary files, and CMake its precompiled headers.
     const char *name = path_name(unit.file);
     const bool is_wanted = is_asked_for(wanted, unit.file);

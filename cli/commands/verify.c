@@ -1,7 +1,8 @@
 // `cuvet bundle` and `cuvet verify`, which makes a bundle and verifies it in one go.
 #include "cli/analysis.h"
-#include "cli/build/torch.h"
+#include "cli/build/recipe.h"
 #include "cli/verify_options.h"
+#include "ir/link.h"
 #include "runtime-verify/gather.h"
 #include "support/file.h"
 
@@ -9,7 +10,7 @@
 
 typedef struct {
     Settings analysis;
-    Words arguments, nvcc_flags;
+    Words arguments, nvcc_flags, data;
     const char *input;
 } BundleSettings;
 
@@ -18,6 +19,7 @@ static void bundle_add_options(Arena *arena, BundleSettings *settings, Options *
     const Option own[] = {
         {"arg", 0, "WORD", "an argument for the program; may be repeated", .words = &settings->arguments},
         {"input", 0, "FILE", "the program's standard input", .text = &settings->input},
+        {"data", 0, "PATH", "a file or folder that the program reads; may be repeated", .words = &settings->data},
         {"nvcc-flag", 0, "FLAG", "one more flag for nvcc, such as -lcublas", .words = &settings->nvcc_flags},
     };
     OPTIONS_ADD(arena, options, own);
@@ -39,40 +41,68 @@ static bool is_incidental(Analysis *analysis, const Finding *finding)
            !strstr(file->bytes, arena_format(analysis->arena, "expect: %s", finding->rule));
 }
 
-// PyTorch's headers are the runner's own.
-static GatheredUnit gathered(Arena *arena, const Unit *unit)
+typedef LIST(GatheredUnit) GatheredUnits;
+
+static bool defines_main(const IrModule *module)
 {
-    GatheredUnit result = {unit->file, unit->directory, unit->target, false, {0}};
-    for (size_t i = 0; i < unit->flags.count; i++) {
-        const char *const *flag = &unit->flags.items[i];
-        if (i + 1 < unit->flags.count && !strcmp(*flag, "-isystem") &&
-            torch_is_library_folder(path_join(arena, unit->directory, flag[1]))) {
-            result.is_extension = true;
-            i++;
-        } else {
-            LIST_PUSH(arena, result.flags, *flag);
-        }
+    for (size_t i = 0; i < module->functions.count; i++)
+        if (!strcmp(module->functions.items[i]->symbol, "main"))
+            return true;
+    return false;
+}
+
+static void add_partners(Arena *arena, GatheredUnits units, const IrLinkInput *inputs, size_t count)
+{
+    const IrPrograms programs = ir_link(arena, inputs, count);
+    for (size_t i = 0; i < programs.count; i++) {
+        Strings files = {0};
+        for (size_t j = 0; j < programs.items[i].modules.count; j++)
+            LIST_PUSH(arena, files, programs.items[i].modules.items[j]->file);
+        for (size_t j = 0; j < units.count; j++)
+            if (strings_hold(files, units.items[j].file))
+                units.items[j].partners = files;
     }
-    return result;
+}
+
+static GatheredUnits gather_units(Analysis *analysis)
+{
+    Arena *arena = analysis->arena;
+    const Words extra = analysis->settings->request.flags;
+    GatheredUnits units = {0};
+    LIST(IrLinkInput) inputs = {0};
+    IrPool pool = {.arena = arena};
+    for (size_t i = 0; i < analysis->units.count; i++) {
+        const Unit *unit = &analysis->units.items[i];
+        bool is_repeated = false;
+        for (size_t j = 0; j < units.count; j++)
+            is_repeated |= !strcmp(unit->file, units.items[j].file);
+        if (is_repeated || !unit->language || !sources_file(&analysis->sources, unit->file))
+            continue;
+        Error error;
+        const IrUnit *ir = unit->ir ? relocate_parse(&pool, IR_OUTLINE, analysis->moves, unit->ir, &error) : NULL;
+        const bool has_main = ir && defines_main(&ir->module);
+        if (ir)
+            LIST_PUSH(arena, inputs, (IrLinkInput){&ir->module, unit->target});
+        LIST_PUSH(arena, units,
+                  (GatheredUnit){unit->file, unit->target, has_main, strings_of(recipe_compile_flags(arena, unit, extra)),
+                                 strings_of(recipe_link_flags(arena, unit, extra)), {0}});
+    }
+    ir_pool_close(&pool);
+    add_partners(arena, units, inputs.items, inputs.count);
+    return units;
 }
 
 static bool write_bundle(Analysis *analysis, const BundleSettings *settings, const char *folder, Error *error)
 {
     Arena *arena = analysis->arena;
-    LIST(GatheredUnit) units = {0};
-    for (size_t i = 0; i < analysis->units.count; i++) {
-        const Unit *unit = &analysis->units.items[i];
-        bool repeated = i && !strcmp(unit->file, unit[-1].file);
-        if (!repeated && sources_file(&analysis->sources, unit->file))
-            LIST_PUSH(arena, units, gathered(arena, unit));
-    }
+    const GatheredUnits units = gather_units(analysis);
     Findings *results = &analysis->log.results;
     size_t kept = 0;
     for (size_t i = 0; i < results->findings.count; i++)
         if (!is_incidental(analysis, &results->findings.items[i]))
             results->findings.items[kept++] = results->findings.items[i];
     results->findings.count = kept;
-    Bundle bundle = {.arguments = strings_of(settings->arguments), .input = settings->input};
+    Bundle bundle = {.arguments = strings_of(settings->arguments), .input = settings->input, .data = strings_of(settings->data)};
     gather_programs(&analysis->sources, units.items, units.count, strings_of(settings->nvcc_flags), &bundle);
     gather_keep_flagged(&bundle, results);
     return bundle_write(&analysis->sources, &bundle, &analysis->log, bundle_home(arena), folder, error);

@@ -2,6 +2,7 @@
 
 #include "engine/exec/access.h"
 #include "engine/exec/call.h"
+#include "engine/exec/given.h"
 #include "engine/exec/global.h"
 #include "engine/exec/launch.h"
 #include "engine/exec/operator.h"
@@ -145,8 +146,9 @@ static Value load(Machine *machine, const IrNode *node, Value pointer)
     // The host may be polling a flag that the GPU or a callback sets.
     if (node->flags & IR_VOLATILE)
         order_await_all(machine, node);
-    return machine->hooks->loaded(machine, node, pointer,
-                                  loaded(machine, node, memory_load(machine->world, pointer, node->type), object));
+    const Value value = loaded(machine, node, memory_load(machine->world, pointer, node->type), object);
+    given_note_load(machine, object, pointer, node->type, value);
+    return machine->hooks->loaded(machine, node, pointer, value);
 }
 
 static Access access_of(const IrNode *node, Value pointer, int64_t bytes)

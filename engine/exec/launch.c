@@ -1,6 +1,7 @@
 #include "engine/exec/launch.h"
 
 #include "engine/exec/call.h"
+#include "engine/exec/given.h"
 #include "engine/exec/global.h"
 #include "engine/exec/havoc.h"
 #include "engine/exec/stores.h"
@@ -86,11 +87,11 @@ static void shape_thread(Machine *machine, Launch *launch, Thread *thread)
             launch->accepted = term_and(terms, launch->accepted, term_conjunct(launch->in_grid, i));
 }
 
-static Value *pass_arguments(Machine *machine, const Launch *launch)
+static Value *pass_arguments(Machine *machine, Launch *launch)
 {
     Value *values = ARENA_ARRAY(machine->arena, Value, launch->arguments.count);
     for (size_t i = 0; i < launch->arguments.count; i++) {
-        const Argument *argument = &launch->arguments.items[i];
+        Argument *argument = &launch->arguments.items[i];
         values[i] = argument->value;
         if (!argument->parameter->by_address)
             continue;
@@ -100,6 +101,8 @@ static Value *pass_arguments(Machine *machine, const Launch *launch)
         copy->made.at = argument->parameter->at;
         values[i] = value_address(machine->terms, copy);
         memory_copy(machine->world, values[i], argument->value, size);
+        argument->copy = copy;
+        given_note_members(machine, launch, copy);
     }
     return values;
 }
@@ -136,6 +139,7 @@ static void run_thread(Machine *machine, Routine *kernel, Thread *thread, const 
     state_assume(machine->world, launch->in_grid);
     if (!machine_is_live(machine))
         return;
+    launch->given.count = 0;
     const Value *arguments = pass_arguments(machine, launch);
     thread->phase = object_ghost(machine->world, terms->zero);
     thread->warp_phase = object_ghost(machine->world, terms->zero);

@@ -69,7 +69,7 @@ static void launch_one(Machine *machine, const IrNode *node, const LaunchRequest
         const IrSlot *parameter = &kernel->function->slots[i];
         const Value value = requested_argument(machine, request, parameter, i);
         LIST_PUSH(machine->arena, launch->arguments,
-                  (Argument){parameter, value, pointer_object(machine->world, value)});
+                  (Argument){parameter, value, pointer_object(machine->world, value), NULL});
     }
     launch_run(machine, node, kernel, launch);
 }
@@ -168,7 +168,7 @@ void launch_alone(Machine *machine, Routine *kernel)
         const Value value =
             value_unknown(machine->world, parameter->by_address ? TYPE_POINTER : parameter->type, SYMBOL_OPEN, why);
         LIST_PUSH(machine->arena, launch->arguments,
-                  (Argument){parameter, value, pointer_object(machine->world, value)});
+                  (Argument){parameter, value, pointer_object(machine->world, value), NULL});
     }
     launch_run(machine, NULL, kernel, launch);
 }

@@ -15,7 +15,7 @@ static Wide key_of(double value)
     return value < 0 ? -bits : bits;
 }
 
-static double value_of(Wide key)
+double real_of_key(Wide key)
 {
     const int64_t bits = (int64_t)wide_min(wide_abs(key), REAL_RANGE.high);
     double size;
@@ -35,7 +35,7 @@ static RealOp kind_of(Wide operation)
 
 static double compute(RealOp operation, Wide a, Wide b)
 {
-    const double x = value_of(a), y = value_of(b);
+    const double x = real_of_key(a), y = real_of_key(b);
     switch (operation) {
     case REAL_FROM_INTEGER:
         return (double)a;
@@ -94,7 +94,7 @@ static bool is_real(const Term *term, RealOp kind)
 static Term *as_integer(Terms *terms, Term *key)
 {
     if (term_is_constant(key)) {
-        const double value = value_of(key->constant);
+        const double value = real_of_key(key->constant);
         return value == floor(value) && fabs(value) < LARGEST_INTEGER ? term_constant(terms, (Wide)value) : NULL;
     }
     if (key->depends & SYMBOL_DATA)

@@ -25,6 +25,7 @@ typedef enum {
 #define REAL_RANGE ((Interval){-(Wide)0x7ff0000000000000, 0x7ff0000000000000})
 
 Term *real_constant(Terms *terms, double value);
+double real_of_key(Wide key);
 // `operation` is a RealOp. `b` is NULL for one with a single operand.
 Term *real_apply(Terms *terms, int operation, Term *a, Term *b);
 Interval real_range(int operation, Interval a, Interval b);

@@ -112,7 +112,17 @@ typedef struct {
     const IrSlot *parameter;
     Value value;
     const Object *object; // NULL unless it is a pointer into one object
+    const Object *copy;   // of an aggregate: the thread's own
 } Argument;
+
+// A scalar that a launch finds in memory, for a reproducer to put there.
+typedef struct {
+    const Object *holder;
+    Term *offset;
+    IrType type;
+    Term *bits;
+    const Object *target; // of a pointer; NULL when it is null or not known
+} Given;
 
 typedef struct Event Event;
 
@@ -142,6 +152,8 @@ typedef struct Launch {
     size_t outer_iterations; // how many of its events' iterations are the host's
     Term *in_grid;           // the shape is legal, and the thread is part of it
     LIST(Argument) arguments;
+    LIST(Given) given;
+    bool lacks_some_given;       // there were more than the list takes
     LIST(const Object *) shared; // the static shared variables that it uses
     Term *granted_bytes;         // by cudaFuncSetAttribute; -1 without
     Site granted;

@@ -20,12 +20,15 @@ const FACT_NAMES = {
   wrapped: "result after wrapping",
 };
 
+const REPRODUCER_FACTS = ["setup", "setupIsWhole", "copy", "hostVariable"];
+
 const triple = (values) => `(${values.join(", ")})`;
 const wordsOfKey = (key) => key.replace(/Bytes$/, "").replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
 // Three facts that end in X, Y and Z are one index.
 function factPairs(facts) {
   return Object.entries(facts).flatMap(([key, value]) => {
+    if (REPRODUCER_FACTS.includes(key)) return [];
     const [, stem, axis] = /^(.+)([XYZ])$/.exec(key) ?? [];
     const index = stem && [..."XYZ"].map((letter) => facts[stem + letter]);
     if (index && !index.includes(undefined)) return axis === "X" ? [[wordsOfKey(stem), triple(index)]] : [];

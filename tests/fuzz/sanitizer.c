@@ -13,6 +13,7 @@ void fuzz_text(Arena *arena, const char *text, size_t size_bytes)
         REQUIRE(sanitizer_describe(arena, &records.items[i]));
     for (size_t i = 0; i < COUNT(observers); i++) {
         const Finding finding = {.rule = observers[i][1], .at = {"/top/a.cu", 4, 5, 4, 12, false}};
-        REQUIRE(!sanitizer_evidence(arena, &records, observers[i][0], &finding, "/top", "/copy") || records.count);
+        const SanitizerQuestion question = {observers[i][0], &finding, &(Sources){.arena = arena}, "/top", "/copy"};
+        REQUIRE(!sanitizer_evidence(arena, &records, &question) || records.count);
     }
 }

@@ -34,7 +34,7 @@ static void add_anchor(Subject *subject, const char *role, const char *piece)
 
 static const char *probed(const Subject *subject)
 {
-    Probe probe = {{.sources = &sources}, subject, false};
+    Probe probe = {.patch.sources = &sources, .subject = subject};
     assert_null(method_find(subject->finding.rule)->place(&probe));
     size_t size_bytes;
     return patch_apply(&probe.patch, sources_file(&sources, "/a.cu"), &size_bytes);
@@ -120,12 +120,13 @@ static const char *recorded(const char *tool, const char *file, uint32_t line, u
     SanitizerRecords records = {0};
     assert_true(sanitizer_parse(&arena, xml, size_bytes, &records, &error));
     Finding finding = {0};
+    sources = (Sources){.arena = &arena};
     Range at = {arena_format(&arena, "/root/%s.bug.cu", file), line, 1, line, 9, false};
     LIST_PUSH(&arena, finding.anchors, (Anchor){strcmp(tool, "synccheck") ? "access" : "barrier", at});
     at.line = at.end_line = other_line;
     LIST_PUSH(&arena, finding.anchors, (Anchor){"other-access", at});
     LIST_PUSH(&arena, finding.facts, (Fact){"space", 0, space});
-    return sanitizer_evidence(&arena, &records, tool, &finding, "/root", "/copy");
+    return sanitizer_evidence(&arena, &records, &(SanitizerQuestion){tool, &finding, &sources, "/root", "/copy"});
 }
 
 TEST(a_record_counts_only_for_its_own_place_and_kind)
