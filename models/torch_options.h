@@ -107,6 +107,11 @@ c10::ScalarType scalar_type(Given type)
     return static_cast<c10::ScalarType>(code_of(type));
 }
 
+template <class Self> CUVET_MODEL("c10::TensorOptions::dtype") caffe2::TypeMeta chosen_type(const Self &self)
+{
+    return from_layout<caffe2::TypeMeta>(static_cast<unsigned short>(layout_of<Options>(self).type));
+}
+
 template <class Result> CUVET_MODEL("c10::scalarTypeToTypeMeta") Result meta_of(c10::ScalarType type)
 {
     return from_layout<Result>(static_cast<unsigned short>(type));

@@ -17,6 +17,7 @@ static Subject subject_of(const char *rule, const char *text)
     sources_add(&sources, "/a.cu", text, strlen(text));
     Subject subject = {.finding.rule = rule};
     LIST_PUSH(&arena, subject.program.files, "/a.cu");
+    LIST_PUSH(&arena, subject.program.units, (ProgramUnit){.file = "/a.cu"});
     return subject;
 }
 
