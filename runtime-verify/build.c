@@ -179,8 +179,7 @@ static Compilation plan_compilation(const Build *build, const ProgramUnit *unit)
     uint64_t digest = probed ? build->patch->changes.count : 0;
     for (size_t i = 0; i < words.count; i++)
         digest = add_to_digest(digest, words.items[i]);
-    const char *object =
-        arena_format(arena, "%s/%016" PRIx64 ".o", probed ? build->folder : bench->common, digest);
+    const char *object = arena_format(arena, "%s/%016" PRIx64 ".o", probed ? build->folder : bench->common, digest);
     strings_add_all(arena, &words, STRINGS("-o", object));
     return (Compilation){bench, words, object, probed || unit == build->subject->program.units.items};
 }
@@ -233,8 +232,8 @@ static const char *link_program(const Build *build, Strings objects)
     strings_add_all(build->arena, &both, named);
     strings_add_all(build->arena, &both, implied);
     const char *problem = link_with(build, objects, both);
-    if (problem && ((implied.count && !link_with(build, objects, named)) ||
-                    (named.count && !link_with(build, objects, implied))))
+    if (problem &&
+        ((implied.count && !link_with(build, objects, named)) || (named.count && !link_with(build, objects, implied))))
         return NULL;
     return problem;
 }

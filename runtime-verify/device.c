@@ -31,8 +31,9 @@ static const char *identify(Bench *bench, Device *device)
 const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *device)
 {
     Arena *arena = bench->sources->arena;
-    static const char *const names[] = {"runtime_copy",    "runtime_device", "runtime_given", "runtime_launch", "runtime_order",
-                                        "runtime_regions", "runtime_report", "runtime_torch",  "limits"};
+    static const char *const names[] = {"runtime_copy",   "runtime_device", "runtime_given",
+                                        "runtime_launch", "runtime_order",  "runtime_regions",
+                                        "runtime_report", "runtime_torch",  "limits"};
     enum { MEASURER = COUNT(names) - 1 };
     Process builds[COUNT(names)];
     for (size_t i = 0; i < COUNT(names); i++) {

@@ -86,7 +86,8 @@ static const char *flag_list(Arena *arena, const char *root, Strings flags)
             (is_path || !strcmp(flag, "-D") || !strcmp(flag, "-U")) && i + 1 < flags.count ? flags.items[++i] : "";
         if (is_path && under_root(arena, root, value))
             item = arena_format(arena, "\"%s\", str(root / %s)", flag, under_root(arena, root, value));
-        else if (!is_path && (*value || !strncmp(flag, "-std=", strlen("-std="))) && strncmp(value, "TORCH_", strlen("TORCH_")) != 0)
+        else if (!is_path && (*value || !strncmp(flag, "-std=", strlen("-std="))) &&
+                 strncmp(value, "TORCH_", strlen("TORCH_")) != 0)
             item = quoted(arena, arena_format(arena, "%s%s", flag, value));
         if (item)
             list = arena_format(arena, "%s%s%s", list, *list ? ", " : "", item);
@@ -138,8 +139,8 @@ const char *extension_make_reproducer(Sources *sources, const char *root, Subjec
     const bool compares = !strcmp(finding_text(finding, "cause"), "strides");
     const char *text =
         arena_format(arena, script, finding->rule, finding->at.line, way_up(arena, path_inside(root, file)),
-                     under_root(arena, root, file), quoted(arena, finding_text(finding, "entry")),
-                     flags, other_units(sources, root, subject, file), device_flags,
+                     under_root(arena, root, file), quoted(arena, finding_text(finding, "entry")), flags,
+                     other_units(sources, root, subject, file), device_flags,
                      indented(arena, finding_text(finding, "pythonArguments")), compares ? compared_calls : plain_call);
     subject->reproducer = arena_format(arena, "%s.%s.%" PRIu32 ".%" PRIu32 ".py", file, finding->rule, finding->at.line,
                                        finding->at.column);

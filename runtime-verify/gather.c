@@ -96,7 +96,8 @@ static bool is_linked(const GatheredUnit *unit, const GatheredUnit *first, bool 
     if (unit == first || unit->has_main || gather_is_testcase(unit->file) || gather_is_testcase(first->file))
         return false;
     const bool same_target = unit->target && first->target && !strcmp(unit->target, first->target);
-    return strings_hold(first->partners, unit->file) || (first->has_main && (same_target || (is_only_program && !unit->target)));
+    return strings_hold(first->partners, unit->file) ||
+           (first->has_main && (same_target || (is_only_program && !unit->target)));
 }
 
 void gather_programs(Sources *sources, const GatheredUnit *units, size_t count, Strings extra_flags, Bundle *bundle)

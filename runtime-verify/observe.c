@@ -62,7 +62,8 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
         LIST_PUSH(arena, settings, "CUDA_MODULE_LOADING=EAGER");
     }
     LIST_PUSH(arena, settings, NULL);
-    Process run = bench_run(trial->bench, trial->subject, trial->folder, (Strings){0}, (Process){.environment = settings.items});
+    Process run =
+        bench_run(trial->bench, trial->subject, trial->folder, (Strings){0}, (Process){.environment = settings.items});
     if (run.end == PROCESS_NOT_STARTED)
         return (Sight){SIGHT_FAILED, tool_failure(arena, "the program", &run), NULL};
     Error error;
@@ -141,7 +142,8 @@ static Sight run_poisoned_index(Trial *trial)
     if (moved.kind == SIGHT_FAULT || !change)
         return moved.kind == SIGHT_FAULT ? moved : poisoned.sight;
     const Conduct again = run_with_poison(trial, 0, (Strings){0});
-    if (again.complete != zeroed.complete || again.checksum != zeroed.checksum || strcmp(again.given, zeroed.given) != 0)
+    if (again.complete != zeroed.complete || again.checksum != zeroed.checksum ||
+        strcmp(again.given, zeroed.given) != 0)
         return (Sight){SIGHT_BLIND, "the place acts differently from run to run, with or without poison",
                        poisoned.sight.trouble};
     return (Sight){SIGHT_FAULT,
@@ -209,7 +211,8 @@ static const char *read_records(Arena *arena, const Watch *watch, SanitizerRecor
     const bool parsed = xml && sanitizer_parse(arena, xml, size_bytes, records, &error);
     if (whole)
         *whole = parsed;
-    const SanitizerQuestion question = {watch->tool, &trial->subject->finding, trial->bench->sources, trial->bench->root,
+    const SanitizerQuestion question = {watch->tool, &trial->subject->finding, trial->bench->sources,
+                                        trial->bench->root,
                                         build_plain_root(trial->bench, trial->subject, trial->folder)};
     return sanitizer_evidence(arena, records, &question);
 }
@@ -266,8 +269,8 @@ Sights observe(const Bench *bench, const Subject *subject, const char *folder, b
     plain.folder = path_join(arena, folder, "plain");
     // memcheck would take a null that a reproducer passes for the finding's fault.
     const bool is_race = method->tool && !strcmp(method->tool, "racecheck");
-    const bool may_sanitize = bench->use_sanitizer && !bench->build_only && (is_race || !subject->reproducer ||
-                                                                             !subject->caveat || sights.probe_only_visits);
+    const bool may_sanitize = bench->use_sanitizer && !bench->build_only &&
+                              (is_race || !subject->reproducer || !subject->caveat || sights.probe_only_visits);
     if (may_sanitize && sights.probe_only_visits)
         sights.sanitizer = observe_by_sanitizer(plain, sights.tool);
     if (bench->use_probe && sights.sanitizer.kind != SIGHT_FAULT)

@@ -226,8 +226,8 @@ static void poison_after(Probe *probe, Declaration variable, const char *name)
 static const char *place_unset(Probe *probe)
 {
     const Piece made = anchor(probe, "variable");
-    const bool is_on_heap = finding_number(&probe->subject->finding, "hostVariable", 0) &&
-                            piece_find(made, "new malloc ") != NO_TOKEN;
+    const bool is_on_heap =
+        finding_number(&probe->subject->finding, "hostVariable", 0) && piece_find(made, "new malloc ") != NO_TOKEN;
     probe->poisons_heap = is_on_heap;
     const Declaration variable = is_on_heap ? (Declaration){0} : syntax_declaration(made);
     const Tokens *tokens = variable.tokens;

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     Patch patch;
     const Subject *subject;
-    bool plain; // leave out the edits to declarations, which sharpen a probe but do not compile everywhere
+    bool plain;        // leave out the edits to declarations, which sharpen a probe but do not compile everywhere
     bool poisons_heap; // set by a method whose variable lies in the host's heap
 } Probe;
 

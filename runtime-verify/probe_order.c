@@ -136,8 +136,8 @@ const char *place_race(Probe *probe)
         has_other_waits(probe, spans_blocks) || !(is_written(probe, first) || is_written(probe, second));
     for (int role = EARLIER; role <= (is_one ? EARLIER : LATER); role++)
         wrap_address(probe, role == EARLIER ? first : second,
-                     arena_format(arena_of(probe), "shadowed<%d, %s>",
-                                  can_race * (is_one ? EARLIER | LATER : role), may_be_harmless ? "true" : "false"));
+                     arena_format(arena_of(probe), "shadowed<%d, %s>", can_race * (is_one ? EARLIER | LATER : role),
+                                  may_be_harmless ? "true" : "false"));
     return NULL;
 }
 

@@ -148,7 +148,8 @@ static const char *rule_shown(const Finding *finding, bool is_copy)
     if (!strcmp(finding->rule, "sizeof-misuse") && !strcmp(finding_text(finding, "operation"), "allocation"))
         return is_copy ? "copy-bounds" : "global-bounds";
     if (is_copy)
-        return strings_hold(STRINGS("copy-bounds", "memory-space", "sizeof-misuse"), finding->rule) ? finding->rule : NULL;
+        return strings_hold(STRINGS("copy-bounds", "memory-space", "sizeof-misuse"), finding->rule) ? finding->rule
+                                                                                                    : NULL;
     // A null that only stands for an unknown pointer would look like the fault.
     if (!strcmp(finding->rule, "null-pointer"))
         return finding_number(finding, "setupIsWhole", 0) ? finding->rule : NULL;

@@ -189,9 +189,9 @@ static bool shows_race(const Match *match)
 static bool names_array(const Match *match, RecordPlace place)
 {
     const char *name = finding_text(match->finding, "object"), *inside = path_inside(match->copy, place.path);
-    const char *line =
-        inside && *name ? sources_line(match->sources, path_join(match->sources->arena, match->root, inside), place.line)
-                        : NULL;
+    const char *line = inside && *name ? sources_line(match->sources,
+                                                      path_join(match->sources->arena, match->root, inside), place.line)
+                                       : NULL;
     for (const char *at = line; at && (at = strstr(at, name)); at++)
         if ((at == line || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) && at[strlen(name)] == '[')
             return true;

@@ -76,7 +76,8 @@ static Routes plan_routes(Campaign *campaign, const Case *one)
     if (one->is_control)
         subject = twin_subject(&campaign->sources, &subject, one->program->testcase, one->program->twin);
     const bool is_testcase = one->program->testcase;
-    const bool with_program = one->program->has_main && !options->no_program && (one->finding->from_main || !is_testcase);
+    const bool with_program =
+        one->program->has_main && !options->no_program && (one->finding->from_main || !is_testcase);
     return routes_plan(&campaign->bench, subject, with_program,
                        !options->no_reproducer && !(with_program && is_testcase));
 }
@@ -137,12 +138,8 @@ static void settle(Case *one, Verdict verdict, Standing standing, const char *ev
     else
         one->outcome.word = verdict_words[verdict];
     if (!one->is_control)
-        one->finding->review.verification = (Verification){verdict,
-                                                           evidence,
-                                                           campaign->device.name,
-                                                           campaign->device.driver,
-                                                           campaign->device.toolkit,
-                                                           by_reproducer};
+        one->finding->review.verification = (Verification){
+            verdict, evidence, campaign->device.name, campaign->device.driver, campaign->device.toolkit, by_reproducer};
 }
 
 static Standing standing_of(const Case *one, Verdict verdict)
@@ -189,7 +186,8 @@ static void on_case_done(Process *process, size_t index, void *context)
     if (process_succeeded(process) && process->output_bytes > 3)
         settle(one, (Verdict)(answer[0] - '0'), (Standing)(answer[1] - '0'), answer + 3, answer[2] == '1');
     else
-        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(campaign->arena, "the harness", process), false);
+        settle(one, VERDICT_INCONCLUSIVE, STANDING_NOT_RUN, tool_failure(campaign->arena, "the harness", process),
+               false);
     one->outcome.seconds = process->seconds;
     if (!campaign->options->keep)
         folder_remove(one->folder);

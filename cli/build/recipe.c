@@ -48,7 +48,8 @@ static void add_meaning(Arena *arena, const Unit *unit, Words *words)
             if (matches(arena, flag, "-include -imacros"))
                 add_pair(arena, words, "-include", file_exists(path) ? path_resolve(arena, path) : value);
             else if (!is_runners_folder(arena, path))
-                add_pair(arena, words, matches(arena, flag, "-I -iquote") ? "-I" : "-isystem", path_resolve(arena, path));
+                add_pair(arena, words, matches(arena, flag, "-I -iquote") ? "-I" : "-isystem",
+                         path_resolve(arena, path));
         } else if (matches(arena, flag, "-D_OPENMP=*")) {
             LIST_PUSH(arena, *words, "-Xcompiler=-fopenmp");
         } else if (matches(arena, flag, "-[DU]?*") && !matches(arena, flag, "-D__CUDACC_*")) {

@@ -84,8 +84,12 @@ static GatheredUnits gather_units(Analysis *analysis)
         if (ir)
             LIST_PUSH(arena, inputs, (IrLinkInput){&ir->module, unit->target});
         LIST_PUSH(arena, units,
-                  (GatheredUnit){unit->file, unit->target, has_main, strings_of(recipe_compile_flags(arena, unit, extra)),
-                                 strings_of(recipe_link_flags(arena, unit, extra)), {0}});
+                  (GatheredUnit){unit->file,
+                                 unit->target,
+                                 has_main,
+                                 strings_of(recipe_compile_flags(arena, unit, extra)),
+                                 strings_of(recipe_link_flags(arena, unit, extra)),
+                                 {0}});
     }
     ir_pool_close(&pool);
     add_partners(arena, units, inputs.items, inputs.count);
@@ -102,7 +106,8 @@ static bool write_bundle(Analysis *analysis, const BundleSettings *settings, con
         if (!is_incidental(analysis, &results->findings.items[i]))
             results->findings.items[kept++] = results->findings.items[i];
     results->findings.count = kept;
-    Bundle bundle = {.arguments = strings_of(settings->arguments), .input = settings->input, .data = strings_of(settings->data)};
+    Bundle bundle = {
+        .arguments = strings_of(settings->arguments), .input = settings->input, .data = strings_of(settings->data)};
     gather_programs(&analysis->sources, units.items, units.count, strings_of(settings->nvcc_flags), &bundle);
     gather_keep_flagged(&bundle, results);
     return bundle_write(&analysis->sources, &bundle, &analysis->log, bundle_home(arena), folder, error);

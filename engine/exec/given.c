@@ -37,7 +37,8 @@ void given_note_load(Machine *machine, const Object *holder, Value pointer, IrTy
 }
 
 // The stores to `bytes` of the log, newest first, which lie `shift` further on in the argument.
-static void add_stores(Machine *machine, Launch *launch, const Object *copy, const Content *log, Interval bytes, Wide shift, int *left)
+static void add_stores(Machine *machine, Launch *launch, const Object *copy, const Content *log, Interval bytes,
+                       Wide shift, int *left)
 {
     for (; log && --*left > 0; log = log->before) {
         if (log->kind == CHOICE)
@@ -61,5 +62,6 @@ void given_note_members(Machine *machine, Launch *launch, Object *copy)
 {
     int left = MAX_VISITED_WRITES;
     if (!machine->world->probing)
-        add_stores(machine, launch, copy, state_content(machine->world, copy), (Interval){0, copy->size->range.high - 1}, 0, &left);
+        add_stores(machine, launch, copy, state_content(machine->world, copy),
+                   (Interval){0, copy->size->range.high - 1}, 0, &left);
 }
