@@ -39,11 +39,15 @@ static bool check_shape(Pass *pass, const Event *event, FaultKind kind)
         if (!witness)
             continue;
         const int64_t value = witness_int(pass, witness, sizes[i].value);
-        // One early return mends all launches of a function that is given an empty tensor.
-        const Range mistake = !value && pass_has_tensors(pass) ? pass_trace(pass)->entry->at : event->site.at;
-        pass_report(pass, event, witness, event->site.at, subject_at(ABOUT_EXTENT, mistake, 0),
+        // One check of its tensors mends all launches of a function that take the same size from them, or find none.
+        const Subject mistake =
+            pass_has_tensors(pass) && !term_is_constant(sizes[i].value)
+                ? subject_at(ABOUT_EXTENT, pass_trace(pass)->entry->at, value ? sizes[i].value->id : 0)
+                : subject_at(ABOUT_EXTENT, event->site.at, 0);
+        pass_report(pass, event, witness, event->site.at, mistake,
                     "'%s' cannot start: %s is %" PRId64 "; %s allows 1 to %" PRId64, launch->kernel->name,
                     sizes[i].name, value, sizes[i].limiter, sizes[i].most);
+        pass_also_about(pass, subject_at(ABOUT_EXTENT, event->site.at, 0));
         explain_limit(pass, event, sizes[i].name, value, sizes[i].most);
         if (value && gpu->capability < 30)
             pass_bind_to_architecture(pass);

@@ -325,7 +325,8 @@ const char *ModuleLowering::error_in(const FunctionDecl *definition)
     const SourceManager &manager = context.getSourceManager();
     const FunctionDecl *pattern = definition->getTemplateInstantiationPattern();
     const CharSourceRange extent = manager.getExpansionRange((pattern ? pattern : definition)->getSourceRange());
-    for (const CompileError &error : options.errors)
+    // A model's text has no place in the order of the user's files.
+    for (const CompileError &error : library_of(definition) == "cuvet" ? ArrayRef<CompileError>() : options.errors)
         if (extent.isValid() && error.at.isValid() &&
             manager.isPointWithin(manager.getExpansionLoc(error.at), extent.getBegin(), extent.getEnd()))
             return sources.keep(error.message);

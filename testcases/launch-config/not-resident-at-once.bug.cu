@@ -13,6 +13,6 @@ int main()
     cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
     void *arguments[] = {&bytes, &count};
     const int blocks = count / 256;
-    cudaLaunchCooperativeKernel(fill, blocks, 256, arguments); // expect: launch-config
+    cudaLaunchCooperativeKernel((void *)fill, blocks, 256, arguments); // expect: launch-config
     return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
 }

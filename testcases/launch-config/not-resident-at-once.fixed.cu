@@ -13,6 +13,6 @@ int main()
     cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
     void *arguments[] = {&bytes, &count};
     const int blocks = processors;
-    cudaLaunchCooperativeKernel(fill, blocks, 256, arguments);
+    cudaLaunchCooperativeKernel((void *)fill, blocks, 256, arguments);
     return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
 }

@@ -75,7 +75,7 @@ void step(float *field, int blocks);
 int main()
 {
     float *field;
-    cudaMalloc(&field, 500 * sizeof(float));
+    cudaMalloc(&field, 500 * sizeof(float)), cudaMemset(field, 0, 500 * sizeof(float));
     step(field, 4);
     return cudaFree(field) != cudaSuccess;
 }

@@ -210,6 +210,12 @@ class Asserts(AsBuilt):
         self.assertIn("a has 8 elements", self.check("a.cu", "--", "-DNDEBUG"))
         self.assertIn("a has 8 elements", self.compile("-DNDEBUG"))
 
+    def test_errors_elsewhere_in_the_file_cost_no_model(self):
+        self.write("a.cu", "#include <memory>\n" + "".join(f"int g{n}() {{ return gone; }}\n" for n in range(200)) + """
+            __global__ void k(int *a) { a[8] = 1; }
+            void f() { auto n = std::make_shared<int>(8); int *d; cudaMalloc(&d, *n * 4); k<<<1, 1>>>(d); }""")
+        self.assertIn("a has 8 elements", self.check("a.cu", status=2))
+
     def test_a_real_error_beside_them_is_reported_once(self):
         self.write("a.cu", "void f(int n) { assert(gone); assert(n == 101); }\nvoid g() { missing(); }\n")
         said = self.cuvet("check", "a.cu", "--verbose", "--", "-DNDEBUG", status=2).stderr

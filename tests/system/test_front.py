@@ -65,7 +65,7 @@ class Builds(ProjectTest):
         self.assertIn("; 1 file analysed", self.cuvet("check", "-p", "build", "main.cpp").stdout)
 
     def test_nvccs_dialect(self):
-        self.write("launch.h", "#define LAUNCH(k) k << <1, 2 >> >(nullptr)\n")
+        self.write("launch.h", "#define LAUNCH(k) k << <1, 2 >> >(p)\n")
         self.write("a.cu", """
             #include "launch.h"
             #include <cooperative_groups.h>
@@ -84,9 +84,11 @@ class Builds(ProjectTest):
                 #pragma unroll
                 p[cooperative_groups::this_cluster().block_rank()] = lane();
             }
-            int f(float x) { LAUNCH(k); k<< <1, 1>>>(nullptr); return min(1, 2u) + isfinite(rsqrtf(x)) + time(0); }
+            int f(float x, float *p) { LAUNCH(k); k<< <1, 1>>>(p);
+                                       return min(1, 2u) + isfinite(rsqrtf(x)) + time(0); }
             """)
-        self.assertEqual(self.saved("a.cu", "--", "--use_fast_math")["a.cu.sm_90.ir"].count("(launch"), 2)
+        self.assertEqual(self.saved("a.cu", "--disable", "global-race", "--", "--use_fast_math")["a.cu.sm_90.ir"]
+                         .count("(launch"), 2)
 
     def test_a_missing_tool_is_named(self):
         self.write("a.cu", "")

@@ -27,7 +27,8 @@ class SetUp(ProjectTest):
         for name, script in stand_ins.items():
             self.write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
         done = self.run_program(ROOT / "scripts/setup", "build", status=1,
-                                env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"})
+                                env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}", "CUVET_SETUP": "apt",
+                                     "CUVET_TOOLS": "tools"})
         self.assertRegex(done.stdout, r"(?s)^Installing with apt-get: libz3-dev\n.*apt-get install .* libz3-dev\n$")
         self.assertTrue(done.stderr.endswith(":\n    libz3-dev\n"), done.stderr)
 

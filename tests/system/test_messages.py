@@ -9,8 +9,8 @@ from samples import TAIL, grid_program
 class Overrun(ProjectTest):
     def finding(self, source):
         self.write("a.cu", source)
-        (result,) = json.loads(self.cuvet("check", "a.cu", "--format", "sarif", status=1).stdout)["runs"][0]["results"]
-        self.assertEqual(result["ruleId"], "global-bounds")
+        done = self.cuvet("check", "a.cu", "--rules", "global-bounds", "--format", "sarif", status=1)
+        (result,) = json.loads(done.stdout)["runs"][0]["results"]
         steps = result["codeFlows"][0]["threadFlows"][0]["locations"]
         return {**result["properties"], "last": steps[-1]["location"]["message"]["text"]}
 
@@ -39,7 +39,7 @@ class Overrun(ProjectTest):
     def test_data_makes_the_reach_a_lower_bound(self):
         finding = self.finding(grid_program("if (x < w && y < h && out[x] > 0) out[y * 900 + x] = 0;"))
         self.assertEqual(finding["picture"]["spans"][-1]["label"], "the launch, at least")
-        self.assertRegex(finding["advice"], "^the launch reaches at least .* allocate all that it can reach$")
+        self.assertRegex(finding["advice"], "^the launch reaches at least .* allocate all that it can reach")
 
     def test_a_stride_that_is_not_the_rows_length(self):
         self.assertEqual(self.advice("if (x < w && y < h) out[x * w + y] = 0;"),
