@@ -9,7 +9,9 @@ static void explain_write(Pass *pass, const Witness *witness, const Unwritten *f
     if (!write)
         return;
     const int64_t size = witness_int(pass, witness, found->origin->size);
-    if (write->kind == EVENT_TRANSFER && !write->iteration_count)
+    if (found->rests_on_filter)
+        pass_note(pass, write->site.at, "this is its only write, and an element that fails the test does not get it");
+    else if (write->kind == EVENT_TRANSFER && !write->iteration_count)
         pass_note(pass, write->site.at, "the %s covered %" PRId64 " of %" PRId64 " bytes",
                   write->other.object ? "copy" : "fill", witness_int(pass, witness, write->region.bytes), size);
     else if (write->on_device && write->launch->site.node)
@@ -33,8 +35,9 @@ static void report(Pass *pass, const Event *read, const Witness *witness, const 
     const char *origin = found->origin->name ? found->origin->name : "the buffer";
     pass_report(pass, read, witness, read->site.at, subject_of(ABOUT_VALUE, found->origin), "%s %s %s, which %s", who,
                 describe_verb(read), element,
-                found->copy ? pass_format(pass, "was copied from bytes of '%s' that nothing has written", origin)
-                            : "nothing has written");
+                found->rests_on_filter ? "is written only for some data"
+                : found->copy ? pass_format(pass, "was copied from bytes of '%s' that nothing has written", origin)
+                              : "nothing has written");
     explain_object(pass, found->origin);
     explain_write(pass, witness, found, byte);
     if (found->copy)
@@ -53,7 +56,8 @@ static void report(Pass *pass, const Event *read, const Witness *witness, const 
     pass_picture(pass, PICTURE_BUFFER, origin, size);
     pass_span(pass, who, byte, byte + bytes);
     pass_advise(pass,
-                !found->write ? "clear '%s' with cudaMemset, or copy its values in, before this"
+                !found->write || found->rests_on_filter
+                    ? "clear '%s' with cudaMemset, or copy its values in, before this"
                 : found->write->kind == EVENT_TRANSFER ? "fill or copy all the bytes of '%s' that are used"
                 : found->write->on_device ? "make the launch cover all of '%s' that is used; round its grid up"
                                           : "write all of '%s' that is used",

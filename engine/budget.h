@@ -41,6 +41,7 @@ enum {
     BUDGET_EXACT_JOB_STEPS = 1500000, // for all such loops of a job
     BUDGET_TABLE_ENTRIES = 1 << 15,
     BUDGET_SWEEP = 1 << 21,        // threads and iterations that one question tries by value
+    BUDGET_QUICK_TALLY = 1 << 14,  // for the value that a launch leaves in a counter
     BUDGET_CALLER_ROUNDS = 8,      // callers that one question tries
     BUDGET_SMT_PROOF_WORK = 60000, // Z3's resource count
     BUDGET_SMT_FINDING_WORK = 20000,

@@ -92,6 +92,43 @@ template <class In, class T> CUVET_MODEL("std::accumulate") T sum(In first, In l
                             [](const T &left, const decltype(*raw(first)) right) { return left + right; });
 }
 
+template <class In, class Out> CUVET_MODEL("std::partial_sum") Out partial_sum(In first, In last, Out result)
+{
+    const auto in = raw(first);
+    const auto out = raw(result);
+    const long count = raw(last) - in;
+    for (long i = 0; i < count; i++)
+        out[i] = i ? out[i - 1] + in[i] : in[i];
+    return advanced(result, count);
+}
+
+template <class In, class Out, class T>
+CUVET_MODEL("std::exclusive_scan")
+Out exclusive_scan(In first, In last, Out result, T total)
+{
+    const auto in = raw(first);
+    const auto out = raw(result);
+    const long count = raw(last) - in;
+    for (long i = 0; i < count; i++) {
+        const T next = total + in[i];
+        out[i] = total;
+        total = next;
+    }
+    return advanced(result, count);
+}
+
+template <class In> CUVET_MODEL("std::reverse") void reverse(In first, In last)
+{
+    const auto items = raw(first);
+    static_assert(__is_trivially_copyable(__remove_reference_t(decltype(*items))), "swapping runs code");
+    const long count = raw(last) - items;
+    for (long i = 0; i < count / 2; i++) {
+        const auto kept = items[i];
+        items[i] = items[count - 1 - i];
+        items[count - 1 - i] = kept;
+    }
+}
+
 template <bool IS_MAX, class In> In extreme(In first, In last)
 {
     const auto items = raw(first);

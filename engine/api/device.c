@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { VOTE_COUNT = 1, OVERWRITES = 1, ADDS = 2, MAX_BLOCK_THREADS = 1024 };
+enum { VOTE_COUNT = 1, OVERWRITES = 1, ADDS = 2, COUNTS = 3, MAX_BLOCK_THREADS = 1024 };
 
 static Value unmodelled(Machine *machine, const ApiCall *call)
 {
@@ -106,6 +106,15 @@ static int64_t element_bytes(const ApiCall *call)
                                                                              : call->node->type.size_bytes;
 }
 
+// NULL unless the operation is an addition. atomicInc is one when its limit is out of reach.
+static Term *amount_added(Machine *machine, const ApiCall *call)
+{
+    Term *operand = call->count > 1 ? call->arguments[1].bits : NULL;
+    if (call->model->code == COUNTS)
+        return operand && operand->range.low >= INT32_MAX ? machine->terms->one : NULL;
+    return call->model->code == ADDS ? operand : NULL;
+}
+
 static Value atomic(Machine *machine, const ApiCall *call)
 {
     const size_t first = api_returns_aggregate(call);
@@ -122,8 +131,7 @@ static Value atomic(Machine *machine, const ApiCall *call)
     const char *scope = strrchr(function->name, '_');
     for (size_t i = first_event; i < machine->events.count; i++) {
         machine->events.items[i].is_of_block = scope && !strcmp(scope, "_block");
-        machine->events.items[i].stored =
-            call->model->code == ADDS && !first ? api_argument(machine, call, 1).bits : NULL;
+        machine->events.items[i].stored = first ? NULL : amount_added(machine, call);
     }
     memory_overwrite(machine->world, pointer, term_constant(machine->terms, bytes));
     for (size_t i = first + 1; i < call->count; i++)
@@ -329,6 +337,7 @@ const ApiModel api_device[] = {
     API_ROW("__activemask", unmodelled, 0),
     API_ROW("atomicExch*", atomic, OVERWRITES),
     API_ROW("atomicAdd*", atomic, ADDS),
+    API_ROW("atomicInc*", atomic, COUNTS),
     API_ROW("atomic*", atomic, 0),
     API_ROW("__ldg", cached_load, 0),
     API_ROW("__ldca", cached_load, 0),

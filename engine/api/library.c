@@ -1,5 +1,6 @@
 // The C and C++ libraries: where inputs come from, and calls that change nothing.
 #include "engine/api/api.h"
+#include "engine/exec/access.h"
 #include "engine/exec/call.h"
 #include "engine/exec/havoc.h"
 #include "engine/exec/operator.h"
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DECIMAL = 10, FROM_STRING_OBJECT = 1 };
+enum { DECIMAL = 10, FROM_STRING_OBJECT = 1, FILLS_BUFFER = 1, OF_STREAM = 2 };
 
 Value input_argument(Machine *machine, Term *offset)
 {
@@ -146,6 +147,27 @@ static Value reads_only(Machine *machine, const ApiCall *call)
                          "a library function's result");
 }
 
+// A block read or write of a file uses the bytes of a buffer that the GPU may be using too.
+static Value move_block(Machine *machine, const ApiCall *call)
+{
+    const bool is_method = call->model->code & OF_STREAM, fills = call->model->code & FILLS_BUFFER;
+    Term *bytes = api_argument(machine, call, 2).bits;
+    if (!is_method)
+        bytes = term_mul(machine->terms, bytes, api_argument(machine, call, 1).bits);
+    const Value pointer = api_argument(machine, call, is_method);
+    const Object *buffer = pointer_object(machine->world, pointer);
+    // The first byte stands for all, since a file may be shorter than the count.
+    if (!machine->thread && buffer && (buffer->space == SPACE_PINNED || buffer->space == SPACE_MANAGED))
+        access_emit(machine, &(Access){.node = call->node,
+                                       .address = api_argument_node(call, is_method),
+                                       .pointer = pointer,
+                                       .bytes = 1,
+                                       .extent = term_truth(machine->terms, bytes),
+                                       .reads = !fills,
+                                       .writes = fills});
+    return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
+}
+
 const ApiModel api_library[] = {
     API_ROW("atoi", parse_number, 0),
     API_ROW("atol", parse_number, 0),
@@ -161,6 +183,10 @@ const ApiModel api_library[] = {
     API_ROW("fscanf", scan, 1),
     API_ROW("sscanf", scan, 1),
     API_ROW("std::basic_istream::operator>>", extract, 0),
+    API_ROW("fread", move_block, FILLS_BUFFER),
+    API_ROW_WITH("fwrite", move_block, 0, WRITES_NOTHING),
+    API_ROW("std::basic_istream::read", move_block, FILLS_BUFFER | OF_STREAM),
+    API_ROW("std::basic_ostream::write", move_block, OF_STREAM),
     API_ROW("ftell", file_size, 0),
     API_ROW("getenv", environment, 0),
     API_ROW("rand", random_number, 0),

@@ -136,6 +136,13 @@ static void resize(Machine *machine, Vector *vector, Term *count, const Value *e
 static void assign(Machine *machine, Vector *vector, Term *count, const Value *source)
 {
     const Value buffer = has_room(machine, vector, count) ? vector->data : new_buffer(machine, vector, count);
+    const Object *origin = source ? pointer_object(machine->world, *source) : NULL;
+    if (origin && origin->size_node && (origin->space == SPACE_PINNED || origin->space == SPACE_MANAGED))
+        access_emit(machine, &(Access){.node = vector->node,
+                                       .pointer = *source,
+                                       .bytes = vector->node->number,
+                                       .extent = bytes_of(machine, vector, count),
+                                       .reads = true});
     if (source)
         memory_copy(machine->world, buffer, *source, bytes_of(machine, vector, count));
     else

@@ -5,6 +5,7 @@
 #include "engine/exec/given.h"
 #include "engine/exec/global.h"
 #include "engine/exec/launch.h"
+#include "engine/exec/narrow.h"
 #include "engine/exec/operator.h"
 #include "engine/exec/order.h"
 #include "engine/exec/slot.h"
@@ -119,15 +120,10 @@ static Value loaded(Machine *machine, const IrNode *node, Value value, const Obj
         choice->operands[0]->depends & SYMBOL_ITERATION && machine_proves(machine, choice->operands[0]))
         value = value_substitute(machine->terms, value, &(Binding){choice->operands[0], machine->terms->one}, 1);
     // And whether a kernel has, or a table lists it, from the thread's guards.
-    for (size_t side = 1;
-         side <= 2 && machine->thread && holder && holder->space == SPACE_GLOBAL && value.bits->kind == TERM_CHOICE;
-         side++) {
-        Term *const *parts = value.bits->operands;
-        if (parts[side]->kind == TERM_SYMBOL && term_symbol_kind(parts[side]) != SYMBOL_OPEN &&
-            !parts[side]->symbol->table && !machine->world->probing &&
-            machine_proves(machine, side == 1 ? term_not(machine->terms, parts[0]) : parts[0]))
-            value.bits = parts[3 - side];
-    }
+    if (machine->thread && !machine->world->probing && holder && value.bits->kind == TERM_CHOICE &&
+        term_is_false(value.object) &&
+        (holder->storage->holds_elements || holder->space <= SPACE_GLOBAL || holder->space == SPACE_CONSTANT))
+        value = narrow_to_known(machine, value);
     machine_name(machine, value, node->text);
     if (value.marks->unset && (!value.marks->unset_load || holder == value.marks->variable))
         value_mark(machine->terms, &value)->unset_load = node;

@@ -1,6 +1,7 @@
 #include "engine/exec/launch.h"
 
 #include "engine/exec/call.h"
+#include "engine/exec/counters.h"
 #include "engine/exec/given.h"
 #include "engine/exec/global.h"
 #include "engine/exec/havoc.h"
@@ -302,6 +303,18 @@ static bool follow(Machine *machine, Routine *kernel, Launch *launch, bool is_hu
     return false;
 }
 
+static void leave_contents(Machine *machine, const Thread *thread, ThreadEvents events)
+{
+    counters_find(machine, events);
+    for (size_t i = 0; i < thread->sharing.written.count; i++) {
+        const Write *write = &thread->sharing.written.items[i];
+        Content *old = state_content(machine->world, write->object);
+        memory_forget(machine->world, write->object, write->bytes);
+        stores_summarise(machine, events, write->object, write->bytes, old);
+    }
+    counters_settle(machine, events);
+}
+
 void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *launch)
 {
     Object *object = object_of_routine(machine->world, kernel);
@@ -359,12 +372,7 @@ void launch_run(Machine *machine, const IrNode *node, Routine *kernel, Launch *l
     for (size_t i = 0; i < thread.shared.count; i++)
         if (!thread.shared.items[i]->is_dynamic_shared)
             LIST_PUSH(machine->arena, launch->shared, thread.shared.items[i]);
-    stores_find_cursors(machine, events_since(machine, launch, first_event));
-    for (size_t i = 0; i < thread.sharing.written.count; i++) {
-        const Write *write = &thread.sharing.written.items[i];
-        memory_forget(machine->world, write->object, write->bytes);
-        stores_summarise(machine, events_since(machine, launch, first_event), write->object, write->bytes);
-    }
+    leave_contents(machine, &thread, events_since(machine, launch, first_event));
     // What a refused launch was meant to write is not held against the code after it.
     if (!launch->is_complete || term_is_false(launch->accepted))
         launch_forget_effects(machine, launch);

@@ -42,12 +42,16 @@ void loop_run_exactly(Machine *machine, const IrNode *node)
     run_rounds(machine, node, 0);
 }
 
-static bool has_lost_scalar(const Loop *loop)
+static bool has_lost_scalar(const Machine *machine, const Loop *loop)
 {
     for (size_t i = 0; i < loop->cells.count; i++) {
         const Cell *cell = &loop->cells.items[i];
         if (cell_is_scalar(cell) && cell->place.type.kind != IR_FLOAT && !cell->place.object->storage->is_ghost &&
             (cell->form == FORM_UNKNOWN || cell->is_lost))
+            return true;
+        // A vector that grows.
+        const Object *buffer = cell->renewed ? pointer_object(machine->world, cell->next) : NULL;
+        if (buffer && buffer->storage->holds_integers)
             return true;
     }
     return false;
@@ -71,7 +75,7 @@ void loop_refine(Machine *machine, const Loop *loop, size_t first_event, size_t 
     Loops *loops = &machine->loops;
     const size_t allowed = budget_of(machine->terms, BUDGET_EXACT_LOOP_STEPS);
     const Wide rounds = loop->unknown_count || loop->has_jumps ? 0 : loop->count->range.high;
-    if (machine->thread || world->probing || loop->launches || (!has_lost_array && !has_lost_scalar(loop)) ||
+    if (machine->thread || world->probing || loop->launches || (!has_lost_array && !has_lost_scalar(machine, loop)) ||
         (!loop->unknown_count && !term_is_constant(loop->count)) || rounds * FEWEST_STEPS_PER_ROUND > allowed ||
         loops->exact_steps > budget_of(machine->terms, BUDGET_EXACT_JOB_STEPS) || machine_is_hurried(machine) ||
         !stays_on_host(machine, first_event))

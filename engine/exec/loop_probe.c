@@ -169,8 +169,11 @@ static bool guess_objects(Machine *machine, Loop *loop, Cell *cell)
     return true;
 }
 
+// A counter that hands out slots goes on from where the round before has left it.
 static bool varies(Machine *machine, const Loop *loop, const Launch *launch)
 {
+    if (launch->routine->takes_slots)
+        return true;
     for (size_t axis = 0; axis < 3; axis++)
         if (term_mentions(machine->terms, launch->grid[axis].bits, loop->iteration) ||
             term_mentions(machine->terms, launch->block[axis].bits, loop->iteration))

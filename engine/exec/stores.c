@@ -5,15 +5,9 @@
 #include "engine/memory/state.h"
 #include "engine/trace/footprint.h"
 
-enum { MAX_STORES = 8, MAX_READS = 64, MAX_VALUE_DEPTH = 16 };
+enum { MAX_READS = 64, MAX_VALUE_DEPTH = 16 };
 
-typedef struct {
-    const Event *items[MAX_STORES];
-    size_t count;
-} Stores;
-
-// False when some write to the object has no event, or there are too many.
-static bool find_stores(const Machine *machine, ThreadEvents thread, const Object *object, Stores *stores)
+bool stores_find(const Machine *machine, ThreadEvents thread, const Object *object, Stores *stores)
 {
     if (machine->world->probing || !thread.launch->is_complete || object->has_unseen_writes || object->has_escaped ||
         object->storage->stands_for_many)
@@ -21,7 +15,7 @@ static bool find_stores(const Machine *machine, ThreadEvents thread, const Objec
     for (const Event *event = thread.events; event < thread.events + thread.count; event++) {
         if (event->region.object != object || !event->writes)
             continue;
-        if (stores->count == MAX_STORES || event->kind != EVENT_ACCESS || !term_is_constant(event->region.bytes))
+        if (stores->count == STORES_MOST || event->kind != EVENT_ACCESS || !term_is_constant(event->region.bytes))
             return false;
         stores->items[stores->count++] = event;
     }
@@ -29,7 +23,7 @@ static bool find_stores(const Machine *machine, ThreadEvents thread, const Objec
 }
 
 // An index that has not been set is a fault of its own, so only its other values count.
-static Interval bytes_of(Terms *terms, const Event *access)
+Interval stores_bytes_of(Terms *terms, const Event *access)
 {
     const Region *region = &access->region;
     TermList choices = {0};
@@ -63,7 +57,7 @@ bool stores_spare_other_readers(Machine *machine, ThreadEvents thread, const Obj
 {
     Stores stores = {0};
     size_t reads = 0;
-    if (!find_stores(machine, thread, object, &stores))
+    if (!stores_find(machine, thread, object, &stores))
         return false;
     for (const Event *read = thread.events; read < thread.events + thread.count; read++) {
         if (read->region.object != object || !read->reads)
@@ -71,60 +65,12 @@ bool stores_spare_other_readers(Machine *machine, ThreadEvents thread, const Obj
         if (++reads > MAX_READS)
             return false;
         for (size_t i = 0; i < stores.count; i++)
-            if (intervals_overlap(bytes_of(machine->terms, read), bytes_of(machine->terms, stores.items[i])) &&
+            if (intervals_overlap(stores_bytes_of(machine->terms, read),
+                                  stores_bytes_of(machine->terms, stores.items[i])) &&
                 !is_own_element(machine, read, stores.items[i]))
                 return false;
     }
     return reads;
-}
-
-static void give_cursor(Machine *machine, const Event *addition, Term *first)
-{
-    Terms *terms = machine->terms;
-    const Launch *launch = addition->launch;
-    Cursor cursor = {first->constant,
-                     addition->stored->constant,
-                     term_without(terms, addition->path, launch->path, SYMBOL_ANY),
-                     {0},
-                     -1};
-    for (size_t axis = 3; axis--;)
-        LIST_PUSH(machine->arena, cursor.indices, launch->block_index[axis]);
-    for (size_t axis = 3; axis--;)
-        LIST_PUSH(machine->arena, cursor.indices, launch->thread[axis]);
-    for (size_t i = launch->outer_iterations; i < addition->iteration_count; i++)
-        LIST_PUSH(machine->arena, cursor.indices, addition->iterations[i]);
-    Wide most = 1;
-    for (size_t i = 0; i < cursor.indices.count; i++)
-        most = wide_mul(most, cursor.indices.items[i]->range.high + 1);
-    const Interval given = {cursor.first, cursor.first + wide_mul(most - 1, cursor.step)};
-    if (!interval_within(given, addition->loaded->range))
-        return;
-    addition->loaded->symbol->fact = term_within(terms, addition->loaded, given);
-    addition->loaded->symbol->cursor = arena_copy(machine->arena, &cursor, sizeof cursor);
-}
-
-void stores_find_cursors(Machine *machine, ThreadEvents thread)
-{
-    for (const Event *event = thread.events; event < thread.events + thread.count; event++) {
-        const Region *region = &event->region;
-        Stores stores = {0};
-        if (!event->is_atomic || event->is_of_block || !event->loaded || event->loaded->kind != TERM_SYMBOL ||
-            !event->stored || !term_is_constant(event->stored) || event->stored->constant < 1 || !region->object ||
-            region->object->space == SPACE_SHARED || region->object->storage->behind ||
-            !type_is_integer(event->site.node->type) || !term_is_constant(region->offset) ||
-            !find_stores(machine, thread, region->object, &stores))
-            continue;
-        size_t writers = 0;
-        for (size_t i = 0; i < stores.count; i++)
-            writers += intervals_overlap(bytes_of(machine->terms, event), bytes_of(machine->terms, stores.items[i]));
-        const bool has_one_target = !(event > thread.events && event[-1].loaded == event->loaded) &&
-                                    !(event + 1 < thread.events + thread.count && event[1].loaded == event->loaded);
-        Term *first = content_load(machine->world, state_content(machine->world, (Object *)region->object),
-                                   region->offset, event->site.node->type)
-                          .bits;
-        if (writers == 1 && has_one_target && term_is_constant(first))
-            give_cursor(machine, event, first);
-    }
 }
 
 static IrType stored_type(const Event *store)
@@ -140,7 +86,7 @@ static Term *value_at(Machine *machine, const Event *store, const Footprint *foo
 {
     Terms *terms = machine->terms;
     Term *stored = store->stored;
-    if (!(stored->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN)) && stored->depth <= MAX_VALUE_DEPTH) {
+    if (!term_is_lost(terms, stored) && stored->depth <= MAX_VALUE_DEPTH) {
         // Several threads or rounds may store at one place, and any of them may be the last.
         bool is_one_value = true;
         for (size_t i = 0; i < footprint->owner.count; i++)
@@ -171,34 +117,62 @@ static bool are_in_order(Machine *machine, const Event *a, const Footprint *of_a
            solver_refutes(machine->solver, of_a->may, of_b->may);
 }
 
-void stores_summarise(Machine *machine, ThreadEvents thread, Object *object, Interval bytes)
+static bool give_values(Machine *machine, const Stores *stores, const Footprint *footprints, Term *byte, Term **values)
+{
+    for (size_t i = 0; i < stores->count; i++) {
+        const Event *store = stores->items[i];
+        if (term_is_false(footprints[i].starts))
+            return false;
+        values[i] = value_at(machine, store, &footprints[i], byte);
+        if (!values[i])
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (!are_in_order(machine, stores->items[j], &footprints[j], store, &footprints[i]))
+                return false;
+    }
+    return true;
+}
+
+// What the object held stays where no store can have gone.
+static Content *keep_untouched(Machine *machine, const Stores *stores, const Footprint *footprints, Term *byte,
+                               Content *old, Content *content)
+{
+    Terms *terms = machine->terms;
+    Term *is_untouched = terms->one;
+    Wide narrowest = TYPE_LONG.size_bytes;
+    for (size_t i = 0; i < stores->count; i++) {
+        is_untouched = term_and(terms, is_untouched, term_not(terms, footprints[i].may));
+        narrowest = wide_min(narrowest, stores->items[i]->region.bytes->constant);
+    }
+    return content_keep(machine->world, content, byte, is_untouched, narrowest, old);
+}
+
+void stores_summarise(Machine *machine, ThreadEvents thread, Object *object, Interval bytes, Content *old)
 {
     Terms *terms = machine->terms;
     Stores stores = {0};
-    if (machine->device.is_capturing || object->storage->behind || !find_stores(machine, thread, object, &stores))
+    if (machine->device.is_capturing || object->storage->behind || !stores_find(machine, thread, object, &stores) ||
+        !stores.count)
         return;
     for (size_t i = 0; i < stores.count; i++)
-        if (!type_is_integer(stored_type(stores.items[i])) || !stores.items[i]->stored ||
-            term_without(terms, stores.items[i]->path, thread.launch->path, SYMBOL_ANY)->depends &
-                (SYMBOL_DATA | SYMBOL_UNKNOWN))
+        if (!type_is_integer(stored_type(stores.items[i])) || !stores.items[i]->stored)
             return;
-    Term *byte = any_byte(terms), *values[MAX_STORES];
-    Footprint footprints[MAX_STORES];
+    Term *byte = any_byte(terms), *values[STORES_MOST];
+    Footprint footprints[STORES_MOST];
     for (size_t i = 0; i < stores.count; i++) {
         Event store = *stores.items[i];
         store.path = term_without(terms, store.path, thread.launch->path, SYMBOL_ANY);
-        footprints[i] = footprint_of(machine->solver, &store, thread.launch->outer_iterations, byte);
-        values[i] = term_is_false(footprints[i].starts) ? NULL : value_at(machine, &store, &footprints[i], byte);
-        if (!values[i])
+        if (term_is_lost(terms, store.path))
             return;
-        for (size_t j = 0; j < i; j++)
-            if (!are_in_order(machine, stores.items[j], &footprints[j], stores.items[i], &footprints[i]))
-                return;
+        footprints[i] = footprint_of(machine->solver, &store, thread.launch->outer_iterations, byte);
     }
+    if (!give_values(machine, &stores, footprints, byte, values))
+        return;
     Content *content = state_content(machine->world, object);
+    if (content_knows_integers(old))
+        content = keep_untouched(machine, &stores, footprints, byte, old, content);
     for (size_t i = 0; i < stores.count; i++)
         content =
             content_map(machine->world, content, byte, footprints[i].starts, stored_type(stores.items[i]), values[i]);
-    if (stores.count)
-        memory_replace(machine->world, object, content, bytes);
+    memory_replace(machine->world, object, content, bytes);
 }

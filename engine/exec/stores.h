@@ -10,11 +10,20 @@ typedef struct {
     size_t count;
 } ThreadEvents;
 
+enum { STORES_MOST = 8 };
+
+typedef struct {
+    const Event *items[STORES_MOST];
+    size_t count;
+} Stores;
+
+// False when some write to the object has no event, or there are too many.
+bool stores_find(const Machine *machine, ThreadEvents thread, const Object *object, Stores *stores);
+Interval stores_bytes_of(Terms *terms, const Event *access);
 // Whether no thread writes a byte of the object that another one reads.
 bool stores_spare_other_readers(Machine *machine, ThreadEvents thread, const Object *object);
-// In the host's state from before the launch: gives the atomic additions to known counters their Cursor.
-void stores_find_cursors(Machine *machine, ThreadEvents thread);
-// For an object whose written bytes have just been forgotten: says what the integers among them are.
-void stores_summarise(Machine *machine, ThreadEvents thread, Object *object, Interval bytes);
+// For an object whose written bytes have just been forgotten, and that held `old`: says what the integers among them
+// are.
+void stores_summarise(Machine *machine, ThreadEvents thread, Object *object, Interval bytes, Content *old);
 
 #endif

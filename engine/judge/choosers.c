@@ -37,6 +37,7 @@ static const Policy policies[FAULT_KIND_COUNT] = {
     [FAULT_ELECTED_RACE] = {OUTCOME_CERTAIN, .data_picks_fault = true, .needs_warp = true, .caller_picks_lost = true},
     [FAULT_STREAM_RACE] = {OUTCOME_CERTAIN, .data_picks_branches = true, .caller_picks_lost = true},
     [FAULT_NEVER_WRITTEN] = {OUTCOME_CERTAIN, ANY_DATA, .caller_picks_lost = true},
+    [FAULT_FILTERED_OUT] = {.best = OUTCOME_POSSIBLE},
     [FAULT_SCATTER_RACE] = {OUTCOME_CERTAIN, .needs_warp = true, .caller_picks_lost = true},
 };
 

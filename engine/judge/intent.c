@@ -174,8 +174,9 @@ FaultKind conflict_kind(Terms *terms, const Pairing *pairing, Term **fault)
     }
     const unsigned scope = pairing->across_blocks ? SYMBOL_BLOCK : SYMBOL_THREAD;
     const bool is_unguarded = (first->reads || second->reads) && !(write->thread_path->depends & SYMBOL_DATA);
+    const bool is_update = first->reads && second->writes && is_update_in_parts(first, second) && updates;
     if ((updates || is_unguarded) && first->region.offset == second->region.offset &&
-        !(first->region.offset->depends & scope) && !may_follow_election(second))
+        (is_update || !(first->region.offset->depends & scope)) && !may_follow_election(second))
         return FAULT_RACE;
     *fault = term_and(terms, *fault, whatever_data);
     return FAULT_ELECTED_RACE;

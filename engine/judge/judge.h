@@ -36,6 +36,7 @@ typedef enum {
     FAULT_SCATTER_RACE, // indices from data may be a permutation
     FAULT_STREAM_RACE,
     FAULT_NEVER_WRITTEN, // a buffer is read of which nothing at all was written
+    FAULT_FILTERED_OUT,  // or an element that is written only when its datum passes a test
     FAULT_KIND_COUNT,
 } FaultKind;
 

@@ -1,88 +1,10 @@
 #include "engine/judge/lookup.h"
 
 #include "engine/budget.h"
-#include "engine/trace/event.h"
+#include "engine/term/halving.h"
+#include "engine/trace/cursor.h"
 
-enum { MAX_INDICES = 16, MAX_TRIES = 4, TABLE_SHARE = 32 };
-
-// Halves the ranges of some symbols, one after the other, until a condition is settled over what is left of them.
-typedef struct Halving {
-    Terms *terms;
-    Term *condition;
-    Term *symbols[MAX_INDICES];
-    Interval ranges[MAX_INDICES];
-    size_t count, evaluations_left;
-    bool wants_points;
-    // Gets each box in which the condition holds, and each point at which it may. True ends the search.
-    bool (*visit)(struct Halving *halving, bool is_sure);
-    void *context;
-} Halving;
-
-static void assign_ranges(const Halving *halving)
-{
-    terms_assign(halving->terms, NULL, 0);
-    for (size_t i = 0; i < halving->count; i++)
-        term_assign_range(halving->terms, halving->symbols[i], halving->ranges[i]);
-}
-
-static bool halve(Halving *halving)
-{
-    if (!halving->evaluations_left)
-        return true;
-    halving->evaluations_left--;
-    halving->terms->work++;
-    assign_ranges(halving);
-    const Interval truth = term_evaluate(halving->terms, halving->condition);
-    if (!truth.high)
-        return false;
-    size_t open = 0;
-    while (open < halving->count && interval_is_point(halving->ranges[open]))
-        open++;
-    if (open == halving->count || (truth.low && !halving->wants_points))
-        return halving->visit(halving, truth.low);
-    const Interval whole = halving->ranges[open];
-    const Wide middle = whole.low + (whole.high - whole.low) / 2;
-    halving->ranges[open] = (Interval){whole.low, middle};
-    bool has_ended = halve(halving);
-    halving->ranges[open] = (Interval){middle + 1, whole.high};
-    has_ended = has_ended || halve(halving);
-    halving->ranges[open] = whole;
-    return has_ended;
-}
-
-static bool add_symbols(Halving *halving, const TermList *symbols)
-{
-    for (size_t i = 0; i < symbols->count; i++) {
-        if (halving->count == MAX_INDICES)
-            return false;
-        halving->symbols[halving->count] = symbols->items[i];
-        halving->ranges[halving->count++] = symbols->items[i]->range;
-    }
-    return true;
-}
-
-static bool count_box(Halving *halving, bool is_sure)
-{
-    Wide *count = halving->context, size = is_sure;
-    for (size_t i = 0; i < halving->count; i++)
-        size = wide_mul(size, halving->ranges[i].high - halving->ranges[i].low + 1);
-    *count += size;
-    // One addition that may or may not happen stands for many.
-    return !is_sure;
-}
-
-// How many additions are sure to happen.
-static Wide count_additions(Terms *terms, Cursor *cursor)
-{
-    if (cursor->count < 0) {
-        Halving halving = {terms, cursor->path, .evaluations_left = budget_of(terms, BUDGET_SWEEP), .visit = count_box,
-                           .context = &cursor->count};
-        cursor->count = 0;
-        if (add_symbols(&halving, &cursor->indices))
-            halve(&halving);
-    }
-    return cursor->count;
-}
+enum { MAX_TRIES = 4, TABLE_SHARE = 32 };
 
 static Query substituted(Terms *terms, const Query *query, const Bindings *bindings)
 {
@@ -153,32 +75,56 @@ static Witness ask_with_tables(Solver *solver, const Query *query, Witness (*ask
     bool fits = !solver_refutes(solver, query->path, query->fault);
     for (size_t i = 0; i < COUNT(order) && fits; i++) {
         const TermList symbols = term_symbols(terms, whole, order[i]);
-        fits = add_symbols(&halving, &symbols);
+        fits = halving_add(&halving, &symbols);
     }
     if (fits)
-        halve(&halving);
+        halving_run(&halving);
     return search.witness.outcome >= OUTCOME_LATENT ? search.witness : (Witness){.outcome = OUTCOME_UNDECIDED};
 }
 
-// Any thread may get any slot, so the fault may rest on nothing of the thread but that it has made the addition.
+// Any thread may make its addition at any turn, but its own rounds come in order.
+static bool rests_on_round(Terms *terms, const Addition *addition, Term *fault)
+{
+    for (size_t i = 0; i < addition->indices.count; i++) {
+        Term *index = addition->indices.items[i];
+        if (index->depends == SYMBOL_ITERATION && term_mentions(terms, fault, index) &&
+            !term_mentions(terms, addition->address, index) && !term_mentions(terms, addition->amount, index))
+            return true;
+    }
+    return false;
+}
+
+// Where the amounts differ, only the last turn is known.
 static Witness ask_with_cursor(Solver *solver, const Query *query, Term *result,
                                Witness (*ask)(Solver *solver, const Query *query))
 {
+    const Witness undecided = {.outcome = OUTCOME_UNDECIDED};
     Terms *terms = solver->terms;
     Cursor *cursor = result->symbol->cursor;
-    Term *own =
-        term_without(terms, term_without(terms, query->path, query->host_path, SYMBOL_ANY), cursor->path, SYMBOL_ANY);
+    const Addition *own = cursor->own;
+    Term *after =
+        term_without(terms, term_without(terms, query->path, query->host_path, SYMBOL_ANY), own->path, SYMBOL_ANY);
     Term *any_slot = term_variable(terms, SYMBOL_OPEN, result->range, NULL);
-    if (term_replace(terms, term_and(terms, own, query->fault), result, any_slot)->depends &
-            (SYMBOL_THREAD | SYMBOL_BLOCK) ||
-        solver_refutes(solver, query->path, query->fault) || count_additions(terms, cursor) < 1)
-        return (Witness){.outcome = OUTCOME_UNDECIDED};
-    Term *turn = term_variable(terms, SYMBOL_ITERATION, (Interval){0, cursor->count - 1}, NULL);
-    Binding slot = {result, term_plus(terms, term_times(terms, turn, cursor->step), cursor->first)};
-    const Query with_slot = substituted(terms, query, &(Bindings){&slot, 1, 1});
+    if (rests_on_round(terms, own, term_replace(terms, term_and(terms, after, query->fault), result, any_slot)) ||
+        solver_refutes(solver, query->path, query->fault))
+        return undecided;
+    const Tally tally = cursor_tally(terms, cursor, budget_of(terms, BUDGET_SWEEP));
+    const Wide step = cursor_step(cursor);
+    if (tally.total->range.high < 1 || tally.total->range.high + cursor->first > result->range.high ||
+        (!step && !tally.is_exact))
+        return undecided;
+    Term *before = term_sub(terms, tally.total, own->amount);
+    if (step)
+        before = term_times(
+            terms, term_variable(terms, SYMBOL_ITERATION, (Interval){0, tally.total->range.high / step - 1}, NULL),
+            step);
+    Binding slot = {result, term_plus(terms, before, cursor->first)};
+    Query with_slot = substituted(terms, query, &(Bindings){&slot, 1, 1});
+    with_slot.fault = term_all(
+        terms, (Term *[]){with_slot.fault, cursor->scope, step ? term_lt(terms, before, tally.total) : terms->one}, 3);
     Witness witness = ask_with_tables(solver, &with_slot, ask);
     if (witness.outcome < OUTCOME_LATENT)
-        return (Witness){.outcome = OUTCOME_UNDECIDED};
+        return undecided;
     add_values(terms, &witness, &(Bindings){&slot, 1, 1});
     return witness;
 }

@@ -1,6 +1,7 @@
 #include "engine/judge/unwritten.h"
 
 #include "engine/budget.h"
+#include "engine/judge/eliminate.h"
 #include "engine/judge/uses.h"
 #include "engine/trace/footprint.h"
 
@@ -85,7 +86,7 @@ typedef struct {
     Histories *histories;
     Unwritten *result;
     size_t writes_left;
-    bool has_any_write;
+    bool allows_filter, has_any_write, rests_on_filter;
 } Search;
 
 static Term *in_first_rounds(Terms *terms, const Event *read, size_t loops)
@@ -120,6 +121,25 @@ static Term *before_later_writes(Search *search, const History *history, const E
                     term_not(terms, may_write(search->histories, write, byte))));
     }
     return term_and(terms, condition, in_first_rounds(terms, read, loops));
+}
+
+// A kernel that marks or keeps only the elements which pass a test is there because some do not.
+static bool is_filter(Search *search, const Event *write)
+{
+    Histories *histories = search->histories;
+    Terms *terms = histories->solver->terms;
+    if (!write->on_device || write->is_atomic || !write->stored || !(write->thread_path->depends & SYMBOL_DATA) ||
+        write->iteration_count > write->launch->outer_iterations + 1 ||
+        (write->launch->outer_iterations && !term_is_constant(write->iterations[0])))
+        return false;
+    Term *test =
+        term_without(terms, write->thread_path,
+                     term_without(terms, write->thread_path, terms->one, SYMBOL_ANY & ~SYMBOL_DATA), SYMBOL_ANY);
+    return (term_is_constant(write->stored) ||
+            (write->stored->kind == TERM_SYMBOL && term_mentions(terms, test, write->stored))) &&
+           test->depends & SYMBOL_THREAD && term_is_false(eliminate_for_all(terms, test, SYMBOL_DATA)) &&
+           write->region.offset->depends & SYMBOL_THREAD &&
+           footprint_of(histories->solver, write, 0, histories->byte).is_unique;
 }
 
 static Term *is_unwritten(Search *search, const Event *read, const Region *region, Term *byte, size_t copies);
@@ -165,7 +185,9 @@ static Term *is_unwritten(Search *search, const Event *read, const Region *regio
                               3);
         if (is_read_back)
             return copied;
-        Term *may = may_write(histories, write, byte);
+        const bool may_skip = history->writes.count == 1 && search->allows_filter && is_filter(search, write);
+        search->rests_on_filter |= may_skip;
+        Term *may = may_skip ? terms->zero : may_write(histories, write, byte);
         search->has_any_write |= term_is_false(copied);
         latest = latest ? latest : write;
         untouched = term_and(terms, untouched, term_not(terms, may));
@@ -219,10 +241,17 @@ Unwritten unwritten_at(Histories *histories, const Event *read)
     Unwritten result = {.fault = terms->zero};
     if (!region->object || region->object->space > SPACE_GLOBAL)
         return result;
-    Search search = {histories, &result, budget_of(terms, BUDGET_WRITES_SEARCHED), false};
+    Search search = {histories, &result, budget_of(terms, BUDGET_WRITES_SEARCHED),
+                     .allows_filter =
+                         !(read->on_device ? read->thread_path->depends & SYMBOL_DATA
+                                           : path_of_whole_loops(terms, read->path)->depends & SYMBOL_DATA) &&
+                         !(region->offset->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))};
     Term *fault = read->operand ? operand_is_unwritten(&search, read) : value_is_unwritten(&search, read);
-    result.fault = term_is_false(fault) ? fault : term_and(terms, fault, read_is_used(terms, read));
-    result.kind = !search.has_any_write || (is_counted_by_data(read) && !(read->path->depends & SYMBOL_DATA))
+    result.fault =
+        term_is_false(fault) ? fault : term_and(terms, fault, read_is_used(terms, read, search.rests_on_filter));
+    result.rests_on_filter = search.rests_on_filter;
+    result.kind = search.rests_on_filter ? FAULT_FILTERED_OUT
+                  : !search.has_any_write || (is_counted_by_data(read) && !(read->path->depends & SYMBOL_DATA))
                       ? FAULT_NEVER_WRITTEN
                       : FAULT_UNWRITTEN;
     return result;

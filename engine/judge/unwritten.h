@@ -15,6 +15,7 @@ typedef struct {
     const Event *copy;    // that brought them here; NULL when the read is of the origin
     const Event *write;   // the latest that reached other bytes of the origin; may be NULL
     Term *byte;           // the first, in the origin
+    bool rests_on_filter; // that write is the only one, and a test of data guards it
     bool was_cut;
 } Unwritten;
 

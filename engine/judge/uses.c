@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_LATER_EVENTS = 200 };
+enum { MAX_LATER_EVENTS = 200, MAX_CHOICES = 4 };
 
 static bool is_in_buffer(const Event *event)
 {
@@ -28,7 +28,41 @@ static Term *without_zeroed(Terms *terms, Term *term)
     return term_substitute(terms, term, zeroed.items, zeroed.count);
 }
 
-Term *read_is_used(Terms *terms, const Event *read)
+// When the term, which may be a choice, rests on the value.
+static Term *rests_on(Terms *terms, Term *term, Term *value, size_t depth)
+{
+    if (!term_mentions(terms, term, value))
+        return terms->zero;
+    if (term->kind != TERM_CHOICE || depth == MAX_CHOICES || term->operands[0]->depends & ~SYMBOLS_KNOWN)
+        return terms->one;
+    Term *then = rests_on(terms, term->operands[1], value, depth + 1);
+    return term_choice(terms, term->operands[0], then, rests_on(terms, term->operands[2], value, depth + 1));
+}
+
+// Of other data than the value.
+static bool has_test_of_data(Terms *terms, Term *term, Term *value)
+{
+    TermList choices = {0};
+    if (term)
+        term_collect(terms, term, TERM_CHOICE, SYMBOL_DATA, &choices);
+    for (size_t i = 0; i < choices.count; i++)
+        if (choices.items[i]->operands[0]->depends & SYMBOL_DATA &&
+            !term_mentions(terms, choices.items[i]->operands[0], value))
+            return true;
+    return false;
+}
+
+static Term *matters_to(Terms *terms, const Event *later, Term *value)
+{
+    if (later->region.offset && term_mentions(terms, later->region.offset, value))
+        return terms->one;
+    const bool is_copy = later->stored == value && is_in_buffer(later) && !later->is_atomic;
+    return later->stored && !is_copy && term_mentions(terms, later->stored, value)
+               ? rests_on(terms, without_zeroed(terms, later->stored), value, 0)
+               : terms->zero;
+}
+
+Term *read_is_used(Terms *terms, const Event *read, bool whatever_data)
 {
     if (read->site.node->op == IR_COPY && read->on_device)
         return read + 1 < read->launch->events + read->launch->event_count && read[1].site.node == read->site.node &&
@@ -47,15 +81,14 @@ Term *read_is_used(Terms *terms, const Event *read)
     for (const Event *later = read + 1; later < past; later++) {
         if (later > read + MAX_LATER_EVENTS || term_mentions(terms, later->thread_path, value))
             return terms->one;
-        const bool is_stored = later->stored && term_mentions(terms, later->stored, value);
-        is_in_sight |= is_stored;
-        if (!(later->region.offset && term_mentions(terms, later->region.offset, value)) &&
-            !(is_stored && (later->stored != value || !is_in_buffer(later)) &&
-              term_mentions(terms, without_zeroed(terms, later->stored), value)))
+        Term *matters = matters_to(terms, later, value);
+        is_in_sight |= !term_is_false(matters) || (later->stored && term_mentions(terms, later->stored, value));
+        if (term_is_false(matters))
             continue;
-        is_in_sight = true;
-        used = term_or(terms, used,
-                       term_without(terms, later->thread_path, read->thread_path, SYMBOLS_KNOWN | SYMBOL_OPEN));
+        Term *way = term_without(terms, later->thread_path, read->thread_path,
+                                 whatever_data ? SYMBOL_ANY : SYMBOLS_KNOWN | SYMBOL_OPEN);
+        if (!(way->depends & SYMBOL_DATA) && !(whatever_data && has_test_of_data(terms, later->stored, value)))
+            used = term_or(terms, used, term_and(terms, matters, way));
     }
     return is_in_sight ? used : terms->one;
 }

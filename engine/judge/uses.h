@@ -5,8 +5,8 @@
 #include "engine/trace/event.h"
 
 // When the value matters. It does not if it is only copied to another buffer, or multiplied by zero. A value that the
-// events lose sight of matters.
-Term *read_is_used(Terms *terms, const Event *read);
+// events lose sight of matters. With `whatever_data`, a use that a test of other data guards does not count.
+Term *read_is_used(Terms *terms, const Event *read, bool whatever_data);
 // The host's loop over results ends early only when it meets a wrong one. This is its path when it meets none.
 Term *path_of_whole_loops(Terms *terms, Term *path);
 // A model marks as atomic what a group of threads does together, and so does a reference that a library may write.

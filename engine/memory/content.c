@@ -132,6 +132,32 @@ Content *content_map(World *world, Content *before, Term *offset, Term *is_there
                                 .value = value_of(world->terms, value)});
 }
 
+Content *content_keep(World *world, Content *before, Term *offset, Term *is_kept, Wide gap_bytes, Content *old)
+{
+    return add(world, (Content){.kind = KEPT,
+                                .before = before,
+                                .offset = offset,
+                                .bytes = is_kept,
+                                .source = old,
+                                .stride = (int64_t)gap_bytes});
+}
+
+Content *content_text(World *world, const char *text)
+{
+    Content *content = content_zero(world);
+    for (size_t i = 0; text[i]; i++)
+        content = content_store(world, content, term_constant(world->terms, (Wide)i), (IrType){IR_UNSIGNED, 1},
+                                value_constant(world->terms, (unsigned char)text[i]));
+    return content;
+}
+
+bool content_knows_integers(const Content *content)
+{
+    while (content->kind == COPY)
+        content = content->source;
+    return content->kind == FILL || content->kind == REPEAT || content->kind == STORE;
+}
+
 static Content *repeated(World *world, Content *before, Term *offset, Term *count, Wide stride, Content *round,
                          Term *iteration)
 {
@@ -165,7 +191,7 @@ static bool measure(Terms *terms, const Content *content, const Content *head, F
 {
     for (; content != head; content = content->before) {
         if (!content || ++footprint->writes > MAX_REPEATED_WRITES || content->kind == UNKNOWN ||
-            content->kind == UNSET || content->kind == MAP)
+            content->kind == UNSET || content->kind == MAP || content->kind == KEPT)
             return false;
         if (content->kind == CHOICE) {
             if (!measure(terms, content->source, head, footprint))
@@ -255,6 +281,11 @@ typedef struct {
 
 static Value load(World *world, Load *query, Content *content, Term *offset);
 
+static bool may_be_table(const Content *content, IrType type)
+{
+    return content->stores >= FEWEST_TABLE_STORES && type_is_integer(type);
+}
+
 static Value load_stored(World *world, Content *content, Term *offset, IrType type)
 {
     Value value = content->value;
@@ -296,9 +327,13 @@ static Value load_inside(World *world, Load *query, Content *content, Term *offs
         break;
     case FILL:
         return load_filled(world, content, offset, query->type);
-    case COPY:
-        return load(world, query, content->source,
-                    term_add(terms, term_sub(terms, offset, content->offset), content->term));
+    case COPY: {
+        Term *from = term_add(terms, term_sub(terms, offset, content->offset), content->term);
+        // An element that was copied out of a table is read there.
+        return term_is_constant(offset) && !term_is_constant(from) && may_be_table(content->source, query->type)
+                   ? content_load(world, content->source, from, query->type)
+                   : load(world, query, content->source, from);
+    }
     case REPEAT:
         return load_repeated(world, query, content, term_sub(terms, offset, content->offset));
     case UNSET: {
@@ -313,6 +348,7 @@ static Value load_inside(World *world, Load *query, Content *content, Term *offs
     case UNKNOWN:
     case CHOICE:
     case MAP:
+    case KEPT:
         break;
     }
     return content_datum(world, content, offset, query->type);
@@ -364,6 +400,21 @@ static Value load_mapped(World *world, Load *query, Content *content, Term *offs
     return value_choice(terms, is_there, value_of(terms, value), otherwise);
 }
 
+static Value load_kept(World *world, Load *query, Content *content, Term *offset)
+{
+    Terms *terms = world->terms;
+    const Value otherwise = load(world, query, content->before, offset);
+    if (!type_is_integer(query->type) || query->type.size_bytes > content->stride)
+        return otherwise;
+    query->open_steps++;
+    Term *last = term_plus(terms, offset, query->type.size_bytes - 1);
+    Term *is_kept = term_and(terms, term_replace(terms, content->bytes, content->offset, offset),
+                             term_replace(terms, content->bytes, content->offset, last));
+    return term_is_false(is_kept)
+               ? otherwise
+               : value_choice(terms, is_kept, load(world, query, content->source, offset), otherwise);
+}
+
 static Value load_uncached(World *world, Load *query, Content *content, Term *offset)
 {
     Term *inside, *touches;
@@ -376,6 +427,8 @@ static Value load_uncached(World *world, Load *query, Content *content, Term *of
         }
         if (content->kind == MAP)
             return load_mapped(world, query, content, offset);
+        if (content->kind == KEPT)
+            return load_kept(world, query, content, offset);
         locate(world->terms, content, offset, query->type.size_bytes, &inside, &touches);
         if (!term_is_false(touches))
             break;
@@ -415,12 +468,11 @@ Value content_load(World *world, Content *content, Term *offset, IrType type)
 {
     if (is_scalar(content) && type_equal(content->type, type))
         return content->value;
-    const bool may_be_table = content->stores >= FEWEST_TABLE_STORES && type_is_integer(type);
-    Term *listed = may_be_table && content->tables ? content_look_up(world, content, offset, type) : NULL;
+    const bool is_long = may_be_table(content, type);
+    Term *listed = is_long && content->tables ? content_look_up(world, content, offset, type) : NULL;
     if (listed && !(listed->kind == TERM_SYMBOL && !listed->symbol->table))
         return value_of(world->terms, listed);
     const Value value = content_read_log(world, content, offset, type);
-    listed =
-        may_be_table && value.bits->depends & SYMBOL_UNKNOWN ? content_look_up(world, content, offset, type) : NULL;
+    listed = is_long && value.bits->depends & SYMBOL_UNKNOWN ? content_look_up(world, content, offset, type) : NULL;
     return listed ? value_of(world->terms, listed) : value;
 }

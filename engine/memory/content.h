@@ -26,6 +26,13 @@ Content *content_copy(World *world, Content *before, Term *offset, Term *bytes, 
 // An integer `value` wherever `is_there` holds. Both are in terms of the symbol `offset`. `before` must not know the
 // bytes.
 Content *content_map(World *world, Content *before, Term *offset, Term *is_there, IrType type, Term *value);
+// What `old` held, at each byte `offset` for which `is_kept` holds. Each stretch where it does not has at least
+// `gap_bytes`.
+Content *content_keep(World *world, Content *before, Term *offset, Term *is_kept, Wide gap_bytes, Content *old);
+// The characters of a literal, with the zero at their end.
+Content *content_text(World *world, const char *text);
+// Whether the latest write that it holds may have left known integers, and is not itself a summary of a launch.
+bool content_knows_integers(const Content *content);
 // `count` copies of the first `stride` bytes at `source_offset`.
 Content *content_tile(World *world, Content *before, Term *offset, Term *count, Wide stride, Content *source,
                       Term *source_offset);

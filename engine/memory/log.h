@@ -4,7 +4,7 @@
 
 #include "engine/memory/content.h"
 
-typedef enum { UNKNOWN, UNSET, STORE, FILL, COPY, REPEAT, CHOICE, MAP } ContentKind;
+typedef enum { UNKNOWN, UNSET, STORE, FILL, COPY, REPEAT, CHOICE, MAP, KEPT } ContentKind;
 
 typedef struct Datum {
     IrType type;
@@ -22,7 +22,7 @@ struct Content {
     uint32_t stores; // about how many the log has, with those of what it has copied
     IrType loaded_type;
     Content *before;      // CHOICE: when the condition is false
-    Term *offset, *bytes; // MAP: a symbol for any offset, and when `value` is there
+    Term *offset, *bytes; // MAP, KEPT: a symbol for any offset, and when `value` or `source` is there
     struct Tabulated *tables;
     Datum *data;
     union {
@@ -30,7 +30,7 @@ struct Content {
         struct {
             Content *source; // COPY; REPEAT: one round; CHOICE: when it is true
             Term *term;      // FILL: the byte; COPY: the source's offset; REPEAT: the iteration; CHOICE: the condition
-            int64_t stride;
+            int64_t stride;  // KEPT: the widest load that it answers
         };
         const Object *variable; // UNSET
         struct {                // UNKNOWN

@@ -4,6 +4,8 @@
 #include "engine/memory/state.h"
 #include "engine/trace/value.h"
 
+#include <string.h>
+
 Interval memory_span(const Marks *pointer, const Term *offset, const Term *bytes)
 {
     Interval touched = {offset->range.low, bytes ? offset->range.high + bytes->range.high - 1 : WIDE_INFINITY};
@@ -201,10 +203,15 @@ void memory_store(World *world, Value pointer, IrType type, Value value)
 
 static Content *copy_from(World *world, const Target *to, Content *before, const Target *from, Term *bytes)
 {
-    Content *source = state_content(world, from->object);
+    enum { LONGEST_TEXT = 4096 };
+    const Object *object = from->object;
+    const char *text = object->storage->text;
+    const bool is_text = text && object->size->constant <= LONGEST_TEXT && object->size->constant == strlen(text) + 1;
+    Content *source = is_text ? content_text(world, text) : state_content(world, from->object);
     from->object->storage->last_read = world->steps;
     if (!keeps_log(world, from->object)) {
         world->data_loads++;
+        to->object->storage->holds_elements = true;
         writes_cover(world, &world->sharing->trusted, from->object, memory_span(&no_marks, from->offset, bytes));
     }
     return content_copy(world, covers(to, bytes) ? NULL : before, to->offset, bytes, source, from->offset);

@@ -23,6 +23,7 @@ typedef struct Storage {
     bool is_wild;         // may be any object that has escaped
     bool holds_integers;  // or pointers: something other than floating-point data has been stored in it
     bool holds_reals;
+    bool holds_elements;   // a thread has copied from a buffer into it
     Object *freed;         // a ghost; NULL for what cannot be freed
     Object *registered[2]; // ghosts: the first byte that cudaHostRegister covers, and the one after the last
     size_t registrations;

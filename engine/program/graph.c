@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Program *program;
     LIST(Overrider) overriders;
-    Routines address_taken, waiting;
+    Routines address_taken, waiting, taking_slots;
     LIST(IndirectCall) indirect_calls;
 } Graph;
 
@@ -27,6 +27,13 @@ static void add_edge(Program *program, Routine *caller, Routine *callee)
         return;
     LIST_PUSH(&program->arena, caller->callees, callee);
     LIST_PUSH(&program->arena, callee->callers, caller);
+}
+
+static bool is_slot(const Program *program, const IrNode *node)
+{
+    const Routine *callee = node->op == IR_CALL ? program_routine(program, node->operands[0]) : NULL;
+    return callee && callee->library.model && (node->type.kind == IR_SIGNED || node->type.kind == IR_UNSIGNED) &&
+           (!strcmp(callee->function->name, "atomicAdd") || !strcmp(callee->function->name, "atomicInc"));
 }
 
 static void scan(Graph *graph, Routine *routine, const IrNode *node, bool is_called)
@@ -58,6 +65,9 @@ static void scan(Graph *graph, Routine *routine, const IrNode *node, bool is_cal
     const Routine *library = node->op == IR_CALL ? program_routine(program, node->operands[0]) : NULL;
     const bool keeps_nothing =
         node->op == IR_CALLABLE || (library && library->library.is_cuda && !library->library.follows_pointers);
+    for (size_t i = 0; i < node->count && node->op != IR_SEQUENCE && node->op != IR_IF; i++)
+        if (is_slot(program, node->operands[i]))
+            LIST_PUSH(&program->arena, graph->taking_slots, routine);
     for (size_t i = 0; i < node->count; i++)
         scan(graph, routine, node->operands[i],
              keeps_nothing || (i == 0 && calls) || (is_called && node->op == IR_ERASE));
@@ -193,6 +203,8 @@ void graph_build(Program *program)
     for (size_t i = 0; i < graph.indirect_calls.count; i++)
         if (graph.indirect_calls.items[i].node->op == IR_LAUNCH)
             mark_launching(graph.indirect_calls.items[i].caller);
+    for (size_t i = 0; i < graph.taking_slots.count; i++)
+        mark_upwards(graph.taking_slots.items[i], offsetof(Routine, takes_slots));
     for (size_t i = 0; i < graph.waiting.count; i++)
         mark_upwards(graph.waiting.items[i], offsetof(Routine, waits));
     for (size_t i = 0; i < program->routines.count; i++) {

@@ -42,6 +42,7 @@ struct Routine {
     size_t size;             // the nodes of its body, and of each call as if inlined
     bool waits;              // it or a callee may wait for other threads
     bool allocates;          // it or a callee does, as malloc does
+    bool takes_slots;        // it or a callee uses the integer that an atomic addition returns
     bool is_address_taken;
     bool is_virtual, is_initialiser;
     bool uses_cuda;    // it or a callee launches, or calls the CUDA runtime

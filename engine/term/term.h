@@ -50,7 +50,7 @@ typedef struct {
 
     const struct Table
         *table; // its value for each value of its operand, which the solver does not see; see engine/term/walk.h
-    struct Cursor *cursor;    // the result of an atomic addition; see engine/trace/event.h
+    struct Cursor *cursor;    // the result of an atomic addition; see engine/trace/cursor.h
     const Ordinary *ordinary; // of an input; NULL for a number that a user types
 } Symbol;
 

@@ -169,6 +169,17 @@ bool term_is_operand(Terms *terms, Term *term, Term *part)
     return false;
 }
 
+bool term_is_lost(Terms *terms, Term *term)
+{
+    if (term->depends & SYMBOL_DATA)
+        return true;
+    const TermList lost = term_symbols(terms, term, SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < lost.count; i++)
+        if (!lost.items[i]->symbol->table)
+            return true;
+    return false;
+}
+
 bool term_split(Terms *terms, Term *term, Term *variable, Term **start, Term **step)
 {
     *start = term_replace(terms, term, variable, terms->zero);

@@ -34,6 +34,8 @@ void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, Ter
 TermList term_symbols(Terms *terms, Term *term, unsigned kinds);
 // Whether a symbol in `term`, or floating-point arithmetic on data, is a function of `part`.
 bool term_is_operand(Terms *terms, Term *term, Term *part);
+// Whether it rests on data or on a lost value. What a table lists is neither.
+bool term_is_lost(Terms *terms, Term *term);
 // Whether the index of a thread, a block or an iteration has a part in its value, other than to pick a datum or a side.
 bool term_has_bare_index(Terms *terms, Term *term);
 // Whether `term` is start + step * variable, with neither part mentioning the variable.

@@ -184,14 +184,6 @@ typedef enum {
     EVENT_ORDER,     // `order`; with a `region`, it is a library's work on that
 } EventKind;
 
-// The atomic additions at one place in a kernel give out `first`, `first + step` and so on, each once.
-typedef struct Cursor {
-    Wide first, step;
-    Term *path;       // to it, within the kernel
-    TermList indices; // of the block, the thread and the kernel's loops
-    Wide count;       // how many are sure to happen; negative until that has been worked out
-} Cursor;
-
 typedef enum { SIDE_ANY, SIDE_HOST, SIDE_DEVICE } Side;
 
 struct Event {

@@ -111,7 +111,7 @@ static Term *path_without(Terms *terms, Term *path, const TermList *symbols)
     TermList kept = {0};
     for (size_t i = 0; i < term_conjunct_count(path); i++) {
         Term *conjunct = term_conjunct(path, i);
-        if (!(conjunct->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN)) && !mentions_any(terms, conjunct, symbols))
+        if (!term_is_lost(terms, conjunct) && !mentions_any(terms, conjunct, symbols))
             LIST_PUSH(terms->arena, kept, conjunct);
     }
     return term_all(terms, kept.items, kept.count);
