@@ -38,7 +38,7 @@ struct Row {
     int first, second, third; // positions of arguments, or what the check says
 };
 
-// An event of the runtime, by the number in its handle.
+// An event of the runtime, by order_maker.
 typedef struct {
     Term *flags;
     Site made;
@@ -342,7 +342,7 @@ static void remember_event(const Checker *checker)
 {
     Machine *machine = checker->machine;
     const Term *handle =
-        order_mark(machine, memory_load(machine->world, api_argument(machine, checker->call, 0), TYPE_POINTER));
+        order_maker(machine, memory_load(machine->world, api_argument(machine, checker->call, 0), TYPE_POINTER));
     const Timer timer = {event_flags(checker), machine_site(machine, checker->call->node),
                          machine->world->iterations.count > 0};
     if (term_is_constant(handle) && !(timer.flags->depends & SYMBOL_ITERATION))
@@ -353,7 +353,7 @@ static Timer *timer_at(const Checker *checker, int position)
 {
     Machine *machine = checker->machine;
     return map_get(&machine->device.timers,
-                   order_mark(machine, api_argument(machine, checker->call, (size_t)position)));
+                   order_maker(machine, api_argument(machine, checker->call, (size_t)position)));
 }
 
 // The position of the event. One that is not known may be any.

@@ -47,34 +47,54 @@ static const char *text_of(Machine *machine, const ApiCall *call, size_t index)
     return literal && literal->storage->text ? literal->storage->text : "";
 }
 
-static Value use_buffer(Machine *machine, const ApiCall *call)
+// `how` is a row's code.
+static void use_bytes(Machine *machine, const ApiCall *call, int64_t how, Value pointer, Term *bytes,
+                      const char *operand)
 {
-    const Value pointer = api_argument(machine, call, 0);
-    Term *bytes = api_argument(machine, call, 1).bits;
     Targets targets;
     pointer_targets(machine->world, pointer, &targets);
     const size_t first_event = machine->events.count;
     for (size_t i = 0; i < targets.count && !machine->world->probing && !machine->thread; i++) {
         Event *event = access_event(machine, EVENT_TRANSFER, call->node, &targets.items[i], pointer, bytes);
-        event->writes = call->model->code & WRITES;
+        event->writes = how & WRITES;
         event->reads = !event->writes;
-        event->side = call->model->code & ON_HOST ? SIDE_HOST : call->model->code & ON_EITHER ? SIDE_ANY : SIDE_DEVICE;
+        event->side = how & ON_HOST ? SIDE_HOST : how & ON_EITHER ? SIDE_ANY : SIDE_DEVICE;
         event->api = library_function(machine);
-        event->operand = text_of(machine, call, 2);
+        event->operand = operand;
         event->size = value_of(machine->terms, bytes);
         event->other = access_region(machine, &(Target){NULL, machine->terms->one, machine->terms->zero},
                                      value_nothing(machine->terms), bytes);
     }
-    if (first_event < machine->events.count && !(call->model->code & ON_HOST)) {
+    if (first_event < machine->events.count && !(how & ON_HOST)) {
         Term *stream = library_stream(machine);
         order_enqueue(machine, first_event, stream, NULL);
         // A result for the host is waited for.
-        if (call->model->code & ON_EITHER)
+        if (how & ON_EITHER)
             order_emit(machine, call->node, (Order){ORDER_AWAIT_STREAM, stream, NULL, NULL});
     }
-    if (call->model->code & WRITES)
+    if (how & WRITES)
         memory_forget_at(machine->world, pointer, bytes);
+}
+
+static Value use_buffer(Machine *machine, const ApiCall *call)
+{
+    use_bytes(machine, call, call->model->code, api_argument(machine, call, 0), api_argument(machine, call, 1).bits,
+              text_of(machine, call, 2));
     return value_nothing(machine->terms);
+}
+
+// What a refused call was meant to write is not held against the code after it.
+static void forget_results(Machine *machine, const ApiCall *call)
+{
+    const Frame *frame = library_frame(machine);
+    const IrFunction *function = frame->routine->function;
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const Object *object = frame->routine->slot_uses[i] == SLOT_FIXED && !function->slots[i].read_only
+                                   ? pointer_object(machine->world, frame->slots[i])
+                                   : NULL;
+        if (object && object->size && object->space != SPACE_HOST)
+            use_bytes(machine, call, WRITES, value_address(machine->terms, object), object->size, "a result");
+    }
 }
 
 static Value refuse_if(Machine *machine, const ApiCall *call)
@@ -84,7 +104,10 @@ static Value refuse_if(Machine *machine, const ApiCall *call)
                              text_of(machine, call, WHY),
                              {api_argument(machine, call, FIRST).bits, api_argument(machine, call, SECOND).bits},
                              .advice = text_of(machine, call, ADVICE)};
-    return value_of(machine->terms, refusals_emit(machine, call->node, library_function(machine), refusal));
+    Term *is_noticed = refusals_emit(machine, call->node, library_function(machine), refusal);
+    if (term_is_true(refusal.happens))
+        forget_results(machine, call);
+    return value_of(machine->terms, is_noticed);
 }
 
 static Value is_constant(Machine *machine, const ApiCall *call)

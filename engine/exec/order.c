@@ -54,6 +54,11 @@ Term *order_mark(Machine *machine, Value handle)
     return number_of(machine, handle, 0);
 }
 
+Term *order_maker(Machine *machine, Value handle)
+{
+    return term_mod(machine->terms, order_mark(machine, handle), term_constant(machine->terms, 4 * (Wide)MOST_HANDLES));
+}
+
 // With per-thread default streams, the toolkit's headers rename the calls that use a stream.
 static bool is_per_thread(const IrFunction *function)
 {

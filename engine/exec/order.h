@@ -8,6 +8,8 @@
 // A stream or mark that differs from all others, also from those of other rounds of the loops around.
 Value order_new_handle(Machine *machine, Term *is_non_blocking);
 Term *order_mark(Machine *machine, Value handle);
+// Alike for the marks that one call makes in all rounds of its loops. Not a constant when that call is not known.
+Term *order_maker(Machine *machine, Value handle);
 // The null handle is the default stream of `callee`, or for NULL of the program's launches.
 Term *order_stream(Machine *machine, Value handle, const IrFunction *callee);
 

@@ -49,6 +49,15 @@ void leadingDimensions()
     TRY(cublasSgemmStridedBatched(blas, AS_IS, AS_IS, M, N, K, &one, a, M, 0, b, K - 1, 0, &zero, c, M, 0, 1)); // expect: api-argument
 }
 
+__global__ void addOne(float *x) { x[threadIdx.x] += 1; }
+void unwrittenResultIsNoSecondFault()
+{
+    float *c;
+    cudaMalloc(&c, M * N * sizeof(float));
+    TRY(cublasSgemm(blas, AS_IS, AS_IS, M, N, K, &one, zeros(M * K), K, zeros(K * N), K, &zero, c, M)); // expect: api-argument
+    addOne<<<1, 32>>>(c);
+}
+
 void exactFits()
 {
     float *a = zeros(M * K), *b = zeros(K * N), *c = zeros(M * N), result;
@@ -212,5 +221,5 @@ int main()
     leadingDimensions(), exactFits(), transposedVector(), stepTooLong(), countInBytes(), wrongElementType();
     strideOfAnotherMatrix(), batchFits(), batchTooSmall(), listOnTheHost(), scalarOnTheDevice(), devicePointerMode();
     layoutsFit(), layoutRefused(), layoutTooLarge(), randomNumbers(), transformsFit(), spectrumOneShort();
-    collectives();
+    collectives(), unwrittenResultIsNoSecondFault();
 }

@@ -167,6 +167,19 @@ void events()
     TRY(cudaEventCreateWithFlags(&idle, cudaEventInterprocess)); // expect: api-argument
 }
 
+void eventsOfALoop()
+{
+    cudaEvent_t marks[4];
+    float ms;
+    for (cudaEvent_t &mark : marks)
+        cudaEventCreateWithFlags(&mark, cudaEventDisableTiming);
+    for (int i = 0; i < 4; i++)
+        cudaEventRecord(marks[i]);
+    cudaDeviceSynchronize();
+    for (int i = 1; i < 4; i++)
+        TRY(cudaEventElapsedTime(&ms, marks[i - 1], marks[i])); // expect: api-argument
+}
+
 void timingIsOptional()
 {
     cudaEvent_t event;
@@ -212,5 +225,5 @@ void launches()
 
 int main()
 {
-    pitches(), volumes(), symbols(), frees(), registrations(), flags(), fallback(), events(), timingIsOptional(), launches();
+    pitches(), volumes(), symbols(), frees(), registrations(), flags(), fallback(), events(), eventsOfALoop(), timingIsOptional(), launches();
 }
