@@ -2,6 +2,7 @@
 #include "checks/fixes/fixes.h"
 #include "engine/judge/conflict.h"
 #include "engine/judge/intent.h"
+#include "engine/judge/uses.h"
 
 static void advise(Pass *pass, const Conflict *conflict, bool across_blocks)
 {
@@ -10,7 +11,7 @@ static void advise(Pass *pass, const Conflict *conflict, bool across_blocks)
         pass_advise(pass, "call __threadfence() between the write and the signal that announces it");
     } else if (first->is_atomic && second->is_atomic) {
         pass_advise(pass, "use the atomic function without _block, which is atomic only within one block");
-    } else if ((first->reads || second->reads) && first->region.offset == second->region.offset && !first->is_atomic &&
+    } else if (first->reads && second->writes && first->region.offset == second->region.offset && !first->is_atomic &&
                !second->is_atomic) {
         pass_advise(pass, "update it with an atomic function, such as atomicAdd");
         if (first == second)
@@ -74,11 +75,26 @@ static void report(Pass *pass, Twins *twins, const Conflict *conflict, const Wit
         advise(pass, conflict, twins->spans_grid);
 }
 
+// A value that the reading thread throws away does no harm.
+static const Witness *witness_of(Pass *pass, Twins *twins, const Conflict *conflict)
+{
+    Terms *terms = pass_terms(pass);
+    const Event *second = conflict->second;
+    const Witness *witness = pass_witness(pass, conflict->asked, conflict->fault, conflict->kind);
+    if (!witness)
+        return NULL;
+    Term *kept = term_and(terms, read_is_kept(terms, conflict->first),
+                          twin_of(twins, second->launch, second, read_is_kept(terms, second)));
+    return term_is_true(kept)
+               ? witness
+               : pass_witness(pass, conflict->asked, term_and(terms, conflict->fault, kept), conflict->kind);
+}
+
 static bool search_scope(Pass *pass, Twins *twins, Events accesses)
 {
     Conflicts *search = conflicts_start(pass_solver(pass), twins, pass_gpu(pass), accesses);
     for (Conflict conflict; conflicts_next(search, &conflict);) {
-        const Witness *witness = pass_witness(pass, conflict.asked, conflict.fault, conflict.kind);
+        const Witness *witness = witness_of(pass, twins, &conflict);
         if (witness)
             report(pass, twins, &conflict, witness);
         if (witness && witness->outcome != OUTCOME_LATENT)

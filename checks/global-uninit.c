@@ -26,11 +26,13 @@ static void report(Pass *pass, const Event *read, const Witness *witness, const 
 {
     const int64_t offset = witness_int(pass, witness, read->region.offset),
                   byte = witness_int(pass, witness, found->byte),
-                  bytes = read->operand ? 1 : (int64_t)read->region.bytes->constant,
+                  bytes = read->operand || found->is_member ? 1 : (int64_t)read->region.bytes->constant,
                   size = witness_int(pass, witness, found->origin->size);
-    const char *element = read->operand ? pass_format(pass, "byte %" PRId64 " of '%s' as %s", byte,
-                                                      region_name(pass, &read->region), read->operand)
-                                        : describe_element(pass, &read->region, offset);
+    const char *element = read->operand      ? pass_format(pass, "byte %" PRId64 " of '%s' as %s", byte,
+                                                           region_name(pass, &read->region), read->operand)
+                          : found->is_member ? pass_format(pass, "the member at byte %" PRId64 " of %s", byte - offset,
+                                                           describe_element(pass, &read->region, offset))
+                                             : describe_element(pass, &read->region, offset);
     const char *who = read->operand ? read->api : describe_thread(pass, witness, read);
     const char *origin = found->origin->name ? found->origin->name : "the buffer";
     pass_report(pass, read, witness, read->site.at, subject_of(ABOUT_VALUE, found->origin), "%s %s %s, which %s", who,
@@ -59,8 +61,9 @@ static void report(Pass *pass, const Event *read, const Witness *witness, const 
                 !found->write || found->rests_on_filter
                     ? "clear '%s' with cudaMemset, or copy its values in, before this"
                 : found->write->kind == EVENT_TRANSFER ? "fill or copy all the bytes of '%s' that are used"
-                : found->write->on_device ? "make the launch cover all of '%s' that is used; round its grid up"
-                                          : "write all of '%s' that is used",
+                : !found->is_member && found->write->region.offset->depends & (SYMBOL_THREAD | SYMBOL_BLOCK)
+                    ? "make the launch cover all of '%s' that is used; round its grid up"
+                    : "write all of '%s' that is used",
                 origin);
 }
 
@@ -82,6 +85,22 @@ static const Event *as_asked(Pass *pass, const Event *read)
     return asked;
 }
 
+static bool ask(Pass *pass, const Event *read, Unwritten found)
+{
+    const Witness *witness =
+        is_explained(pass, read, &found) ? NULL : pass_witness(pass, as_asked(pass, read), found.fault, found.kind);
+    if (!witness)
+        return false;
+    // The write may be on another of the host's paths than the read.
+    const Event *write = found.write;
+    if (write && !witness_int(pass, witness,
+                              term_without(pass_terms(pass), write->on_device ? write->launch->path : write->path,
+                                           read->path, SYMBOL_INPUT)))
+        found.write = NULL;
+    report(pass, read, witness, &found);
+    return true;
+}
+
 static void after_trace(Pass *pass)
 {
     const Trace *trace = pass_trace(pass);
@@ -94,14 +113,12 @@ static void after_trace(Pass *pass)
         if ((read->kind != EVENT_ACCESS && read->kind != EVENT_READ_BACK && !read->operand) || !read->reads ||
             is_captured)
             continue;
-        const Unwritten found = unwritten_at(histories, read);
-        if (found.was_cut)
+        const UnwrittenList list = unwritten_at(histories, read);
+        if (list.was_cut)
             pass_give_up(pass, read, "the budget for the writes before one read was spent");
-        if (term_is_false(found.fault) || is_explained(pass, read, &found))
-            continue;
-        const Witness *witness = pass_witness(pass, as_asked(pass, read), found.fault, found.kind);
-        if (witness)
-            report(pass, read, witness, &found);
+        for (size_t i = 0; i < list.questions.count; i++)
+            if (ask(pass, read, list.questions.items[i]))
+                break;
     }
 }
 

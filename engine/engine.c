@@ -23,6 +23,7 @@ typedef struct {
     bool has_failed;
     Smt smt;
     bool seeks_needs;
+    bool has_no_inputs; // main was run, and looks at neither its arguments nor its environment
     // For each routine.
     bool *has_run, *has_job;
     const char **opened;  // why it needs a job of its own
@@ -228,9 +229,25 @@ static bool was_missed(const Engine *engine, const Routine *routine)
            !routine->function->is_kernel;
 }
 
+// A switch on a constant names an instance for each case, and the others need not fit that constant.
+static bool is_spare_instance(const Engine *engine, const Routine *kernel)
+{
+    if (!engine->has_no_inputs || !kernel->callers.count || kernel->is_address_taken)
+        return false;
+    for (size_t i = 0; i < kernel->callers.count; i++)
+        if (!engine->has_run[kernel->callers.items[i]->index] || engine->opened[kernel->callers.items[i]->index])
+            return false;
+    const Routines named = kernel->callers.items[0]->callees;
+    for (size_t i = 0; i < named.count; i++)
+        if (named.items[i]->first_alike == kernel->first_alike && engine->has_run[named.items[i]->index])
+            return true;
+    return false;
+}
+
 static bool was_never_launched(const Engine *engine, const Routine *routine)
 {
-    return !engine->has_run[routine->index] && !routine->function->is_system && routine->function->is_kernel;
+    return !engine->has_run[routine->index] && !routine->function->is_system && routine->function->is_kernel &&
+           !is_spare_instance(engine, routine);
 }
 
 static bool holds_undecided_launch(const Engine *engine, const Routine *routine)
@@ -325,9 +342,12 @@ bool engine_run(const IrProgram *program, EngineOptions options, const EngineSin
     engine.skipped = ARENA_ARRAY(&engine.program.arena, const char *, routines.count);
     // Running with the defaults first makes the program's own sizes constants, whatever parses its options.
     Routine *main = engine.program.main;
-    if (main && program_uses_cuda(&engine.program) &&
-        (run_entry(&engine, main, true) || names_parameter(main->function, main->function->body)))
-        run_entry(&engine, main, false);
+    if (main && program_uses_cuda(&engine.program)) {
+        engine.has_no_inputs =
+            !run_entry(&engine, main, true) && !names_parameter(main->function, main->function->body);
+        if (!engine.has_no_inputs)
+            run_entry(&engine, main, false);
+    }
     while (run_entries(&engine, is_entered_unseen) || run_entries(&engine, was_missed) ||
            run_entries(&engine, was_never_launched))
         continue;

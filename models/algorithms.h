@@ -129,6 +129,43 @@ template <class In> CUVET_MODEL("std::reverse") void reverse(In first, In last)
     }
 }
 
+template <class In, class Function> CUVET_MODEL("std::count_if") long count_if(In first, In last, Function function)
+{
+    const auto items = raw(first);
+    const long count = raw(last) - items;
+    long found = 0;
+    for (long i = 0; i < count; i++)
+        if (function(items[i]))
+            found++;
+    return found;
+}
+
+template <class In, class T> CUVET_MODEL("std::count") long count(In first, In last, const T &value)
+{
+    return algorithms::count_if(first, last, [&](const decltype(*raw(first)) item) { return item == value; });
+}
+
+template <class In, class Function> CUVET_MODEL("std::all_of") bool all_of(In first, In last, Function function)
+{
+    const auto items = raw(first);
+    const long count = raw(last) - items;
+    for (long i = 0; i < count; i++)
+        if (!function(items[i]))
+            return false;
+    return true;
+}
+
+template <class In, class Other> CUVET_MODEL("std::equal") bool equal(In first, In last, Other other)
+{
+    const auto left = raw(first);
+    const auto right = raw(other);
+    const long count = raw(last) - left;
+    for (long i = 0; i < count; i++)
+        if (!(left[i] == right[i]))
+            return false;
+    return true;
+}
+
 template <bool IS_MAX, class In> In extreme(In first, In last)
 {
     const auto items = raw(first);

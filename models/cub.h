@@ -73,12 +73,24 @@ template <class In, class Out> void pass_through(cudaStream_t stream, long count
 }
 
 template <class In, class Out, class Count>
-CUVET_MODEL("cub::DeviceScan::InclusiveSum cub::DeviceScan::ExclusiveSum")
+CUVET_MODEL("cub::DeviceScan::InclusiveSum")
 cudaError_t scan(void *scratch, Size &bytes, In *in, Out *out, Count count, cudaStream_t stream)
 {
     static_assert(__is_arithmetic(In), "it runs the user's operators");
     if (has_scratch(scratch, bytes, stream))
         pass_through(stream, count, in, out);
+    return cudaSuccess;
+}
+
+template <class In, class Out, class Count>
+CUVET_MODEL("cub::DeviceScan::ExclusiveSum")
+cudaError_t scan_exclusively(void *scratch, Size &bytes, In *in, Out *out, Count count, cudaStream_t stream)
+{
+    static_assert(__is_arithmetic(In), "it runs the user's operators");
+    if (has_scratch(scratch, bytes, stream)) {
+        sweeps::launch(stream, count, sweeps::reads_exclusively(in, out, count));
+        sweeps::launch(stream, count, sweeps::writes(out));
+    }
     return cudaSuccess;
 }
 

@@ -8,7 +8,9 @@ namespace fourier
 enum { REAL_TO_COMPLEX = 0x2a, COMPLEX_TO_REAL = 0x2c, DOUBLE_PRECISION = 0x40 };
 
 struct Plan {
-    long inputs, outputs;
+    long inputs;
+    void *stream; // engine/api/work.c looks for it here
+    long outputs;
 };
 
 inline long last_side(long length, int type, int real_transform)
@@ -19,8 +21,8 @@ inline long last_side(long length, int type, int real_transform)
 // `lines` is the product of the other dimensions and the batch.
 inline int packed_plan(long lines, long length, int type)
 {
-    return __cuvet_number_of(new_record(
-        Plan{lines * last_side(length, type, COMPLEX_TO_REAL), lines * last_side(length, type, REAL_TO_COMPLEX)}));
+    return __cuvet_number_of(new_record(Plan{lines * last_side(length, type, COMPLEX_TO_REAL), nullptr,
+                                             lines * last_side(length, type, REAL_TO_COMPLEX)}));
 }
 
 template <class Status, class Type> CUVET_MODEL("cufftPlan1d") Status plan(int *handle, int nx, Type type, int batch)
@@ -62,15 +64,19 @@ Status plan(int *handle, int rank, int *n, int *inembed, int istride, int idist,
     if (!inembed || !onembed)
         *handle = packed_plan(long(batch) * (rank > 1 ? n[0] : 1) * (rank > 2 ? n[1] : 1), length, type);
     else
-        *handle = __cuvet_number_of(new_record(
-            Plan{embedded_extent(rank, n, last_side(length, type, COMPLEX_TO_REAL), inembed, istride, idist, batch),
-                 embedded_extent(rank, n, last_side(length, type, REAL_TO_COMPLEX), onembed, ostride, odist, batch)}));
+        *handle = __cuvet_number_of(new_record(Plan{
+            embedded_extent(rank, n, last_side(length, type, COMPLEX_TO_REAL), inembed, istride, idist, batch), nullptr,
+            embedded_extent(rank, n, last_side(length, type, REAL_TO_COMPLEX), onembed, ostride, odist, batch)}));
     return Status();
 }
 
-template <class Status, class... Arguments>
-CUVET_MODEL("cufftSetStream cufftDestroy")
-Status keep_plan(int, Arguments...)
+template <class Status, class Stream> CUVET_MODEL("cufftSetStream") Status set_stream(int handle, Stream stream)
+{
+    static_cast<Plan *>(__cuvet_record_of(handle))->stream = stream;
+    return Status();
+}
+
+template <class Status> CUVET_MODEL("cufftDestroy") Status keep_plan(int)
 {
     return Status();
 }

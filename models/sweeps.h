@@ -42,6 +42,25 @@ template <class T> struct Writes {
     }
 };
 
+// An exclusive scan reads its last item, but makes no use of it. Programs add an unwritten one to get the total.
+template <class In, class Out> struct ReadsExclusively {
+    const In *items;
+    Out *results;
+    long count;
+    void operator()(long i) const
+    {
+        if (i + 1 < count)
+            __cuvet_read(items + i, sizeof(In));
+        else
+            results[i] = items[i];
+    }
+};
+
+template <class In, class Out> ReadsExclusively<In, Out> reads_exclusively(const In *items, Out *results, long count)
+{
+    return {items, results, count};
+}
+
 template <class T> Reads<T> reads(const T *items)
 {
     return {items};

@@ -292,6 +292,17 @@ struct Scan : ByThird {
     }
 };
 
+struct ExclusiveScan : ByThird {
+    template <class Place, class In, class Out, class... Rest>
+    static Out run(Place place, In first, In last, Out result, Rest...)
+    {
+        static_assert(are_plain<In, Rest...>(), "it runs the user's code");
+        place.each(count_of(first, last), sweeps::reads_exclusively(raw(first), raw(result), count_of(first, last)));
+        place.each(count_of(first, last), writes(raw(result)));
+        return advanced(result, count_of(first, last));
+    }
+};
+
 struct Sort : ByFirst {
     template <class Place, class In, class... Rest> static void run(Place place, In first, In last, Rest... rest)
     {
@@ -322,7 +333,8 @@ template <class R, class... A> CUVET_MODEL("thrust::copy_n") R copy_n(A... a) { 
 template <class R, class... A> CUVET_MODEL("thrust::gather") R gather(A... a) { return start<Gather>(a...); }
 template <class... A> CUVET_MODEL("thrust::scatter") void scatter(A... a) { start<Scatter>(a...); }
 template <class R, class... A> CUVET_MODEL("thrust::reduce thrust::count") R reduce(A... a) { return start<Reduce>(a...); }
-template <class R, class... A> CUVET_MODEL("thrust::inclusive_scan thrust::exclusive_scan") R scan(A... a) { return start<Scan>(a...); }
+template <class R, class... A> CUVET_MODEL("thrust::inclusive_scan") R scan(A... a) { return start<Scan>(a...); }
+template <class R, class... A> CUVET_MODEL("thrust::exclusive_scan") R exclusive_scan(A... a) { return start<ExclusiveScan>(a...); }
 template <class... A> CUVET_MODEL("thrust::sort thrust::stable_sort") void sort(A... a) { start<Sort>(a...); }
 template <class... A> CUVET_MODEL("thrust::sort_by_key thrust::stable_sort_by_key") void sort_by_key(A... a) { start<SortByKey>(a...); }
 // clang-format on

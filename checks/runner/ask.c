@@ -39,6 +39,25 @@ static TermList shape_of(Terms *terms, const Launch *launch)
     return shape;
 }
 
+// Two negative sides make a positive area, and a reader would rather see a witness without them.
+static Witness with_natural_arguments(Pass *pass, const Launch *launch, Query query, Witness witness)
+{
+    Terms *terms = pass_terms(pass);
+    Term *natural = terms->one;
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        Term *value = launch->arguments.items[i].value.bits;
+        if (launch->arguments.items[i].parameter->type.kind == IR_SIGNED && value->depends &&
+            !(value->depends & ~(SYMBOL_INPUT | SYMBOL_OPEN)) && witness_value(terms, &witness, value) < 0)
+            natural = term_and(terms, natural, term_lt(terms, terms->zero, value));
+    }
+    if (term_is_true(natural))
+        return witness;
+    query.path = term_and(terms, query.path, natural);
+    query.host_path = term_and(terms, query.host_path, natural);
+    const Witness better = judge_ask(pass->solver, &query);
+    return better.outcome == witness.outcome ? better : witness;
+}
+
 const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind)
 {
     if (term_is_false(fault))
@@ -63,9 +82,11 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
         query.block_threads = launch_block_threads(pass, event->launch);
     else if (event->on_device)
         query.unseen_shape = shape_of(terms, event->launch);
-    const Witness witness = pass_has_tensors(pass) ? tensors_ask(pass, event, query) : judge_ask(pass->solver, &query);
+    Witness witness = pass_has_tensors(pass) ? tensors_ask(pass, event, query) : judge_ask(pass->solver, &query);
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
+    if (event->on_device && !query.is_repeat && !pass_has_tensors(pass))
+        witness = with_natural_arguments(pass, event->launch, query, witness);
     pass->fault = fault;
     pass->fault_kind = kind;
     return arena_copy(terms->arena, &witness, sizeof witness);

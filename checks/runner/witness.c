@@ -50,16 +50,29 @@ static bool has_input(const Finding *finding, const Symbol *symbol, const Symbol
     return false;
 }
 
-static void record_inputs(Pass *pass)
+// Whether the input has a part in the fault itself, and not only in the host's way to it.
+static bool is_at_fault(Pass *pass, const Event *event, Term *input)
+{
+    Terms *terms = pass_terms(pass);
+    return term_mentions(terms, pass->fault, input) ||
+           (event->on_device &&
+            term_mentions(terms, term_without(terms, event->path, event->launch->path, SYMBOL_ANY), input));
+}
+
+// The message leaves out numbers that are read only to pass the host's checks, when others are at fault.
+static void record_inputs(Pass *pass, const Event *event)
 {
     const Witness *witness = pass->witness;
     Finding *finding = pass->finding;
     Term *argument_count = pass->trace->argument_count;
     const int64_t given =
         argument_count && !term_is_constant(argument_count) ? witness_int(pass, witness, argument_count) : INT64_MAX;
-    bool count_matters = false;
-    for (size_t i = 0; i < witness->values.count; i++)
-        count_matters |= witness->values.items[i].from == argument_count;
+    bool count_matters = false, has_cause = false, has_named = false;
+    for (size_t i = 0; i < witness->values.count; i++) {
+        Term *term = witness->values.items[i].from;
+        count_matters |= term == argument_count;
+        has_cause |= term && term != argument_count && term->depends == SYMBOL_INPUT && is_at_fault(pass, event, term);
+    }
     const Symbol **seen = ARENA_ARRAY(pass_terms(pass)->arena, const Symbol *, witness->values.count);
     for (size_t i = 0; i < witness->values.count; i++) {
         Term *term = witness->values.items[i].from;
@@ -68,8 +81,11 @@ static void record_inputs(Pass *pass)
             has_input(finding, symbol, seen) || (count_matters && symbol->argument >= given))
             continue;
         const Input input = {symbol->argument, pass_keep(pass, symbol->name), witness_int(pass, witness, term)};
-        finding->message = arena_format(&pass->out->arena, "%s%s %s is %" PRId64, finding->message,
-                                        finding->inputs.count ? " and" : ", when", input.name, input.value);
+        if (symbol->argument || !has_cause || is_at_fault(pass, event, term)) {
+            finding->message = arena_format(&pass->out->arena, "%s%s %s is %" PRId64, finding->message,
+                                            has_named ? " and" : ", when", input.name, input.value);
+            has_named = true;
+        }
         seen[finding->inputs.count] = symbol;
         LIST_PUSH(&pass->out->arena, finding->inputs, input);
     }
@@ -81,7 +97,7 @@ void pass_record_witness(Pass *pass, const Event *event)
         record_launch(pass, event->launch);
     else
         reproduction_record_copy(pass, event);
-    record_inputs(pass);
+    record_inputs(pass, event);
     tensors_record(pass, event);
     if (pass_has_tensors(pass))
         tensors_record_call(pass, event);

@@ -363,22 +363,37 @@ static void note_record(Checker *checker)
     *(timer ? &timer->may_be_recorded : &checker->machine->device.records_any_event) = true;
 }
 
+// An event that a loop picks from an array is known in the first round.
+static const Timer *first_timer_at(const Checker *checker, int position, Term **is_first)
+{
+    Machine *machine = checker->machine;
+    Terms *terms = machine->terms;
+    Term *maker = order_maker(machine, api_argument(machine, checker->call, (size_t)position));
+    const TermList rounds = term_symbols(terms, maker, SYMBOL_ITERATION);
+    for (size_t i = 0; i < rounds.count; i++) {
+        maker = term_replace(terms, maker, rounds.items[i], terms->zero);
+        *is_first = term_and(terms, *is_first, term_not(terms, rounds.items[i]));
+    }
+    return map_get(&machine->device.timers, maker);
+}
+
 static void check_timing(Checker *checker)
 {
     Terms *terms = checker->machine->terms;
     for (int position = 1; position <= 2; position++) {
-        const Timer *timer = timer_at(checker, position);
+        Term *is_first = terms->one;
+        const Timer *timer = first_timer_at(checker, position, &is_first);
         if (!timer)
             continue;
         refuse(checker, INVALID_HANDLE,
-               (Refusal){has_flag(terms, timer->flags, EVENT_WITHOUT_TIMING),
+               (Refusal){term_and(terms, is_first, has_flag(terms, timer->flags, EVENT_WITHOUT_TIMING)),
                          "is given an event that was created with cudaEventDisableTiming",
                          .advice = "create the events that are timed without that flag", .cause = timer->made,
                          .cause_text = "the event is created here"});
         if (!timer->may_be_recorded && !checker->machine->device.records_any_event &&
             has_followed_all(checker->machine))
             refuse(checker, INVALID_HANDLE,
-                   (Refusal){terms->one, "is given an event that has never been recorded",
+                   (Refusal){is_first, "is given an event that has never been recorded",
                              .advice = "call cudaEventRecord on both events first", .cause = timer->made,
                              .cause_text = "the event is created here"});
     }

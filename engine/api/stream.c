@@ -46,7 +46,7 @@ static const Placement placements[] = {
     {"cudaStreamWaitEvent",         ORDER_JOIN,          0,    1,    RETURNS_AT_ONCE},
     {"cudaEventSynchronize",        ORDER_AWAIT_MARK,    NONE, 0,    RETURNS_AT_ONCE},
     {"cudaStreamSynchronize",       ORDER_AWAIT_STREAM,  0,    NONE, RETURNS_AT_ONCE},
-    // A program that asks is taken to go on only once the answer is yes.
+    // A program that asks is taken to go on only once the answer is yes, unless it drops the answer.
     {"cudaEventQuery",              ORDER_AWAIT_MARK,    NONE, 0,    RETURNS_AT_ONCE},
     {"cudaStreamQuery",             ORDER_AWAIT_STREAM,  0,    NONE, RETURNS_AT_ONCE},
     {"cudaStreamBeginCapture",      ORDER_BEGIN_CAPTURE, NONE, NONE, RETURNS_AT_ONCE},
@@ -137,6 +137,8 @@ void stream_place_call(Machine *machine, const ApiCall *call, size_t first_event
     const Placement *row = placements;
     while (row < placements + COUNT(placements) && strncmp(name, row->start, strlen(row->start)) != 0)
         row++;
+    if (strstr(name, "Query") && machine->dropped == call->node)
+        return;
     if (row < placements + COUNT(placements) && !(row->kind == ORDER_AWAIT_ALL && frees_pooled(machine, call)))
         place(machine, call, row, first_event);
 }

@@ -1,4 +1,4 @@
-// std::string, as far as its length and whether it came from argv.
+// std::string, as far as its length and whether it came from argv or a literal.
 #include "engine/api/api.h"
 #include "engine/exec/havoc.h"
 #include "engine/memory/memory.h"
@@ -56,17 +56,29 @@ static Value change(Machine *machine, const ApiCall *call)
                                                        : function->slots[0].element_bytes));
     if (given)
         memory_store(machine->world, length_address(machine, string), TYPE_SIZE, value_of(machine->terms, given));
-    // std::stoi looks here.
-    if (text && text->storage->argument)
+    // std::stoi and c_str look here.
+    if (text && (text->storage->argument ||
+                 (text->storage->text && given && call->count <= 3 && term_is_false(call->arguments[1].bits))))
         memory_store(machine->world, string, TYPE_POINTER, call->arguments[1]);
     return string;
 }
 
+// What is handed out for writing is no longer the literal.
+static void forget_literal(Machine *machine, const ApiCall *call, size_t self)
+{
+    const IrFunction *function = call->routine->function;
+    const Value string = api_argument(machine, call, self);
+    const Object *text = pointer_object(machine->world, memory_load(machine->world, string, TYPE_POINTER));
+    if (self < function->parameter_count && !function->slots[self].read_only && !(text && text->storage->argument))
+        memory_forget_at(machine->world, string, term_constant(machine->terms, LENGTH_OFFSET));
+}
+
 static Value characters(Machine *machine, const ApiCall *call)
 {
+    forget_literal(machine, call, 0);
     const Value stored = memory_load(machine->world, api_argument(machine, call, 0), TYPE_POINTER);
     const Object *text = pointer_object(machine->world, stored);
-    return text && text->storage->argument && call->count == 1
+    return text && (text->storage->argument || text->storage->text) && call->count == 1
                ? stored
                : value_unknown(machine->world, call->node->type, SYMBOL_OPEN, "the text of a string");
 }
@@ -74,6 +86,7 @@ static Value characters(Machine *machine, const ApiCall *call)
 static Value iterator(Machine *machine, const ApiCall *call)
 {
     const Value result = api_argument(machine, call, 0);
+    forget_literal(machine, call, 1);
     memory_store(machine->world, result, TYPE_POINTER,
                  value_unknown(machine->world, TYPE_POINTER, SYMBOL_OPEN, "the text of a string"));
     return result;

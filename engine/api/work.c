@@ -18,13 +18,15 @@ static const Frame *library_frame(const Machine *machine)
     return frame;
 }
 
-// A function that takes a cuBLAS handle runs on the stream in it; see Context in models/cublas.h.
+// A function that takes a cuBLAS handle or a cuFFT plan runs on the stream in it; see Context in models/cublas.h.
 static Term *library_stream(Machine *machine)
 {
     enum { STREAM_OFFSET = 8 };
     const Frame *frame = library_frame(machine);
     const IrFunction *function = frame->routine->function;
     const bool has_handle = strstr(function->symbol, "13cublasContext") ||
+                            (!strncmp(function->name, "cufftExec", strlen("cufftExec")) &&
+                             pointer_object(machine->world, frame->slots[0])) ||
                             (strstr(function->name, "_v2") && !strncmp(function->name, "cublas", strlen("cublas")));
     return order_stream(
         machine,

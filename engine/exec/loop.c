@@ -6,7 +6,13 @@
 #include "engine/memory/object.h"
 #include "engine/memory/state.h"
 
-enum { MAX_OPEN_TRIPS = 16, MAX_LAUNCHING_TRIPS = 16, MAX_LAUNCHING_NEST = 48, MAX_TABLE_BYTES = 256 };
+enum {
+    MAX_OPEN_TRIPS = 16,
+    MAX_LAUNCHING_TRIPS = 16,
+    MAX_LAUNCHING_NEST = 48,
+    MAX_TABLE_BYTES = 256,
+    PEELED_TRIPS = 4
+};
 
 void loop_push_iteration(Machine *machine, Term *iteration)
 {
@@ -145,8 +151,8 @@ static bool wants_unrolling(const Machine *machine, const Loop *loop, const Cell
 
 static size_t most_trips_worth_unrolling(const Machine *machine, const Loop *loop)
 {
-    bool wanted =
-        loop->is_irregular || loop->launch_varies || (loop->shuffles_in_part && term_is_constant(loop->count));
+    bool wanted = loop->is_irregular || loop->launch_varies || loop->takes_slots ||
+                  (loop->shuffles_in_part && term_is_constant(loop->count));
     for (size_t i = 0; i < loop->cells.count; i++)
         wanted |= wants_unrolling(machine, loop, &loop->cells.items[i]);
     const size_t room = (loop->launches ? MAX_LAUNCHING_NEST : BUDGET_UNROLLED_NEST) / machine->loops.unrolled;
@@ -222,6 +228,9 @@ static void run_loop(Machine *machine, Loop *loop, const IrNode *node)
         most = BUDGET_UNROLLED;
         trips = simulate(machine, loop, most, 0);
     }
+    // A counter that no round resets soon runs past its buffer, and the summary would lose it.
+    if (trips > most && loop->takes_slots && most >= PEELED_TRIPS && term_is_constant(loop->count))
+        trips = PEELED_TRIPS - 1;
     if (trips > most) {
         loop_summarise(machine, loop);
         return;

@@ -53,6 +53,7 @@ typedef struct {
     Term *tested, *goes_on;
     bool shuffles_in_part; // a lane may be missing from a shuffle in it
     bool has_jumps, loads_data, spins, launches, launch_varies;
+    bool takes_slots; // a kernel that it launches does, from a counter that may go on from the round before
 
     Term *renews;      // the round gives some pointers new buffers
     Term *has_renewed; // an earlier round did

@@ -232,6 +232,10 @@ static Term *unknown_form(Machine *machine, const Loop *loop, const Cell *cell, 
     const bool is_data = cell->place.type.kind == IR_FLOAT && depends & SYMBOL_DATA && !has_unset_cell(loop);
     Symbol *symbol = symbol_new(terms, is_data ? SYMBOL_DATA : SYMBOL_UNKNOWN,
                                 invariant_range(machine, loop, cell, next), "a value that a loop computes");
+    if (is_data) {
+        symbol->next = next;
+        symbol->round = loop->iteration;
+    }
     TermList tests = {0};
     term_collect(terms, next, TERM_AT_MOST_ZERO, SYMBOL_UNKNOWN, &tests);
     for (size_t i = 0; i < tests.count; i++)

@@ -169,11 +169,8 @@ static bool guess_objects(Machine *machine, Loop *loop, Cell *cell)
     return true;
 }
 
-// A counter that hands out slots goes on from where the round before has left it.
 static bool varies(Machine *machine, const Loop *loop, const Launch *launch)
 {
-    if (launch->routine->takes_slots)
-        return true;
     for (size_t axis = 0; axis < 3; axis++)
         if (term_mentions(machine->terms, launch->grid[axis].bits, loop->iteration) ||
             term_mentions(machine->terms, launch->block[axis].bits, loop->iteration))
@@ -229,6 +226,7 @@ static bool probe_once(Machine *machine, Loop *loop)
     loop->spins = machine->loops.volatile_loads > volatile_loads;
     for (size_t i = first_launch; i < machine->launches.count; i++) {
         loop->launches = true;
+        loop->takes_slots |= machine->launches.items[i]->routine->takes_slots;
         loop->launch_varies |= varies(machine, loop, machine->launches.items[i]);
     }
     const bool again = read_results(machine, loop, first_write, first_step);

@@ -148,11 +148,12 @@ static bool keep_filled_arrays(Machine *machine, const Loop *loop, const Sample 
         Object *object = cell->place.object;
         if (cell_is_scalar(cell) || !object->storage->holds_integers)
             continue;
-        Content *content = !is_regular ? NULL
-                                       : content_repeat(machine->world, object, state_content(machine->world, object),
-                                                        state_content_in(machine->world, sample->head, object),
-                                                        state_content_in(machine->world, sample->tail, object),
-                                                        sample->iteration, loop->count);
+        Content *content =
+            !is_regular ? NULL
+                        : content_repeat(machine->world, object, state_content_in(machine->world, loop->entry, object),
+                                         state_content_in(machine->world, sample->head, object),
+                                         state_content_in(machine->world, sample->tail, object), sample->iteration,
+                                         loop->count);
         if (content && generalise_allocations(machine, loop, sample, object))
             memory_replace(machine->world, object, content, cell->place.bytes);
         has_lost |= !content || object->storage->last_read >= loop->first_step;

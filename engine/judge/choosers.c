@@ -32,13 +32,13 @@ static const Policy policies[FAULT_KIND_COUNT] = {
     [FAULT_HEAP] = {OUTCOME_CERTAIN, ANY_DATA, .caller_picks_lost = true},
     [FAULT_HEAP_RISK] = {OUTCOME_POSSIBLE, ANY_DATA, .caller_picks_lost = true},
     [FAULT_DIVERGENCE] = {OUTCOME_CERTAIN, ANY_DATA, .caller_picks_lost = true},
-    [FAULT_RACE] = {OUTCOME_CERTAIN, .data_picks_branches = true, .data_picks_fault = true, .needs_warp = true,
+    [FAULT_RACE] = {OUTCOME_CERTAIN, .data_picks_branches = true, .data_picks_fault = true, .is_race = true,
                     .caller_picks_lost = true},
-    [FAULT_ELECTED_RACE] = {OUTCOME_CERTAIN, .data_picks_fault = true, .needs_warp = true, .caller_picks_lost = true},
+    [FAULT_ELECTED_RACE] = {OUTCOME_CERTAIN, .data_picks_fault = true, .is_race = true, .caller_picks_lost = true},
     [FAULT_STREAM_RACE] = {OUTCOME_CERTAIN, .data_picks_branches = true, .caller_picks_lost = true},
     [FAULT_NEVER_WRITTEN] = {OUTCOME_CERTAIN, ANY_DATA, .caller_picks_lost = true},
     [FAULT_FILTERED_OUT] = {.best = OUTCOME_POSSIBLE},
-    [FAULT_SCATTER_RACE] = {OUTCOME_CERTAIN, .needs_warp = true, .caller_picks_lost = true},
+    [FAULT_SCATTER_RACE] = {OUTCOME_CERTAIN, .is_race = true, .caller_picks_lost = true},
 };
 
 static const Ordinary typed_number = {.unchecked = {16, 1 << 16}, .checked = {1, 1 << 30}};

@@ -22,7 +22,7 @@ typedef struct {
     bool data_picks_counts;   // that the path compares with an index, such as a loop's bound
     bool data_picks_fault;
     bool is_past_limit;     // so an input that causes it is extreme, unless the input's Ordinary says otherwise
-    bool needs_warp;        // a caller's block is at least a warp
+    bool is_race;           // so a caller's block is at least a warp, and what an atomic returns may give order
     bool caller_picks_lost; // the values that the host lost track of; else they leave it undecided
 } Policy;
 

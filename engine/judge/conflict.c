@@ -55,8 +55,13 @@ static Term *are_apart(Conflicts *search, const Launch *launch)
 
 static View view_of(Conflicts *search, const Event *event, bool by_other, bool same_iterations)
 {
-    View view = {event,         event->thread_path, event->region.offset, phase_of(search, event), event->warp_phase,
-                 event->stored, same_iterations};
+    View view = {event,
+                 event->thread_path,
+                 event->region.offset,
+                 phase_of(search, event),
+                 event->warp_phase,
+                 stored_for_comparing(search->solver->terms, event),
+                 same_iterations};
     Term **parts[] = {&view.path, &view.offset, &view.phase, &view.warp_phase, &view.stored};
     for (size_t i = 0; by_other && i < COUNT(parts); i++)
         if (*parts[i])
@@ -145,6 +150,13 @@ static FaultKind classify(Terms *terms, const View *a, const View *b, Term **fau
     return FAULT_RACE;
 }
 
+static Term *other_place(Conflicts *search, const Launch *launch)
+{
+    Terms *terms = search->solver->terms;
+    return twin_of(search->twins, launch, NULL,
+                   term_add(terms, term_mul(terms, launch->block_index[0], launch->block_size[0]), launch->thread[0]));
+}
+
 static Conflict *add_question(Conflicts *search, Conflict conflict, const View *a, const View *b)
 {
     Terms *terms = search->solver->terms;
@@ -154,11 +166,12 @@ static Conflict *add_question(Conflicts *search, Conflict conflict, const View *
                  (Term *[]){term_eq(terms, a->phase, b->phase), overlap(terms, a, b), eliminate_counts(terms, b->path),
                             unordered(search, a, b), matters(search, a, b)},
                  5);
-    conflict.kind =
-        a->event->region.object->space == SPACE_SHARED
-            ? classify(terms, a, b, &conflict.fault)
-            : conflict_kind(terms, &(Pairing){a->event, b->event, b->path, b->offset, search->twins->spans_grid},
-                            &conflict.fault);
+    conflict.kind = a->event->region.object->space == SPACE_SHARED
+                        ? classify(terms, a, b, &conflict.fault)
+                        : conflict_kind(terms,
+                                        &(Pairing){a->event, b->event, b->path, b->offset,
+                                                   other_place(search, a->event->launch), search->twins->spans_grid},
+                                        &conflict.fault);
     search->questions[search->question_count] = conflict;
     return &search->questions[search->question_count++];
 }

@@ -61,6 +61,9 @@ static bool can_conflict(const Event *a, const Event *b)
 {
     const bool store_one_value = a->stored && a->stored == b->stored && !a->reads && !b->reads &&
                                  !(a->stored->depends & (SYMBOL_THREAD | SYMBOL_BLOCK | SYMBOL_ITERATION));
+    // A kernel pays for such an atomic so that the host may use the value meanwhile.
+    if (access_is_system_atomic(a) && b->kind == EVENT_ACCESS && !b->on_device)
+        return false;
     return (writes(a) || writes(b)) && !(access_is_atomic(a) && access_is_atomic(b)) && !store_one_value;
 }
 
@@ -236,14 +239,45 @@ static bool covers_all(const Party *party, const View *view)
     return takes_all(party->use) || (term_is_false(view->offset) && view->bytes == party->use->region.object->size);
 }
 
+// Of a matrix or a pitched copy, only the first and the last byte are sure to be used.
+static bool may_have_gaps(const Event *use)
+{
+    return use->kind == EVENT_TRANSFER && (use->operand || use->size.bits != use->region.bytes);
+}
+
+static Term *last_byte(Terms *terms, const View *view)
+{
+    return term_plus(terms, term_add(terms, view->offset, view->bytes), -1);
+}
+
+static Term *is_sure_to_use(Terms *terms, const Party *party, const View *view, Term *byte)
+{
+    return may_have_gaps(party->use)
+               ? term_or(terms, term_eq(terms, byte, view->offset), term_eq(terms, byte, last_byte(terms, view)))
+               : term_and(terms, term_le(terms, view->offset, byte), term_le(terms, byte, last_byte(terms, view)));
+}
+
+static Term *uses_meet(Terms *terms, const Hazard *hazard, const View *a, const View *b)
+{
+    Term *const ends[] = {term_max(terms, a->offset, b->offset),
+                          term_min(terms, last_byte(terms, a), last_byte(terms, b))};
+    Term *meet = terms->zero;
+    if (!may_have_gaps(hazard->earlier.use) && !may_have_gaps(hazard->later.use))
+        return term_and(terms, term_le(terms, a->offset, last_byte(terms, b)),
+                        term_le(terms, b->offset, last_byte(terms, a)));
+    for (size_t i = 0; i < COUNT(ends); i++)
+        meet = term_or(terms, meet,
+                       term_and(terms, is_sure_to_use(terms, &hazard->earlier, a, ends[i]),
+                                is_sure_to_use(terms, &hazard->later, b, ends[i])));
+    return meet;
+}
+
 HazardQuestion hazard_question(Terms *terms, const Hazard *hazard)
 {
     const View a = view_of(terms, &hazard->earlier, hazard->later.use), b = view_of(terms, &hazard->later, NULL);
     const bool a_covers = covers_all(&hazard->earlier, &a), b_covers = covers_all(&hazard->later, &b);
     Term *first_byte = a_covers ? b.offset : b_covers ? a.offset : term_max(terms, a.offset, b.offset);
-    Term *meet = a_covers || b_covers ? terms->one
-                                      : term_and(terms, term_lt(terms, a.offset, term_add(terms, b.offset, b.bytes)),
-                                                 term_lt(terms, b.offset, term_add(terms, a.offset, a.bytes)));
+    Term *meet = a_covers || b_covers ? terms->one : uses_meet(terms, hazard, &a, &b);
     // A size that is not known is no reason to think that it is zero.
     Term *are_used = terms->one;
     for (size_t i = 0; i < 2; i++)

@@ -38,6 +38,29 @@ static bool is_peek(const Event *read)
     return false;
 }
 
+static Term *after_first_round(Terms *terms, const Symbol *sum)
+{
+    Bindings start = {0};
+    const TermList lost = term_symbols(terms, sum->next, SYMBOL_UNKNOWN);
+    for (size_t i = 0; i < lost.count; i++)
+        if (lost.items[i]->symbol->is_placeholder)
+            LIST_PUSH(terms->arena, start, (Binding){lost.items[i], terms->zero});
+    LIST_PUSH(terms->arena, start, (Binding){sum->round, terms->zero});
+    return term_substitute(terms, sum->next, start.items, start.count);
+}
+
+Term *stored_for_comparing(Terms *terms, const Event *store)
+{
+    if (!store->stored || store->reads || store->region.object->space == SPACE_SHARED)
+        return store->stored;
+    const TermList data = term_symbols(terms, store->stored, SYMBOL_DATA);
+    Bindings sums = {0};
+    for (size_t i = 0; i < data.count; i++)
+        if (data.items[i]->symbol->next)
+            LIST_PUSH(terms->arena, sums, (Binding){data.items[i], after_first_round(terms, data.items[i]->symbol)});
+    return sums.count ? term_substitute(terms, store->stored, sums.items, sums.count) : store->stored;
+}
+
 // A value that a loop has worked out is a function of the thread's index, whether or not it differs between threads.
 static bool is_traceable(Terms *terms, Term *stored)
 {
@@ -105,11 +128,23 @@ Term *path_once_signalled(Terms *terms, Term *path)
     return term_all(terms, kept.items, kept.count);
 }
 
+// Threads that take their index from a counter without an atomic have their race at the counter.
+static bool follows_plain_counter(Terms *terms, const Event *access)
+{
+    const TermList data = term_symbols(terms, access->region.offset, SYMBOL_DATA);
+    for (size_t i = 0; i < data.count; i++)
+        for (const Event *event = access->launch->events;
+             event < past_events(access) && !(data.items[i]->depends & INDICES); event++)
+            if (event->writes && event->region.object == data.items[i]->symbol->holder && access_is_global(event))
+                return true;
+    return false;
+}
+
 bool conflict_is_intended(Terms *terms, const Event *first, const Event *second, bool across_blocks)
 {
     if (across_blocks && is_unfenced_handover(first, second))
         return false;
-    if (may_be_ordered(second))
+    if (may_be_ordered(second) || follows_plain_counter(terms, second))
         return true;
     if (first->is_atomic && second->is_atomic)
         return !across_blocks || !(first->is_of_block || second->is_of_block);
@@ -118,7 +153,8 @@ bool conflict_is_intended(Terms *terms, const Event *first, const Event *second,
         return true;
     if (!first->reads && !second->reads)
         return (across_blocks && !reads_by_block(first) && first->stored && first->stored->depends & SYMBOL_DATA) ||
-               !is_traceable(terms, first->stored) || !is_traceable(terms, second->stored);
+               !is_traceable(terms, stored_for_comparing(terms, first)) ||
+               !is_traceable(terms, stored_for_comparing(terms, second));
     return (first->is_atomic && is_peek(second)) || (second->is_atomic && is_peek(first)) ||
            copies_more(first, second) || copies_more(second, first);
 }
@@ -155,20 +191,62 @@ static Term *outnumbers_elements(Terms *terms, const Event *access, Term *offset
     return term_le(terms, elements, position);
 }
 
+// Whether a thread's guards only keep its indices below something, so that all the threads before it pass them too.
+static bool admits_earlier_threads(Term *path)
+{
+    for (size_t i = 0; i < term_conjunct_count(path); i++) {
+        const Term *test = term_conjunct(path, i), *sum = test->count ? test->operands[0] : NULL;
+        if (!(test->depends & (SYMBOL_THREAD | SYMBOL_BLOCK)))
+            continue;
+        if (test->kind != TERM_AT_MOST_ZERO || sum->kind != TERM_SUM || test->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))
+            return false;
+        for (size_t j = 0; j < sum->count; j++)
+            if (sum->operands[j]->depends & (SYMBOL_THREAD | SYMBOL_BLOCK) &&
+                (sum->operands[j]->kind != TERM_SYMBOL || sum->coefficients[j] < 0))
+                return false;
+    }
+    return true;
+}
+
+// More threads than elements meet, however each works out its index. The witness has them pick the first.
+static bool add_crowding(Terms *terms, const Pairing *pairing, Term **fault)
+{
+    const Event *second = pairing->second;
+    Term *size = second->region.object->size;
+    if (!size || pairing->first->path != second->path || !admits_earlier_threads(second->thread_path))
+        return false;
+    const TermList hidden = term_symbols(terms, term_add(terms, pairing->first->region.offset, pairing->other_offset),
+                                         SYMBOL_DATA | SYMBOL_UNKNOWN);
+    Bindings zeros = {0};
+    for (size_t i = 0; i < hidden.count; i++) {
+        if (hidden.items[i]->symbol->table || hidden.items[i]->symbol->cursor || hidden.items[i]->range.low > 0)
+            return false;
+        LIST_PUSH(terms->arena, zeros, (Binding){hidden.items[i], terms->zero});
+    }
+    *fault = term_and(terms, term_substitute(terms, *fault, zeros.items, zeros.count),
+                      term_le(terms, term_div(terms, size, second->region.bytes), pairing->other_place));
+    return true;
+}
+
 FaultKind conflict_kind(Terms *terms, const Pairing *pairing, Term **fault)
 {
     const Event *first = pairing->first, *second = pairing->second, *write = first->writes ? first : second;
     const bool updates =
         (first->reads || second->reads) && !(write->stored && term_is_constant(write->stored) && !write->reads);
-    const bool has_data = term_sub(terms, first->region.offset, pairing->other_offset)->depends & SYMBOL_DATA;
+    const unsigned apart = term_sub(terms, first->region.offset, pairing->other_offset)->depends;
+    const bool has_data = apart & SYMBOL_DATA, is_one_update = updates && first->region.offset == second->region.offset;
     Term *whatever_data = eliminate_for_all(terms, pairing->other_path, SYMBOL_DATA);
+    if (apart & SYMBOL_UNKNOWN && is_one_update && add_crowding(terms, pairing, fault))
+        return FAULT_SCATTER_RACE;
     if (has_data) {
         Term *datum = NULL;
-        Term *must_repeat = updates && first->region.offset == second->region.offset
-                                ? outnumbers_elements(terms, second, pairing->other_offset, &datum)
-                                : terms->zero;
-        if (term_is_false(must_repeat))
+        Term *must_repeat =
+            is_one_update ? outnumbers_elements(terms, second, pairing->other_offset, &datum) : terms->zero;
+        if (term_is_false(must_repeat)) {
+            if (is_one_update)
+                add_crowding(terms, pairing, fault);
             return FAULT_SCATTER_RACE;
+        }
         *fault = term_all(terms, (Term *[]){*fault, must_repeat, whatever_data, term_not(terms, datum)}, 4);
         return FAULT_ELECTED_RACE;
     }

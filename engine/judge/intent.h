@@ -8,6 +8,9 @@
 
 // Whether all the threads of a launch mean one same piece of global memory by the access's object.
 bool access_is_global(const Event *access);
+// What the access stores, with each sum of data as its loop's first round leaves it. Threads that differ there have
+// different sums.
+Term *stored_for_comparing(Terms *terms, const Event *store);
 // For two accesses of one launch, in order.
 bool conflict_is_intended(Terms *terms, const Event *first, const Event *second, bool across_blocks);
 
@@ -19,6 +22,7 @@ Term *path_once_signalled(Terms *terms, Term *path);
 typedef struct {
     const Event *first, *second;
     Term *other_path, *other_offset; // of the second, as the other thread makes it
+    Term *other_place;               // of that thread along the grid's first axis
     bool across_blocks;
 } Pairing;
 

@@ -306,7 +306,7 @@ Witness judge_ask(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
     Query asked = *query;
-    if (policy_of(query->kind)->needs_warp && query->block_threads &&
+    if (policy_of(query->kind)->is_race && query->block_threads &&
         query->block_threads->depends & chosen_by(BY_CALLER)) {
         Term *has_warp = term_le(terms, term_constant(terms, GPU_WARP_THREADS), query->block_threads);
         asked.path = term_and(terms, asked.path, has_warp);

@@ -1,6 +1,7 @@
 #include "engine/judge/lookup.h"
 
 #include "engine/budget.h"
+#include "engine/judge/choosers.h"
 #include "engine/term/halving.h"
 #include "engine/trace/cursor.h"
 
@@ -135,7 +136,8 @@ Witness lookup_ask(Solver *solver, const Query *query, Witness (*ask)(Solver *so
     const TermList in_fault = term_symbols(terms, query->fault, SYMBOL_UNKNOWN);
     for (size_t i = 0; i < in_fault.count; i++)
         if (in_fault.items[i]->symbol->cursor)
-            return ask_with_cursor(solver, query, in_fault.items[i], ask);
+            return policy_of(query->kind)->is_race ? (Witness){.outcome = OUTCOME_UNDECIDED}
+                                                   : ask_with_cursor(solver, query, in_fault.items[i], ask);
     const TermList lost = term_symbols(
         terms, term_and(terms, query->fault, term_without(terms, query->path, query->host_path, SYMBOL_ANY)),
         SYMBOL_UNKNOWN);

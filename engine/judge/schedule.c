@@ -3,7 +3,7 @@
 #include "engine/budget.h"
 #include "engine/trace/order.h"
 
-enum { ALL_ROUNDS = 16, FIRST_ROUNDS = 5, FIRST_INNER_ROUNDS = 3, MIDDLE_REPEATS = 2 };
+enum { ALL_ROUNDS = 16, FIRST_ROUNDS = 5, FIRST_INNER_ROUNDS = 3, LAST_ROUNDS = 4, MIDDLE_REPEATS = 2 };
 
 typedef struct {
     Terms *terms;
@@ -78,8 +78,8 @@ static void lay_out_loop(Layout *layout, const Event *first, const Event *past, 
     middle.is_middle = true;
     for (size_t i = 0; i < MIDDLE_REPEATS; i++)
         lay_out(layout, first, past, depth + 1, &middle);
-    // The last whole round, and the one that a jump leaves.
-    for (Wide back = 1; back >= 0; back--) {
+    // The last whole rounds, which may each have a stream of their own, and the one that a jump leaves.
+    for (Wide back = outer->rounds.count ? 1 : LAST_ROUNDS; back >= 0; back--) {
         Term *round = term_plus(terms, step_term(terms, outer, iteration->symbol->rounds), -back);
         const Step inner =
             in_round(terms, outer, iteration, round, term_within(terms, round, (Interval){shown, most - 1}));

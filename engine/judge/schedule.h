@@ -1,5 +1,5 @@
 // The host's events in the order in which they happen. A summarised loop that works with streams is laid out round by
-// round: all rounds of a short one, and else the first few, those in the middle as one, and the last.
+// round: all rounds of a short one, and else the first few, those in the middle as one, and the last few.
 #ifndef CUVET_ENGINE_JUDGE_SCHEDULE_H
 #define CUVET_ENGINE_JUDGE_SCHEDULE_H
 

@@ -86,7 +86,8 @@ typedef struct {
     Histories *histories;
     Unwritten *result;
     size_t writes_left;
-    bool allows_filter, has_any_write, rests_on_filter;
+    bool follows_copies, has_other_bytes; // the read may find bytes that no copy brought, too
+    bool allows_filter, has_any_write, rests_on_filter, was_cut;
 } Search;
 
 static Term *in_first_rounds(Terms *terms, const Event *read, size_t loops)
@@ -123,7 +124,8 @@ static Term *before_later_writes(Search *search, const History *history, const E
     return term_and(terms, condition, in_first_rounds(terms, read, loops));
 }
 
-// A kernel that marks or keeps only the elements which pass a test is there because some do not.
+// A kernel that marks or keeps only the elements which pass a test is there because some do not, and one that raises a
+// flag because it may stay down.
 static bool is_filter(Search *search, const Event *write)
 {
     Histories *histories = search->histories;
@@ -135,11 +137,13 @@ static bool is_filter(Search *search, const Event *write)
     Term *test =
         term_without(terms, write->thread_path,
                      term_without(terms, write->thread_path, terms->one, SYMBOL_ANY & ~SYMBOL_DATA), SYMBOL_ANY);
-    return (term_is_constant(write->stored) ||
-            (write->stored->kind == TERM_SYMBOL && term_mentions(terms, test, write->stored))) &&
-           test->depends & SYMBOL_THREAD && term_is_false(eliminate_for_all(terms, test, SYMBOL_DATA)) &&
-           write->region.offset->depends & SYMBOL_THREAD &&
-           footprint_of(histories->solver, write, 0, histories->byte).is_unique;
+    const bool is_mark = term_is_constant(write->stored);
+    if (!(is_mark || (write->stored->kind == TERM_SYMBOL && term_mentions(terms, test, write->stored))) ||
+        !(test->depends & SYMBOL_THREAD) || !term_is_false(eliminate_for_all(terms, test, SYMBOL_DATA)))
+        return false;
+    return write->region.offset->depends & SYMBOL_THREAD
+               ? footprint_of(histories->solver, write, 0, histories->byte).is_unique
+               : is_mark && term_is_constant(write->region.offset);
 }
 
 static Term *is_unwritten(Search *search, const Event *read, const Region *region, Term *byte, size_t copies);
@@ -175,10 +179,10 @@ static Term *is_unwritten(Search *search, const Event *read, const Region *regio
             continue;
         if (!search->writes_left--) {
             search->writes_left = 0;
-            search->result->was_cut = true;
+            search->was_cut = true;
             return copied;
         }
-        if (copies < MAX_COPIES && is_plain_copy(write, read) && term_is_false(copied))
+        if (search->follows_copies && copies < MAX_COPIES && is_plain_copy(write, read) && term_is_false(copied))
             copied = term_all(terms,
                               (Term *[]){untouched, through_copy(search, write, byte, copies),
                                          term_without(terms, write->path, read->path, SYMBOL_ANY)},
@@ -192,6 +196,7 @@ static Term *is_unwritten(Search *search, const Event *read, const Region *regio
         latest = latest ? latest : write;
         untouched = term_and(terms, untouched, term_not(terms, may));
     }
+    search->has_other_bytes |= !copies && !term_is_false(copied) && !term_is_false(untouched);
     if (!term_is_false(copied))
         return copied;
     untouched = term_and(terms, untouched,
@@ -234,25 +239,78 @@ static Term *operand_is_unwritten(Search *search, const Event *read)
     return read->side != SIDE_DEVICE || term_is_true(first_is) ? first_is : is_unwritten(search, read, region, last, 0);
 }
 
-Unwritten unwritten_at(Histories *histories, const Event *read)
+static Search start_search(Histories *histories, const Event *read, Unwritten *result, bool follows_copies)
 {
     Terms *terms = histories->solver->terms;
-    const Region *region = &read->region;
-    Unwritten result = {.fault = terms->zero};
-    if (!region->object || region->object->space > SPACE_GLOBAL)
-        return result;
-    Search search = {histories, &result, budget_of(terms, BUDGET_WRITES_SEARCHED),
-                     .allows_filter =
-                         !(read->on_device ? read->thread_path->depends & SYMBOL_DATA
-                                           : path_of_whole_loops(terms, read->path)->depends & SYMBOL_DATA) &&
-                         !(region->offset->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))};
+    const Term *path = read->on_device ? read->thread_path : path_of_whole_loops(terms, read->path);
+    return (Search){histories, result, budget_of(terms, BUDGET_WRITES_SEARCHED), follows_copies,
+                    .allows_filter = !(path->depends & SYMBOL_DATA) &&
+                                     !(read->region.offset->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))};
+}
+
+static void add_question(const Search *search, const Event *read, Term *fault, UnwrittenList *list)
+{
+    Unwritten *result = search->result;
+    list->was_cut |= search->was_cut;
+    result->fault = fault;
+    result->rests_on_filter = search->rests_on_filter;
+    result->kind = search->rests_on_filter ? FAULT_FILTERED_OUT
+                   : !search->has_any_write || (is_counted_by_data(read) && !(read->path->depends & SYMBOL_DATA))
+                       ? FAULT_NEVER_WRITTEN
+                       : FAULT_UNWRITTEN;
+    if (!term_is_false(fault))
+        LIST_PUSH(search->histories->solver->terms->arena, list->questions, *result);
+}
+
+// Returns whether it is worth asking again without the copies.
+static bool add_whole(Histories *histories, const Event *read, bool follows_copies, UnwrittenList *list)
+{
+    Terms *terms = histories->solver->terms;
+    Unwritten result = {0};
+    Search search = start_search(histories, read, &result, follows_copies);
     Term *fault = read->operand ? operand_is_unwritten(&search, read) : value_is_unwritten(&search, read);
-    result.fault =
-        term_is_false(fault) ? fault : term_and(terms, fault, read_is_used(terms, read, search.rests_on_filter));
-    result.rests_on_filter = search.rests_on_filter;
-    result.kind = search.rests_on_filter ? FAULT_FILTERED_OUT
-                  : !search.has_any_write || (is_counted_by_data(read) && !(read->path->depends & SYMBOL_DATA))
-                      ? FAULT_NEVER_WRITTEN
-                      : FAULT_UNWRITTEN;
-    return result;
+    if (!term_is_false(fault))
+        fault = term_and(terms, fault, read_is_used(terms, read, search.rests_on_filter));
+    add_question(&search, read, fault, list);
+    return search.has_other_bytes;
+}
+
+// The size of the narrowest write, when a kernel copies a struct that is written member by member; else 0.
+static Wide member_bytes(Histories *histories, const Event *read)
+{
+    const History *history = map_get(&histories->by_object, read->region.object);
+    const Wide whole = read->region.bytes->range.high;
+    if (!history || !read->on_device || read->site.node->op != IR_COPY)
+        return 0;
+    Wide narrowest = whole;
+    for (size_t i = 0; i < history->writes.count; i++)
+        narrowest = wide_min(narrowest, history->writes.items[i]->region.bytes->range.high);
+    return narrowest < whole && whole <= narrowest * MAX_WORDS ? narrowest : 0;
+}
+
+static void add_members(Histories *histories, const Event *read, UnwrittenList *list)
+{
+    Terms *terms = histories->solver->terms;
+    const Wide step = member_bytes(histories, read);
+    for (Wide at = 0; step && at < read->region.bytes->range.low; at += step) {
+        Unwritten result = {0};
+        Search search = start_search(histories, read, &result, false);
+        Term *offset = term_plus(terms, read->region.offset, at);
+        search.allows_filter = false;
+        Term *fault = is_unwritten(&search, read, &read->region, offset, 0);
+        result.is_member = true;
+        if (!term_is_false(fault) && !solver_refutes_at_a_glance(histories->solver, read->path, fault))
+            add_question(&search, read, term_and(terms, fault, member_is_used(terms, read, offset)), list);
+    }
+}
+
+UnwrittenList unwritten_at(Histories *histories, const Event *read)
+{
+    UnwrittenList list = {0};
+    if (!read->region.object || read->region.object->space > SPACE_GLOBAL)
+        return list;
+    if (add_whole(histories, read, true, &list))
+        add_whole(histories, read, false, &list);
+    add_members(histories, read, &list);
+    return list;
 }

@@ -16,12 +16,17 @@ typedef struct {
     const Event *write;   // the latest that reached other bytes of the origin; may be NULL
     Term *byte;           // the first, in the origin
     bool rests_on_filter; // that write is the only one, and a test of data guards it
-    bool was_cut;
+    bool is_member;       // of a struct that is copied, whose other members may be written
 } Unwritten;
+
+typedef struct {
+    LIST(Unwritten) questions;
+    bool was_cut;
+} UnwrittenList;
 
 // It lives in the arena of the terms.
 Histories *histories_of(Solver *solver, const Trace *trace);
-// The fault is false for a read that is of no interest, or whose value is only copied or is thrown away.
-Unwritten unwritten_at(Histories *histories, const Event *read);
+// It is empty for a read that is of no interest, or whose value is only copied or is thrown away.
+UnwrittenList unwritten_at(Histories *histories, const Event *read);
 
 #endif

@@ -33,7 +33,8 @@ static Term *rests_on(Terms *terms, Term *term, Term *value, size_t depth)
 {
     if (!term_mentions(terms, term, value))
         return terms->zero;
-    if (term->kind != TERM_CHOICE || depth == MAX_CHOICES || term->operands[0]->depends & ~SYMBOLS_KNOWN)
+    if (term == value || term->kind != TERM_CHOICE || depth == MAX_CHOICES ||
+        term->operands[0]->depends & ~SYMBOLS_KNOWN)
         return terms->one;
     Term *then = rests_on(terms, term->operands[1], value, depth + 1);
     return term_choice(terms, term->operands[0], then, rests_on(terms, term->operands[2], value, depth + 1));
@@ -62,19 +63,8 @@ static Term *matters_to(Terms *terms, const Event *later, Term *value)
                : terms->zero;
 }
 
-Term *read_is_used(Terms *terms, const Event *read, bool whatever_data)
+static Term *value_is_used(Terms *terms, const Event *read, Term *value, bool whatever_data)
 {
-    if (read->site.node->op == IR_COPY && read->on_device)
-        return read + 1 < read->launch->events + read->launch->event_count && read[1].site.node == read->site.node &&
-                       is_in_buffer(&read[1])
-                   ? terms->zero
-                   : terms->one;
-    Term *value = read->loaded;
-    if (!value || term_is_constant(value) || read->is_atomic || (!read->on_device && !read->writes))
-        return terms->one;
-    if (read->writes)
-        return !read->stored || term_mentions(terms, without_zeroed(terms, read->stored), value) ? terms->one
-                                                                                                 : terms->zero;
     const Event *past = read->launch->events + read->launch->event_count;
     Term *used = terms->zero;
     bool is_in_sight = false;
@@ -91,6 +81,63 @@ Term *read_is_used(Terms *terms, const Event *read, bool whatever_data)
             used = term_or(terms, used, term_and(terms, matters, way));
     }
     return is_in_sight ? used : terms->one;
+}
+
+Term *read_is_used(Terms *terms, const Event *read, bool whatever_data)
+{
+    if (read->site.node->op == IR_COPY && read->on_device)
+        return read + 1 < read->launch->events + read->launch->event_count && read[1].site.node == read->site.node &&
+                       is_in_buffer(&read[1])
+                   ? terms->zero
+                   : terms->one;
+    Term *value = read->loaded;
+    if (!value || term_is_constant(value) || read->is_atomic || (!read->on_device && !read->writes))
+        return terms->one;
+    if (read->writes)
+        return !read->stored || term_mentions(terms, without_zeroed(terms, read->stored), value) ? terms->one
+                                                                                                 : terms->zero;
+    return value_is_used(terms, read, value, whatever_data);
+}
+
+Term *member_is_used(Terms *terms, const Event *read, Term *offset)
+{
+    const Event *past = read->launch->events + read->launch->event_count;
+    for (const Event *later = read + 1; later < past && later <= read + MAX_LATER_EVENTS; later++) {
+        TermList data = {0};
+        Term *const parts[] = {later->stored, later->region.offset, later->thread_path};
+        for (size_t i = 0; i < COUNT(parts); i++)
+            if (parts[i])
+                term_collect(terms, parts[i], TERM_SYMBOL, SYMBOL_DATA, &data);
+        for (size_t i = 0; i < data.count; i++)
+            if (data.items[i]->symbol->holder == read->region.object && data.items[i]->operands[0] == offset)
+                return value_is_used(terms, read, data.items[i], true);
+    }
+    return terms->zero;
+}
+
+static bool mentions(Terms *terms, Term *term, Term *value)
+{
+    return term && term_mentions(terms, term, value);
+}
+
+Term *read_is_kept(Terms *terms, const Event *read)
+{
+    Term *value = read->loaded, *kept = terms->zero;
+    if (read->writes || !value || value->kind != TERM_SYMBOL)
+        return terms->one;
+    for (const Event *later = read + 1; later < read->launch->events + read->launch->event_count; later++) {
+        if (later > read + MAX_LATER_EVENTS || mentions(terms, later->thread_path, value))
+            return terms->one;
+        const bool is_own = later->region.object && later->region.object->space == SPACE_LOCAL;
+        if (!mentions(terms, later->region.offset, value) && (is_own || !mentions(terms, later->stored, value)))
+            continue;
+        if (later->iteration_count != read->iteration_count ||
+            (read->iteration_count &&
+             later->iterations[read->iteration_count - 1] != read->iterations[read->iteration_count - 1]))
+            return terms->one;
+        kept = term_or(terms, kept, term_without(terms, later->thread_path, read->thread_path, SYMBOLS_KNOWN));
+    }
+    return term_is_false(kept) ? terms->one : kept;
 }
 
 Term *path_of_whole_loops(Terms *terms, Term *path)
@@ -112,6 +159,12 @@ bool access_is_atomic(const Event *access)
     const IrNode *callee =
         access->is_atomic && access->site.node->op == IR_CALL ? access->site.node->operands[0] : NULL;
     return access->is_atomic && !(callee && callee->text && !strncmp(callee->text, "__cuvet_", strlen("__cuvet_")));
+}
+
+bool access_is_system_atomic(const Event *access)
+{
+    return access->is_atomic && access->site.node->op == IR_CALL && access->site.node->operands[0]->text &&
+           strstr(access->site.node->operands[0]->text, "_system");
 }
 
 bool access_is_guessed(const Event *access)

@@ -47,8 +47,10 @@ static bool holds_parameters(const Object *object)
 
 Content *content_initial(World *world, const Object *object)
 {
-    return add(world,
-               (Content){.kind = UNKNOWN, .integer_kind = SYMBOL_DATA, .is_parameter = holds_parameters(object)});
+    return add(world, (Content){.kind = UNKNOWN,
+                                .integer_kind = SYMBOL_DATA,
+                                .is_parameter = holds_parameters(object),
+                                .holder = object});
 }
 
 Content *content_named(World *world, const char *why)
@@ -81,6 +83,7 @@ Content *content_forget(World *world, const Object *object, Content *before, Int
                                 .integer_kind = is_own ? SYMBOL_UNKNOWN : SYMBOL_DATA,
                                 .may_alias = true,
                                 .origin = world->terms->cause,
+                                .holder = object,
                                 .is_parameter = !world->sharing && holds_parameters(object),
                                 .operands = copy_terms(world, operands->items, operands->count),
                                 .operand_count = operands->count});
@@ -258,8 +261,10 @@ Value content_datum(World *world, Content *content, Term *offset, IrType type)
         symbol->open_if_fixed = content->is_parameter;
         symbol->may_alias = content->may_alias;
         symbol->is_unset = content->kind == UNSET;
-        if (content->kind == UNKNOWN)
+        if (content->kind == UNKNOWN) {
             symbol->origin = content->origin;
+            symbol->holder = content->holder;
+        }
         datum = content->data = arena_copy(world->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
     // A known write that cannot be read back may have stored something else in each thread and iteration.

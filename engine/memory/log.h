@@ -38,6 +38,7 @@ struct Content {
             size_t operand_count;
             const char *why;
             const void *origin;
+            const Object *holder;
             int32_t period, first, last; // see Stripe
         };
     };

@@ -45,7 +45,9 @@ typedef struct {
     bool may_be_stray;   // a shuffle's result that may come from a lane which took no part
     bool may_alias;      // a pointer that may point to any object that has escaped
     const void *origin;  // the `cause` of Terms when it was lost
+    const void *holder;  // the object that a datum was loaded from; may be NULL
     Term *fact;          // always holds; may be NULL
+    Term *next, *round;  // of what a loop works out from data: its value after that round of the probe
     Term *rounds;        // of an iteration: how many whole ones its loop makes
 
     const struct Table

@@ -1,6 +1,8 @@
 #include "engine/trace/footprint.h"
 
+#include "engine/budget.h"
 #include "engine/term/shape.h"
+#include "engine/trace/cursor.h"
 
 enum { MAX_WRAPS = 8, SOME_SIZE = 1000 };
 
@@ -154,6 +156,24 @@ static Footprint read_digits(const Address *address, const Event *event, Term *b
     return footprint;
 }
 
+// The slots that a counter hands out end where its launch leaves it.
+static Interval offsets_of(Terms *terms, const Event *event)
+{
+    Term *offset = event->region.offset;
+    const TermList lost = term_symbols(terms, offset, SYMBOL_UNKNOWN);
+    Cursor *cursor = lost.count == 1 ? lost.items[0]->symbol->cursor : NULL;
+    if (!cursor || !term_is_true(cursor->scope))
+        return offset->range;
+    const Tally tally = cursor_tally(terms, cursor, budget_of(terms, BUDGET_QUICK_TALLY));
+    const Interval slots = {cursor->first,
+                            cursor->first + wide_max(tally.total->range.high - cursor->own->amount->range.low, 0)};
+    if (!tally.is_exact || !interval_within(slots, lost.items[0]->range))
+        return offset->range;
+    terms_assign(terms, NULL, 0);
+    term_assign_range(terms, lost.items[0], slots);
+    return term_evaluate(terms, offset);
+}
+
 Footprint footprint_of(Solver *solver, const Event *event, size_t first_free, Term *byte)
 {
     Terms *terms = solver->terms;
@@ -170,7 +190,8 @@ Footprint footprint_of(Solver *solver, const Event *event, size_t first_free, Te
         !mentions_any(terms, region->bytes, &address.free) && find_digits(&address) &&
         digits_are_apart(&address, region->bytes))
         return read_digits(&address, event, byte);
-    const Interval range = {region->offset->range.low, region->offset->range.high + region->bytes->range.high - 1};
+    const Interval offsets = offsets_of(terms, event),
+                   range = {offsets.low, offsets.high + region->bytes->range.high - 1};
     return (Footprint){
         .may = term_and(terms, term_within(terms, byte, range), path_without(terms, event->path, &address.free)),
         .starts = terms->zero};

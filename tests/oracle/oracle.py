@@ -14,6 +14,7 @@ from typing import Any
 
 from generate import Program, barrier_program, bounds_program
 from ordinary import check_ordinary
+from simulated import KINDS, check_simulated
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS_PER_FILE = 50
@@ -180,6 +181,9 @@ def main() -> int:
     parser.add_argument("--bounds", type=int, default=2000, help="programs with index arithmetic, guards and loops")
     parser.add_argument("--barriers", type=int, default=1000, help="programs with shared memory and barriers")
     parser.add_argument("--ordinary", type=int, default=1000, help="programs with library types, callbacks and owners")
+    parser.add_argument("--contents", type=int, default=1000, help="programs with unwritten memory and index tables")
+    parser.add_argument("--races", type=int, default=1000, help="programs whose threads share global memory")
+    parser.add_argument("--streams", type=int, default=1000, help="programs with streams, events and pinned memory")
     parser.add_argument("--keep", type=Path, help="write the programs to this folder, and leave them there")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--misses", action="store_true", help="also print the faulty programs without a finding")
@@ -190,11 +194,13 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="cuvet-oracle-") as scratch:
         folder = Path(options.keep or scratch).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        for kind in ("bounds", "barriers", "ordinary"):
+        for kind in ("bounds", "barriers", "ordinary", *KINDS):
             if (count := getattr(options, kind)) <= 0:
                 continue
             if kind == "ordinary":
                 totals = check_ordinary(count, options.seed, options.cuvet.resolve(), folder, options.misses)
+            elif kind in KINDS:
+                totals = check_simulated(kind, count, options.seed, options.cuvet.resolve(), folder, options.misses)
             else:
                 totals = check(kind, count, options, folder)
             summarise(kind, totals)

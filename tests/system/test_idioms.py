@@ -68,3 +68,23 @@ void a(int n, int m) {
 """)
         self.cuvet("check", "--latent", "--sarif", "a.sarif", "a.cu", status=1)
         self.assertEqual([line for _, _, line in places(self.sarif_run("a.sarif"))], [3, 5])
+
+    def test_a_witness_has_natural_arguments_and_names_the_inputs_at_fault(self):
+        self.write("a.cu", """#include <cstdio>
+__global__ void k(float *x, int w, int h) { if (threadIdx.x < w * h) x[0] += 1; }
+int main() {
+    int frames, side, halo;
+    scanf("%d", &side);
+    scanf("%d", &halo);
+    scanf("%d", &frames);
+    if (frames < 1) return 1;
+    float *x;
+    cudaMalloc(&x, 4);
+    cudaMemset(x, 0, 4);
+    k<<<1, 32>>>(x, side - 2 * halo, side - 2 * halo);
+}
+""")
+        text = self.cuvet("check", "a.cu", status=1).stdout
+        self.assertRegex(text, r"w = \d+, h = \d+")
+        self.assertIn("the number read at line 6", text)
+        self.assertNotIn("the number read at line 7", text)
