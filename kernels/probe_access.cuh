@@ -28,6 +28,19 @@ class Access
         return pointer;
     }
 
+    // Not an observer: it keeps another finding's fault from ending the kernel.
+    template <class T> CUVET_ANYWHERE T *diverted(T *pointer)
+    {
+#ifdef __CUDA_ARCH__
+        Region region = {root_, root_bytes_, 0, DECLARED, false, false};
+        const Address address = address_of(pointer);
+        if (state() && sizeof(T) <= SPARE_BYTES && (root_bytes_ || region_at(root_ ? root_ : address, &region)) &&
+            !region_holds(region, address, sizeof(T)))
+            return (T *)state()->spare;
+#endif
+        return pointer;
+    }
+
     template <int ALIGNMENT, class T> CUVET_ANYWHERE T *aligned(T *pointer)
     {
         if (reach() && address_of(pointer) % ALIGNMENT)

@@ -68,7 +68,8 @@ struct Totals {
     long long allocations, live, most_live, allocation_bytes;
 };
 
-enum { MAX_BLOCK_THREADS = 1024, MAX_REGIONS = 4096, THREAD_SLOTS = 1 << 18, HEAP_SLOTS = 1 << 22, BARRIER_THREADS = 1 << 22 };
+enum { MAX_BLOCK_THREADS = 1024, SPARE_BYTES = 4096 };
+enum { MAX_REGIONS = 4096, THREAD_SLOTS = 1 << 18, HEAP_SLOTS = 1 << 22, BARRIER_THREADS = 1 << 22 };
 
 struct Launch {
     Region *regions, *host_ranges; // each sorted by address
@@ -90,6 +91,7 @@ struct State {
     Region *declared;   // by thread: the array or heap block that it made last
     Address *live;      // by address: the heap blocks from the finding's place that are not freed
     unsigned *arrivals; // by thread: at the barrier
+    char *spare;        // where diverted accesses go
 };
 
 State *host_state();

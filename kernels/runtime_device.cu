@@ -96,7 +96,8 @@ static bool attach()
                  allocate_zeroed(&mirror.launch.regions, MAX_REGIONS) &&
                  allocate_zeroed(&mirror.launch.host_ranges, MAX_REGIONS) &&
                  allocate_zeroed(&mirror.declared, THREAD_SLOTS) && allocate_zeroed(&mirror.live, HEAP_SLOTS) &&
-                 allocate_zeroed(&mirror.arrivals, BARRIER_THREADS) && allocate_zeroed(&state, 1);
+                 allocate_zeroed(&mirror.arrivals, BARRIER_THREADS) && allocate_zeroed(&mirror.spare, SPARE_BYTES) &&
+                 allocate_zeroed(&state, 1);
     mirror.pageable_access = pageable;
     if (!ready || __real_cudaMemcpy(state, &mirror, sizeof mirror, cudaMemcpyHostToDevice) != cudaSuccess) {
         report_doubt("the probe could not be set up: %s", cudaGetErrorString(__real_cudaPeekAtLastError()));

@@ -1,6 +1,10 @@
 // Observes launches: whether the device refused one, and which of its own limits was passed.
 #include "runtime.cuh"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 namespace cuvet
 {
 
@@ -69,10 +73,24 @@ void judge_unchecked_launch()
                      cudaGetErrorName(unasked));
 }
 
+static void note_witness_shape(const Shape &shape)
+{
+    static bool seen;
+    char text[128];
+    snprintf(text, sizeof text, "%u %u %u %u %u %u %zu", shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,
+             shape.block.y, shape.block.z, shape.dynamic_bytes);
+    const char *wanted = getenv("CUVET_PROBE_SHAPE");
+    if (!seen && wanted && !strcmp(text, wanted)) {
+        seen = true;
+        report_number("witness-shape", 1);
+    }
+}
+
 // `real` launches with the block that it is given.
 template <class Start> static cudaError_t launch(const Shape &shape, Start real)
 {
     static bool spoiled;
+    note_witness_shape(shape);
     if (watches_order())
         return on_stream(shape.stream, [&] { return real(shape.block); });
     if (armed() && rule_is("unchecked-launch") && !spoiled) {

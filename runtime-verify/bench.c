@@ -1,5 +1,6 @@
 #include "runtime-verify/bench.h"
 
+#include "runtime-verify/lock.h"
 #include "runtime-verify/tree.h"
 #include "support/file.h"
 
@@ -89,14 +90,13 @@ Process bench_run(const Bench *bench, const Subject *subject, const char *folder
     strings_add_all(arena, &words, prefix);
     if (subject->is_extension)
         strings_add_all(arena, &words, bench_extension_command(bench, subject, folder, "run"));
-    LIST_PUSH(arena, words,
-              subject->is_extension ? path_join(arena, bench->common, "gpu.lock")
-                                    : path_join(arena, folder, ".program"));
+    else
+        LIST_PUSH(arena, words, path_join(arena, folder, ".program"));
     strings_add_all(arena, &words, arguments_of(bench, subject));
     LIST_PUSH(arena, words, NULL);
     process.argv = words.items;
     process.input = input_of(bench, subject, folder);
-    process.limit_seconds = bench->limit_seconds;
+    process.limit_seconds += bench->limit_seconds;
     // A program may write to its input files, so each run starts from a copy.
     Error error;
     if (bench->data && !subject->reproducer) {
@@ -105,6 +105,9 @@ Process bench_run(const Bench *bench, const Subject *subject, const char *folder
         if (!tree_copy(bench->data, process.folder, &error))
             return (Process){.status = EIO, .output = "", .errors = arena_string(arena, error.message)};
     }
+    // The tensors of one witness can take most of a GPU.
+    const int lock = subject->is_extension ? lock_take(path_join(arena, bench->common, "gpu.lock"), true) : -1;
     process_run(arena, &process);
+    lock_release(lock);
     return process;
 }

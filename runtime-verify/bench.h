@@ -11,6 +11,7 @@ typedef struct {
     const char *kernels;        // the folder of kernels/
     const char *common;         // a folder that all cases share, for unedited sources, their objects and locks
     Strings runtime;            // the objects of the probes' runtime
+    const char *stopper;        // the object of kernels/runtime_stop.cu, for a program without probes
     const char *architecture;   // the device's
     const char *sanitizer_help; // what `compute-sanitizer --help` printed
     Strings arguments;          // the user's, for the program
@@ -27,7 +28,7 @@ const char *bench_copy_of(const Bench *bench, const char *folder, const char *pa
 // The start of a command that takes an extension's reproducer, copied under `folder`, through one step.
 Strings bench_extension_command(const Bench *bench, const Subject *subject, const char *folder, const char *step);
 // Runs what was built in `folder` after the words of `prefix`, with the witness's input. `process` may set an
-// environment and a test for an early stop.
+// environment, a callback, and seconds to add to the limit.
 Process bench_run(const Bench *bench, const Subject *subject, const char *folder, Strings prefix, Process process);
 // The words that the witness's input gives the program, for a reader; empty when it gives none.
 const char *bench_describe_input(const Bench *bench, const Subject *subject);

@@ -2,13 +2,12 @@
 
 #include "ir/gpu.h"
 #include "ir/hash.h"
+#include "runtime-verify/lock.h"
 #include "support/file.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum { BUILD_LIMIT_SECONDS = 900, RETRY_MICROSECONDS = 20000 };
@@ -28,22 +27,12 @@ typedef struct {
     bool is_needed; // the link may do without any other
 } Compilation;
 
-// Gives a descriptor that holds the lock until it is closed, or -1.
-static int take_lock(const char *path, int mode)
-{
-    const int descriptor = open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0644);
-    if (descriptor < 0 || flock(descriptor, mode) == 0)
-        return descriptor;
-    close(descriptor);
-    return -1;
-}
-
 // Keeps the compilers of all cases together to the number of jobs. The turn ends with the process.
 static void await_turn(const Bench *bench)
 {
     for (int turn = 0;; turn = (turn + 1) % bench->jobs) {
         const char *path = arena_format(bench->sources->arena, "%s/turn-%d.lock", bench->common, turn);
-        if (take_lock(path, LOCK_EX | LOCK_NB) >= 0 || !file_exists(path))
+        if (lock_take(path, false) >= 0 || !file_exists(path))
             return;
         if (turn + 1 == bench->jobs)
             usleep(RETRY_MICROSECONDS);
@@ -64,7 +53,7 @@ static int compile_once(void *context)
     Arena *arena = job->bench->sources->arena;
     const char *record = arena_format(arena, "%s.result", job->object);
     Error error;
-    take_lock(arena_format(arena, "%s.lock", job->object), LOCK_EX);
+    lock_take(arena_format(arena, "%s.lock", job->object), true);
     const char *problem = file_read(arena, record, NULL, &error);
     if (!problem) {
         await_turn(job->bench);
@@ -218,6 +207,8 @@ static const char *link_with(const Build *build, Strings objects, Strings librar
         strings_add_all(arena, &words,
                         STRINGS("--options-file", path_join(arena, build->bench->kernels, "runtime.options")));
         strings_add_all(arena, &words, build->bench->runtime);
+    } else {
+        strings_add_all(arena, &words, STRINGS(build->bench->stopper, "-lpthread"));
     }
     strings_add_all(arena, &words, program->flags);
     strings_add_all(arena, &words, libraries);
@@ -270,10 +261,9 @@ const char *build_subject(const Bench *bench, const Subject *subject, Patch *pat
 {
     const Build build = {bench, subject, patch, folder, bench->sources->arena};
     Error error;
-    const int lock = take_lock(path_join(build.arena, bench->common, "sources.lock"), LOCK_EX);
+    const int lock = lock_take(path_join(build.arena, bench->common, "sources.lock"), true);
     const bool copied = copy_sources(&build, NULL, build_plain_root(bench, subject, folder), &error);
-    if (lock >= 0)
-        close(lock);
+    lock_release(lock);
     if (!copied || !folder_make(folder, &error) || (patch && !copy_sources(&build, patch, folder, &error)))
         return arena_string(build.arena, error.message);
     return subject->is_extension ? build_extension(&build) : build_program(&build);

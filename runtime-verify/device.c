@@ -31,10 +31,10 @@ static const char *identify(Bench *bench, Device *device)
 const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *device)
 {
     Arena *arena = bench->sources->arena;
-    static const char *const names[] = {"runtime_copy",   "runtime_device", "runtime_given",
-                                        "runtime_launch", "runtime_order",  "runtime_regions",
-                                        "runtime_report", "runtime_torch",  "limits"};
-    enum { MEASURER = COUNT(names) - 1 };
+    static const char *const names[] = {"runtime_copy",  "runtime_device",  "runtime_given",  "runtime_launch",
+                                        "runtime_order", "runtime_regions", "runtime_report", "runtime_torch",
+                                        "runtime_stop",  "limits"};
+    enum { STOPPER = COUNT(names) - 2, MEASURER };
     Process builds[COUNT(names)];
     for (size_t i = 0; i < COUNT(names); i++) {
         const char *source = arena_format(arena, "%s/%s.cu", bench->kernels, names[i]);
@@ -46,6 +46,8 @@ const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *d
                               .limit_seconds = TOOL_LIMIT_SECONDS};
         if (i == MEASURER)
             device->measurer = output;
+        else if (i == STOPPER)
+            bench->stopper = output;
         else
             LIST_PUSH(arena, bench->runtime, output);
     }

@@ -11,8 +11,8 @@ typedef struct {
     const char *measurer; // kernels/limits.cu, built
 } Device;
 
-// Builds in `folder`, and sets the bench's `runtime`, `architecture` and `sanitizer_help`. Gives NULL, or why nothing
-// can be run. A bench that only builds needs no GPU.
+// Builds in `folder`, and sets the bench's `runtime`, `stopper`, `architecture` and `sanitizer_help`. Gives NULL, or
+// why nothing can be run. A bench that only builds needs no GPU.
 const char *device_prepare(Bench *bench, const char *folder, int jobs, Device *device);
 // A row for each limit in what the measurer printed.
 void device_compare_limits(Arena *arena, const char *measured, Outcomes *outcomes);

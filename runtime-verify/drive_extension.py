@@ -1,16 +1,17 @@
 """Builds or runs the reproducer of a finding in a PyTorch extension, for the harness.
 
     drive_extension.py build SCRIPT [KERNELS-FOLDER COUNTS-BARRIERS RUNTIME-OBJECT...]
-    drive_extension.py run SCRIPT LOCK-FILE
+    drive_extension.py run SCRIPT
 
 The script is the one that a user gets. Only its call of cpp_extension.load is given another meaning.
 """
 
-import fcntl
 import importlib
 import os
 import runpy
 import sys
+import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,14 @@ def build(script: str, probe: list[str]) -> None:
     runpy.run_path(script)
 
 
-def run(script: str, lock_path: str) -> None:
+def exit_at(path: str) -> None:
+    """As runtime_stop.cu does."""
+    while not os.path.exists(path):
+        time.sleep(0.05)
+    os._exit(1)
+
+
+def run(script: str) -> None:
     report = os.environ.get("CUVET_PROBE_REPORT")
 
     def load_built(name: str, _sources: list[str], build_directory: str, **_options: Any) -> Any:
@@ -50,8 +58,8 @@ def run(script: str, lock_path: str) -> None:
         return module
 
     cpp_extension.load = load_built
-    # The tensors of one witness can take most of a GPU. The lock ends with the process.
-    fcntl.flock(os.open(lock_path, os.O_CREAT | os.O_RDWR, 0o644), fcntl.LOCK_EX)
+    if "CUVET_STOP_FILE" in os.environ:
+        threading.Thread(target=exit_at, args=[os.environ["CUVET_STOP_FILE"]], daemon=True).start()
     try:
         runpy.run_path(script)
     except AssertionError as error:
@@ -66,4 +74,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "build":
         build(sys.argv[2], sys.argv[3:])
     else:
-        run(sys.argv[2], sys.argv[3])
+        run(sys.argv[2])

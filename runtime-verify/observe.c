@@ -7,9 +7,9 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { POISON = 0x5a, OTHER_POISON = 0xa7, MIN_GUARD_BYTES = 1 << 20, MAX_GUARD_BYTES = 64 << 20 };
+enum { STOP_SECONDS = 5 }; // for the sanitizer to write its records
 
 typedef struct {
     const Bench *bench;
@@ -40,6 +40,15 @@ static const char *ending_of(Arena *arena, const Process *process)
     return process_succeeded(process) ? NULL : process_describe_end(arena, process);
 }
 
+// The line on which Python names its exception, to follow the way it ended; or nothing.
+static const char *exception_of(Arena *arena, const char *errors)
+{
+    const char *line = strstr(errors, "Error: ");
+    while (line && line > errors && line[-1] != '\n')
+        line--;
+    return line ? arena_format(arena, ": %.*s", (int)strcspn(line, "\n"), line) : "";
+}
+
 static Sight run_probed(Trial *trial, int poison, Strings settings)
 {
     Arena *arena = trial->arena;
@@ -52,6 +61,13 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
     add_setting(trial, &settings, "GUARD", guard_bytes(finding));
     for (int axis = 0; axis < 3; axis++)
         add_setting(trial, &settings, arena_format(arena, "BLOCK_%c", 'X' + axis), finding->launch.block_index[axis]);
+    const WitnessLaunch *launch = &finding->launch;
+    LIST_PUSH(arena, settings,
+              arena_format(arena,
+                           "CUVET_PROBE_SHAPE=%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64
+                           " %" PRId64,
+                           launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0], launch->block[1],
+                           launch->block[2], launch->shared_bytes));
     if (finding_number(finding, "neededBytes", 0) > finding_number(finding, "askedBytes", 0))
         add_setting(trial, &settings, "NEEDED", finding_number(finding, "neededBytes", 0));
     if (finding_number(finding, "earlierVisit", 0)) {
@@ -69,7 +85,10 @@ static Sight run_probed(Trial *trial, int poison, Strings settings)
     Error error;
     const char *report = file_read(arena, path, NULL, &error);
     trial->report = report ? report : "";
-    return sight_of_report(arena, trial->report, ending_of(arena, &run));
+    const char *ending = ending_of(arena, &run);
+    if (ending && trial->subject->is_extension)
+        ending = arena_format(arena, "%s%s", ending, exception_of(arena, run.errors));
+    return sight_of_report(arena, trial->report, ending);
 }
 
 // What the place did in one run, as far as that does not differ by chance.
@@ -172,6 +191,20 @@ static Sight read_probe(Trial *trial, Reading reading)
     return sight;
 }
 
+// The faults of other findings may end a kernel before the place runs. Such a run can confirm, and never refute.
+static Sight observe_past_others(Trial trial, const Method *method, Sight first)
+{
+    Probe probe = {.patch.sources = trial.bench->sources, .subject = trial.subject};
+    trial.folder = arena_format(trial.arena, "%s-diverted", trial.folder);
+    if (method->place(&probe) || !probe_divert_others(&probe) ||
+        build_subject(trial.bench, trial.subject, &probe.patch, trial.folder))
+        return first;
+    Sight sight = read_probe(&trial, method->reading);
+    sight.text = arena_format(trial.arena, "%s, once other findings' stray accesses were kept from ending the kernel",
+                              sight.text);
+    return sight.kind == SIGHT_FAULT ? sight : first;
+}
+
 static Sight observe_by_probe(Trial trial, const Method *method)
 {
     Probe sharp = {.patch.sources = trial.bench->sources, .subject = trial.subject}, plain = sharp;
@@ -186,7 +219,14 @@ static Sight observe_by_probe(Trial trial, const Method *method)
         problem = build_subject(trial.bench, trial.subject, &plain.patch, trial.folder);
     if (problem)
         return (Sight){SIGHT_FAILED, problem, NULL};
-    return trial.bench->build_only ? (Sight){SIGHT_BLIND, "built, not run", NULL} : read_probe(&trial, method->reading);
+    if (trial.bench->build_only)
+        return (Sight){SIGHT_BLIND, "built, not run", NULL};
+    Sight sight = read_probe(&trial, method->reading);
+    if (sight.kind == SIGHT_BLIND && report_field(trial.arena, trial.report, "complete") &&
+        !report_number(trial.arena, trial.report, "complete"))
+        return observe_past_others(trial, method, sight);
+    sight_judge_shape(trial.arena, trial.report, trial.subject, &sight);
+    return sight;
 }
 
 static bool is_atomic(const Trial *trial, const char *role)
@@ -197,59 +237,57 @@ static bool is_atomic(const Trial *trial, const char *role)
 
 typedef struct {
     const Trial *trial;
-    const char *tool, *path;
-    off_t seen_bytes;
+    const char *log, *stop_file;
+    bool is_late;
 } Watch;
 
-// Adds to `records` what the tool has written so far; `whole` may be NULL.
-static const char *read_records(Arena *arena, const Watch *watch, SanitizerRecords *records, bool *whole)
-{
-    const Trial *trial = watch->trial;
-    Error error;
-    size_t size_bytes = 0;
-    const char *xml = file_read(arena, watch->path, &size_bytes, &error);
-    const bool parsed = xml && sanitizer_parse(arena, xml, size_bytes, records, &error);
-    if (whole)
-        *whole = parsed;
-    const SanitizerQuestion question = {watch->tool, &trial->subject->finding, trial->bench->sources,
-                                        trial->bench->root,
-                                        build_plain_root(trial->bench, trial->subject, trial->folder)};
-    return sanitizer_evidence(arena, records, &question);
-}
-
-static bool has_evidence(void *context)
+static void stop_when_done(void *context, double seconds)
 {
     Watch *watch = context;
-    struct stat status;
-    if (stat(watch->path, &status) != 0 || status.st_size == watch->seen_bytes)
-        return false;
-    watch->seen_bytes = status.st_size;
+    if (file_exists(watch->stop_file))
+        return;
     Arena scratch = {0};
-    const bool found = read_records(&scratch, watch, &(SanitizerRecords){0}, NULL);
+    Error error;
+    const char *log = file_read(&scratch, watch->log, NULL, &error);
+    watch->is_late = seconds > watch->trial->bench->limit_seconds;
+    if (watch->is_late || (log && sanitizer_log_names(&scratch, log, &watch->trial->subject->finding)))
+        file_write(watch->stop_file, "", 0, &error);
     arena_release(&scratch);
-    return found;
 }
 
 static Sight observe_by_sanitizer(Trial trial, const char *tool)
 {
     Arena *arena = trial.arena;
-    const char *problem = build_subject(trial.bench, trial.subject, NULL, trial.folder);
+    const Bench *bench = trial.bench;
+    const char *problem = build_subject(bench, trial.subject, NULL, trial.folder);
     if (problem)
         return (Sight){SIGHT_FAILED, problem, NULL};
-    Watch watch = {&trial, tool, path_join(arena, trial.folder, ".records.xml"), 0};
-    const Strings prefix = sanitizer_command(arena, trial.bench->sanitizer_help, tool, watch.path,
-                                             *finding_text(&trial.subject->finding, "function"));
-    Process run = bench_run(trial.bench, trial.subject, trial.folder, prefix,
-                            (Process){.has_done_enough = has_evidence, .context = &watch});
+    const char *path = path_join(arena, trial.folder, ".records.xml");
+    Watch watch = {&trial, arena_format(arena, "%s.log", path), path_join(arena, trial.folder, ".stop"), false};
+    const char *const environment[] = {arena_format(arena, "CUVET_STOP_FILE=%s", watch.stop_file), NULL};
+    const Strings prefix =
+        sanitizer_command(arena, bench->sanitizer_help, tool, path, *finding_text(&trial.subject->finding, "function"));
+    Process run = bench_run(
+        bench, trial.subject, trial.folder, prefix,
+        (Process){
+            .environment = environment, .on_tick = stop_when_done, .context = &watch, .limit_seconds = STOP_SECONDS});
+    Error error;
+    size_t size_bytes = 0;
     SanitizerRecords records = {0};
-    bool whole;
-    const char *evidence = read_records(arena, &watch, &records, &whole);
+    const char *xml = file_read(arena, path, &size_bytes, &error);
+    const bool whole = xml && sanitizer_parse(arena, xml, size_bytes, &records, &error);
+    const SanitizerQuestion question = {tool, &trial.subject->finding, bench->sources, bench->root,
+                                        build_plain_root(bench, trial.subject, trial.folder)};
+    const char *evidence = sanitizer_evidence(arena, &records, &question);
     if (evidence)
         return (Sight){SIGHT_FAULT, evidence, NULL};
     if (records.count) {
         const char *other = arena_format(arena, "another fault: %s", sanitizer_describe(arena, &records.items[0]));
         return (Sight){SIGHT_BLIND, other, other};
     }
+    if (watch.is_late)
+        return (Sight){SIGHT_FAILED,
+                       arena_format(arena, "no record until it was stopped after %g s", bench->limit_seconds), NULL};
     if (!whole || run.end != PROCESS_EXITED)
         return (Sight){SIGHT_FAILED, tool_failure(arena, "compute-sanitizer", &run), NULL};
     const char *ending = ending_of(arena, &run);

@@ -169,6 +169,34 @@ static const char *place_bounds(Probe *probe)
     return observe_access(probe, "bounds");
 }
 
+static bool overlaps_anchor(Probe *probe, Piece piece, const Finding *finding, const char *role)
+{
+    const Piece other = patch_piece(&probe->patch, finding_anchor(finding, role));
+    return piece_holds(piece, other) || piece_holds(other, piece);
+}
+
+bool probe_divert_others(Probe *probe)
+{
+    const Subject *subject = probe->subject;
+    bool any = false;
+    for (size_t i = 0; i < subject->others.count; i++) {
+        const Finding *other = subject->others.items[i];
+        const Piece access = patch_piece(&probe->patch, finding_anchor(other, "access"));
+        bool is_free = method_find(other->rule) && method_find(other->rule)->place == place_bounds && access.tokens &&
+                       !access.in_macro && !finding_anchor(other, "pointer").file &&
+                       !overlaps_anchor(probe, access, &subject->finding, "other-access") &&
+                       !(overlaps_anchor(probe, access, &subject->finding, "access") &&
+                         !finding_anchor(&subject->finding, "arithmetic").file);
+        for (size_t j = 0; is_free && j < i; j++)
+            is_free = method_find(subject->others.items[j]->rule) != method_find(other->rule) ||
+                      !overlaps_anchor(probe, access, subject->others.items[j], "access");
+        if (is_free)
+            wrap_access(probe, access, patch_piece(&probe->patch, finding_anchor(other, "index")), false, "diverted");
+        any |= is_free;
+    }
+    return any;
+}
+
 static const char *place_copy(Probe *probe)
 {
     announce_object(probe, false);

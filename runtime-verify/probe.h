@@ -30,6 +30,9 @@ typedef struct {
     bool needs_the_host; // a reproducer's launch cannot show it
 } Method;
 
+// Adds edits that send the stray accesses of the program's other findings to spare memory. False when there are none.
+bool probe_divert_others(Probe *probe);
+
 // NULL for a rule that has none.
 const Method *method_find(const char *rule);
 // The same, but for a fault inside a library, which no probe can see.

@@ -15,7 +15,8 @@ Strings sanitizer_command(Arena *arena, const char *help, const char *tool, cons
     Strings words = {0};
     strings_add_all(arena, &words,
                     STRINGS("compute-sanitizer", "--tool", tool, "--print-limit", "100", "--show-backtrace",
-                            with_host_frames ? "yes" : "device", "--save", path, "--xml"));
+                            with_host_frames ? "yes" : "device", "--log-file", arena_format(arena, "%s.log", path),
+                            "--save", path, "--xml"));
     if (strstr(help, "--xml arg"))
         LIST_PUSH(arena, words, "yes");
     if (strstr(help, "--strip-paths"))
@@ -23,6 +24,21 @@ Strings sanitizer_command(Arena *arena, const char *help, const char *tool, cons
     if (!strcmp(tool, "memcheck"))
         strings_add_all(arena, &words, STRINGS("--report-api-errors", "no", "--padding", "4096"));
     return words;
+}
+
+bool sanitizer_log_names(Arena *arena, const char *log, const Finding *finding)
+{
+    static const char *const roles[] = {"access", "other-access", "barrier", "call"};
+    for (size_t i = 0; i < COUNT(roles); i++) {
+        const Range place = finding_anchor(finding, roles[i]);
+        const char *name = place.file ? arena_format(arena, "/%s:", path_name(place.file)) : NULL;
+        for (const char *at = log; name && (at = strstr(at, name)); at++) {
+            const unsigned long line = strtoul(at + strlen(name), NULL, 10);
+            if (place.line <= line && line <= place.end_line)
+                return true;
+        }
+    }
+    return false;
 }
 
 typedef struct {

@@ -22,9 +22,11 @@ typedef struct {
 
 typedef LIST(SanitizerRecord) SanitizerRecords;
 
-// The words to put before a program, so that the records go to `path`. Releases differ in their options, so `help` is
-// what this one printed for --help.
+// The words to put before a program, so that the records go to `path` at its end, and to `path`.log as they come.
+// Releases differ in their options, so `help` is what this one printed for --help.
 Strings sanitizer_command(Arena *arena, const char *help, const char *tool, const char *path, bool with_host_frames);
+// Whether such a log names a line of the finding's own place.
+bool sanitizer_log_names(Arena *arena, const char *log, const Finding *finding);
 // On false, `records` still has those that ended before the damage, as when the tool was stopped.
 bool sanitizer_parse(Arena *arena, const char *text, size_t size_bytes, SanitizerRecords *records, Error *error);
 

@@ -28,9 +28,10 @@ typedef struct {
 typedef struct {
     Finding finding; // its anchors lie in the program's files
     Program program;
-    const char *reproducer; // the path of the generated unit, if there is one
-    bool is_extension;      // then the reproducer is a Python script, which builds the units
-    const char *caveat;     // why a silent run would refute nothing; NULL when it would
+    LIST(const Finding *) others; // all in the program, this one too
+    const char *reproducer;       // the path of the generated unit, if there is one
+    bool is_extension;            // then the reproducer is a Python script, which builds the units
+    const char *caveat;           // why a silent run would refute nothing; NULL when it would
 } Subject;
 
 // A range without a file when there is no such anchor.

@@ -67,6 +67,15 @@ void sight_judge_heap_left(Arena *arena, const char *report, Sight *sight)
                                report_number(arena, report, "allocations"));
 }
 
+void sight_judge_shape(Arena *arena, const char *report, const Subject *subject, Sight *sight)
+{
+    if (sight->kind != SIGHT_NOTHING || subject->finding.grade == GRADE_CERTAIN || !subject->finding.launch.kernel ||
+        subject->reproducer || report_number(arena, report, "witness-shape"))
+        return;
+    sight->kind = SIGHT_BLIND;
+    sight->text = arena_format(arena, "%s, but no launch had the witness's shape", sight->text);
+}
+
 // What each observer that was tried has to say; with `only_faults`, those that saw one.
 static const char *account(Arena *arena, const Sights *sights, bool only_faults)
 {

@@ -32,6 +32,8 @@ Sight sight_of_report(Arena *arena, const char *report, const char *ending);
 // These look further into a report whose sight is SIGHT_NOTHING.
 void sight_judge_heap_demand(Arena *arena, const char *report, Sight *sight);
 void sight_judge_heap_left(Arena *arena, const char *report, Sight *sight);
+// A finding that is only possible speaks of some runs. One that never launched as the witness does is none of them.
+void sight_judge_shape(Arena *arena, const char *report, const Subject *subject, Sight *sight);
 
 // Sets the verdict and the evidence only. `architecture` is the device's.
 Verification verdict_of(Arena *arena, const Subject *subject, const Sights *sights, const char *architecture);

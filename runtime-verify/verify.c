@@ -31,6 +31,7 @@ struct Campaign {
     Log log;
     Bench bench;
     Device device;
+    LIST(Finding) all_findings; // of every shard
     LIST(Case) cases;
     size_t done_count;
     Outcomes outcomes;
@@ -73,6 +74,9 @@ static Routes plan_routes(Campaign *campaign, const Case *one)
     if (!method_find(one->finding->rule))
         return (Routes){.obstacle = "this harness has no observer for the rule"};
     Subject subject = {.finding = *one->finding, .program = one->program->program};
+    for (size_t i = 0; !one->is_control && i < campaign->all_findings.count; i++)
+        if (strings_hold(subject.program.files, campaign->all_findings.items[i].at.file))
+            LIST_PUSH(campaign->arena, subject.others, &campaign->all_findings.items[i]);
     if (one->is_control)
         subject = twin_subject(&campaign->sources, &subject, one->program->testcase, one->program->twin);
     const bool is_testcase = one->program->testcase;
@@ -101,6 +105,8 @@ static void plan_cases(Campaign *campaign)
     Finding *findings = campaign->log.results.findings.items;
     size_t count = campaign->log.results.findings.count, kept = 0;
     bool *flagged = ARENA_ARRAY(campaign->arena, bool, campaign->bundle.programs.count);
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(campaign->arena, campaign->all_findings, findings[i]);
     for (size_t i = 0; i < count; i++) {
         const BundledProgram *program = program_of(&campaign->bundle, &findings[i]);
         if (program)

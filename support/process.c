@@ -155,8 +155,8 @@ static bool slot_advance(Pool *pool, Slot *slot)
         if (process->limit_seconds > 0 && process->seconds > process->limit_seconds) {
             slot->timed_out = true;
             kill(-slot->pid, SIGKILL);
-        } else if (process->has_done_enough && process->has_done_enough(process->context)) {
-            kill(-slot->pid, SIGKILL);
+        } else if (process->on_tick) {
+            process->on_tick(process->context, process->seconds);
         }
         return false;
     }

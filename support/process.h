@@ -17,7 +17,8 @@ typedef struct {
     const char *const *environment; // "NAME=VALUE" entries to add, ending with NULL; may be NULL
     const char *input;              // the file to read as standard input; NULL for none
     double limit_seconds;           // 0 for no limit
-    bool (*has_done_enough)(void *context); // asked now and then; on true the process is killed. May be NULL
+    // Called now and then while the process runs; may be NULL.
+    void (*on_tick)(void *context, double seconds);
 
     ProcessEnd end;
     int status;                  // the exit status, the signal, or the errno value that kept it from starting

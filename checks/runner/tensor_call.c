@@ -41,6 +41,27 @@ static int64_t element_count(Pass *pass, const Tensor *tensor)
     return (int64_t)count;
 }
 
+// A loop that compares two shapes leaves no trace in the path. So a tensor whose sizes nothing mentions takes those of
+// one that bears on the fault, which such a check would demand.
+static const Tensor *shape_giver(const PythonCall *call, const Tensor *tensor)
+{
+    Pass *pass = call->pass;
+    const int64_t rank = witness_int(pass, pass->witness, tensor->rank);
+    if (tensor_bears_on(pass, tensor, call->event, pass->fault) ||
+        (call->event->region.object && call->event->region.object->tensor == tensor))
+        return tensor;
+    for (int64_t i = 0; i < rank && i < TENSOR_MAX_RANK; i++)
+        if (term_mentions(pass_terms(pass), call->event->path, tensor->sizes.front[i]))
+            return tensor;
+    for (size_t i = 0; i < pass->trace->tensors.count; i++) {
+        const Tensor *other = pass->trace->tensors.items[i];
+        if (other->name && witness_int(pass, pass->witness, other->rank) == rank &&
+            tensor_bears_on(pass, other, call->event, pass->fault))
+            return other;
+    }
+    return tensor;
+}
+
 static const char *tensor_text(PythonCall *call, const Tensor *tensor)
 {
     Pass *pass = call->pass;
@@ -48,10 +69,11 @@ static const char *tensor_text(PythonCall *call, const Tensor *tensor)
     const char *type = element_type(call, tensor), *shape = "";
     if (!type)
         return NULL;
-    const int64_t rank = witness_int(pass, witness, tensor->rank), count = element_count(pass, tensor);
+    const Tensor *shaped = shape_giver(call, tensor);
+    const int64_t rank = witness_int(pass, witness, tensor->rank), count = element_count(pass, shaped);
     for (int64_t i = 0; i < rank && i < TENSOR_MAX_RANK; i++)
         shape =
-            pass_format(pass, "%s%s%" PRId64, shape, i ? ", " : "", witness_int(pass, witness, tensor->sizes.front[i]));
+            pass_format(pass, "%s%s%" PRId64, shape, i ? ", " : "", witness_int(pass, witness, shaped->sizes.front[i]));
     const char *options = pass_format(pass, "dtype=torch.%s, device=\"%s\"", type,
                                       witness_int(pass, witness, tensor->device) == TENSOR_ON_GPU ? "cuda" : "cpu");
     if (pass->fault_kind == FAULT_LAYOUT && !witness_int(pass, witness, tensor->is_contiguous) && rank > 1)

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from xml.etree import ElementTree
 
-from harness import BUILD, CUDA, ROOT, ProjectTest
+from harness import BUILD, CUDA, CUDA_12, NEEDS_CUDA_12, ROOT, ProjectTest
 from planting import Planted, plant
 
 TESTCASES = ROOT / "testcases"
@@ -312,6 +312,12 @@ class WithoutGpu(VerifyTest):
         self.assertIn("widest_gap<3><<<", reproducer.read_text())
         self.assertTrue(self.verifications()[0]["reproducer"])
 
+    @NEEDS_CUDA_12
+    def test_the_probes_build_with_cuda_12(self):
+        plant(self.folder, TESTCASES, [one for one in FALSE_FINDINGS if one.rule == "shared-race"])
+        self.environment["PATH"] = f"{CUDA_12 / 'bin'}:{self.environment['PATH']}"
+        self.assertIn("1 built, 0 not", self.run_program(HARNESS, "--build-only", ".").stdout)
+
     def test_shards_split_the_findings(self):
         plant(self.folder, TESTCASES, FALSE_FINDINGS[:5])
         self.environment["PATH"] = "/nonexistent"
@@ -372,6 +378,16 @@ class OnGpu(VerifyTest):
         for seen in self.verifications():
             self.assertTrue(seen["reproducer"])
             self.assertIn("the program's own run did not decide", seen["evidence"])
+
+    def test_a_fault_is_seen_behind_another_in_the_same_kernel(self):
+        file = self.write("two.cu", CRASHES_ELSEWHERE.replace("    out[threadIdx.x] = 1;", """\
+    __shared__ int tile[32];
+    tile[threadIdx.x * 4096] = 1;
+    out[threadIdx.x + 1] = tile[0];"""))
+        findings = [Planted(file, "shared-bounds", {"access": "tile[threadIdx.x * 4096]"}),
+                    Planted(file, "global-bounds", {"access": "out[threadIdx.x + 1]"})]
+        self.assertEqual(self.verify(self.folder, findings), ["confirmed"] * 2)
+        self.assertIn("other findings' stray accesses", self.verifications()[1]["evidence"])
 
     def test_the_race_probe_follows_each_kind_of_wait(self):
         file = self.write("waits.cu", WAITS)

@@ -8,6 +8,8 @@
 #include "runtime-verify/verdict.h"
 #include "support/file.h"
 
+#include <stdlib.h>
+
 static Arena arena;
 static Sources sources;
 
@@ -144,6 +146,93 @@ TEST(a_record_counts_only_for_its_own_place_and_kind)
     assert_null(recorded("synccheck", "barrier-divergence/inside-the-halving", 6, 0, ""));
 }
 
+TEST(another_partner_counts_only_in_the_same_array)
+{
+    const char *xml = "<o><record><what><source><path>/copy/a.cu</path><line>1</line></source>"
+                      "<destination><path>/copy/a.cu</path><line>2</line></destination></what></record></o>";
+    SanitizerRecords records = {0};
+    Error error;
+    assert_true(sanitizer_parse(&arena, xml, strlen(xml), &records, &error));
+    static const char *const texts[] = {"sum[i] = max[i];\nx = sum[j];\ny = sum[k];\n",
+                                        "sum[i] = max[i];\nmax[j] = subsum[j];\ny = sum[k];\n"};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        Finding finding = subject_of("shared-race", texts[i]).finding;
+        LIST_PUSH(&arena, finding.anchors, (Anchor){"access", {"/a.cu", 1, 1, 1, 7, false}});
+        LIST_PUSH(&arena, finding.anchors, (Anchor){"other-access", {"/a.cu", 3, 5, 3, 11, false}});
+        LIST_PUSH(&arena, finding.facts, (Fact){"object", 0, "sum"});
+        const SanitizerQuestion question = {"racecheck", &finding, &sources, "/", "/copy"};
+        assert_int_equal(sanitizer_evidence(&arena, &records, &question) != NULL, i == 0);
+    }
+}
+
+TEST(a_log_ends_the_run_only_at_the_findings_line)
+{
+    Finding finding = {0};
+    LIST_PUSH(&arena, finding.anchors, (Anchor){"access", {"/top/old.cu", 4, 1, 4, 7, false}});
+    assert_true(sanitizer_log_names(&arena, "=========     at 0xe0 in /copy/old.cu:4:race(int *)\n", &finding));
+    assert_true(sanitizer_log_names(&arena, "=========     at race(int *)+0xe0 in /copy/old.cu:4\n", &finding));
+    assert_false(sanitizer_log_names(&arena, "at f() in /copy/old.cu:41\nat f() in /copy/bold.cu:4\n", &finding));
+}
+
+// CUVET_SANITIZERS lists programs, with colons between. Each must get as far as starting its target.
+TEST(each_sanitizer_at_hand_takes_its_command_line)
+{
+    const char *list = getenv("CUVET_SANITIZERS");
+    if (!list || !*list)
+        skip();
+    Error error;
+    const char *folder = folder_make_temporary(&arena, &error), *log = path_join(&arena, folder, "records.log");
+    for (char *rest = arena_string(&arena, list), *program; (program = strsep(&rest, ":"));) {
+        Process help = {.argv = (const char *const[]){program, "--help", NULL}};
+        assert_true(process_run(&arena, &help));
+        static const char *const tools[] = {"memcheck", "racecheck", "synccheck"};
+        for (size_t i = 0; i < COUNT(tools); i++) {
+            Strings words = sanitizer_command(&arena, help.output, tools[i], path_join(&arena, folder, "records"), i);
+            words.items[0] = program;
+            strings_add_all(&arena, &words, STRINGS("/bin/true", NULL));
+            process_run(&arena, &(Process){.argv = words.items, .limit_seconds = 60});
+            const char *text = file_read(&arena, log, NULL, &error);
+            assert_contains(text ? text : "", "Target application terminated");
+            folder_remove(log);
+        }
+    }
+    folder_remove(folder);
+}
+
+TEST(a_possible_finding_is_refuted_only_by_a_run_with_its_launch)
+{
+    static const struct {
+        Grade grade;
+        const char *report;
+        SightKind kind;
+    } cases[] = {{GRADE_POSSIBLE, "reached 1\n", SIGHT_BLIND},
+                 {GRADE_POSSIBLE, "witness-shape 1\nreached 1\n", SIGHT_NOTHING},
+                 {GRADE_CERTAIN, "reached 1\n", SIGHT_NOTHING}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Sight sight = {SIGHT_NOTHING, "", NULL};
+        sight_judge_shape(&arena, cases[i].report,
+                          &(Subject){.finding = {.grade = cases[i].grade, .launch.kernel = "k"}}, &sight);
+        assert_int_equal(sight.kind, cases[i].kind);
+    }
+}
+
+TEST(a_meeting_is_a_race_only_with_a_write_and_no_other_wait)
+{
+    static const char *const cases[][2] = {
+        {"{ s[i] += 1; x = s[j]; }", "<1, false>"},
+        {"{ ++(s[i]); x = s[j]; }", "<1, false>"},
+        {"{ y = s[i] == 1; x = s[j]; }", "<1, true>"},
+        {"{ s[i] = 1; asm(\"bar.sync 1;\"); x = s[j]; }", "<1, true>"},
+        {"{ atomicAdd(&s[i], 1); atomicOr(&s[j], 1); }", "<0, false>"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Subject subject = subject_of("shared-race", cases[i][0]);
+        add_anchor(&subject, "access", "s[i]");
+        add_anchor(&subject, "other-access", "s[j]");
+        assert_contains(probed(&subject), cases[i][1]);
+    }
+}
+
 TEST(a_file_that_was_cut_short_keeps_its_whole_records_without_host_frames)
 {
     const char *xml = "<o><record><kind>Api</kind><hostStack><frame><path>a</path><line>3</line></frame></hostStack>"
@@ -250,6 +339,11 @@ int main(void)
         cmocka_unit_test(one_use_of_a_macro_gets_its_own_observed_copy),
         cmocka_unit_test(anchors_follow_a_repair),
         cmocka_unit_test(a_record_counts_only_for_its_own_place_and_kind),
+        cmocka_unit_test(another_partner_counts_only_in_the_same_array),
+        cmocka_unit_test(a_log_ends_the_run_only_at_the_findings_line),
+        cmocka_unit_test(each_sanitizer_at_hand_takes_its_command_line),
+        cmocka_unit_test(a_possible_finding_is_refuted_only_by_a_run_with_its_launch),
+        cmocka_unit_test(a_meeting_is_a_race_only_with_a_write_and_no_other_wait),
         cmocka_unit_test(a_file_that_was_cut_short_keeps_its_whole_records_without_host_frames),
         cmocka_unit_test(only_a_whole_run_of_the_place_refutes),
         cmocka_unit_test(another_architecture_refutes_nothing),
