@@ -276,7 +276,8 @@ class WithoutGpu(VerifyTest):
             f"  LINK_LIBRARIES = libown.a -l{library}\n\n" for name, library in [("b", "png"), ("a", "z")]))
         self.write("inputs/deep/mesh.txt", "1\n")
         self.cuvet("bundle", "-p", ".", "--data", "inputs", "--data", self.folder / "a.cu", "-o", "made")
-        self.assertEqual(json.loads((self.folder / "made/bundle.json").read_text())["programs"][0]["libraries"], ["-lz"])
+        manifest = json.loads((self.folder / "made/bundle.json").read_text())
+        self.assertEqual(manifest["programs"][0]["libraries"], ["-lz"])
         self.assertEqual(sorted(str(file.relative_to(self.folder / "made/data"))
                                 for file in (self.folder / "made/data").rglob("*.*")), ["a.cu", "inputs/deep/mesh.txt"])
         for data, cause in [("absent", "absent"), (".", "one inside the other")]:
@@ -366,7 +367,8 @@ class OnGpu(VerifyTest):
             return Planted(file, rule, anchors, properties={"witness": {"facts": {}, "inputs": [], "launch": launch}})
 
         def copied(size_bytes):
-            return Planted(file, "copy-bounds", {"call": "cudaMemcpy(cells, host, sizeof host, cudaMemcpyHostToDevice)"},
+            return Planted(file, "copy-bounds",
+                           {"call": "cudaMemcpy(cells, host, sizeof host, cudaMemcpyHostToDevice)"},
                            {"setup": f"char *buffer = witness::device_buffer({size_bytes});\n",
                             "copy": "cudaMemset(buffer, 0, 256)"})
 
@@ -392,7 +394,8 @@ class OnGpu(VerifyTest):
     def test_the_race_probe_follows_each_kind_of_wait(self):
         file = self.write("waits.cu", WAITS)
         findings = [Planted(file, "shared-race", {"access": f"by_{name}[i]", "other-access": f"by_{name}[{index}]"})
-                    for name, index in [("block", "63 - i"), ("tile", "i ^ 7"), ("chain", "i ^ 17"), ("half", "i ^ 16")]]
+                    for name, index in [("block", "63 - i"), ("tile", "i ^ 7"),
+                                        ("chain", "i ^ 17"), ("half", "i ^ 16")]]
         self.assertEqual(self.verify(self.folder, findings, "--no-sanitizer"), ["not-reproduced"] * 3 + ["confirmed"])
 
     def test_the_sanitizer_stops_at_the_evidence(self):
