@@ -231,10 +231,13 @@ static void leave_numbers_to_user(Pass *pass, Term *fault, Bindings *bindings)
     }
 }
 
-static bool wraps_an_index(const Event *event, FaultKind kind)
+// The elements of the tensor whose index wraps; NULL for any other fault.
+static Term *count_under_wrapped_index(const Event *event, FaultKind kind)
 {
-    return (kind == FAULT_LIMIT || kind == FAULT_TABLE_LIMIT) && event->kind == EVENT_ACCESS && event->region.object &&
-           event->region.object->tensor;
+    const Object *object = event->region.object;
+    return (kind == FAULT_LIMIT || kind == FAULT_TABLE_LIMIT) && event->kind == EVENT_ACCESS && object && object->tensor
+               ? object->tensor->count
+               : NULL;
 }
 
 static void add_values(Terms *terms, Witness *witness, const Bindings *bindings)
@@ -266,9 +269,9 @@ static Witness ask_with(Pass *pass, const Event *event, Query query, ShapesMode 
         ordinary = term_and(terms, ordinary, rows_are_usual(terms, query.fault));
     if (query.kind == FAULT_NULL)
         leave_absence_to_user(terms, event, query.fault, &duties);
-    if (wraps_an_index(event, query.kind) && query.fault->depends & SYMBOL_OPEN && !query.seeks_latent) {
+    Term *count = count_under_wrapped_index(event, query.kind);
+    if (count && query.fault->depends & SYMBOL_OPEN && !query.seeks_latent) {
         leave_numbers_to_user(pass, query.fault, &duties);
-        Term *count = event->region.object->tensor->count;
         ordinary = term_and(terms, ordinary, term_le(terms, count, term_constant(terms, most_elements(pass))));
     }
     query.path = term_and(terms, query.path, ordinary);

@@ -195,10 +195,11 @@ static Term *outnumbers_elements(Terms *terms, const Event *access, Term *offset
 static bool admits_earlier_threads(Term *path)
 {
     for (size_t i = 0; i < term_conjunct_count(path); i++) {
-        const Term *test = term_conjunct(path, i), *sum = test->count ? test->operands[0] : NULL;
+        const Term *test = term_conjunct(path, i);
         if (!(test->depends & (SYMBOL_THREAD | SYMBOL_BLOCK)))
             continue;
-        if (test->kind != TERM_AT_MOST_ZERO || sum->kind != TERM_SUM || test->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))
+        const Term *sum = test->kind == TERM_AT_MOST_ZERO ? test->operands[0] : NULL;
+        if (!sum || sum->kind != TERM_SUM || test->depends & (SYMBOL_DATA | SYMBOL_UNKNOWN))
             return false;
         for (size_t j = 0; j < sum->count; j++)
             if (sum->operands[j]->depends & (SYMBOL_THREAD | SYMBOL_BLOCK) &&

@@ -120,24 +120,42 @@ static bool mentions(Terms *terms, Term *term, Term *value)
     return term && term_mentions(terms, term, value);
 }
 
+// When no bound that is common to all threads takes the place of the thread's own index.
+static Term *is_unclamped(Terms *terms, Term *offset)
+{
+    TermList clamps = {0};
+    Term *is_own = terms->one;
+    term_collect(terms, offset, TERM_MIN, SYMBOL_THREAD, &clamps);
+    term_collect(terms, offset, TERM_MAX, SYMBOL_THREAD, &clamps);
+    for (size_t i = 0; i < clamps.count; i++) {
+        Term *const *sides = clamps.items[i]->operands;
+        for (size_t side = 0; side < 2; side++)
+            if (!(sides[1 - side]->depends & SYMBOL_THREAD))
+                is_own = term_and(terms, is_own, term_eq(terms, clamps.items[i], sides[side]));
+    }
+    return is_own;
+}
+
 Term *read_is_kept(Terms *terms, const Event *read)
 {
     Term *value = read->loaded, *kept = terms->zero;
     if (read->writes || !value || value->kind != TERM_SYMBOL)
         return terms->one;
     for (const Event *later = read + 1; later < read->launch->events + read->launch->event_count; later++) {
-        if (later > read + MAX_LATER_EVENTS || mentions(terms, later->thread_path, value))
+        if (mentions(terms, later->thread_path, value))
             return terms->one;
+        if (later > read + MAX_LATER_EVENTS)
+            return is_unclamped(terms, read->region.offset);
         const bool is_own = later->region.object && later->region.object->space == SPACE_LOCAL;
         if (!mentions(terms, later->region.offset, value) && (is_own || !mentions(terms, later->stored, value)))
             continue;
         if (later->iteration_count != read->iteration_count ||
             (read->iteration_count &&
              later->iterations[read->iteration_count - 1] != read->iterations[read->iteration_count - 1]))
-            return terms->one;
+            return is_unclamped(terms, read->region.offset);
         kept = term_or(terms, kept, term_without(terms, later->thread_path, read->thread_path, SYMBOLS_KNOWN));
     }
-    return term_is_false(kept) ? terms->one : kept;
+    return term_is_false(kept) ? is_unclamped(terms, read->region.offset) : kept;
 }
 
 Term *path_of_whole_loops(Terms *terms, Term *path)

@@ -9,7 +9,8 @@
 Term *read_is_used(Terms *terms, const Event *read, bool whatever_data);
 // The same for the member at `offset` of a struct that a kernel copies. One that the events do not show is not used.
 Term *member_is_used(Terms *terms, const Event *read, Term *offset);
-// When a kernel keeps the value at all, if only to copy it. It may load from a clamped index and test afterwards.
+// When a kernel keeps the value at all, if only to copy it. It may load from a clamped index and test afterwards, so a
+// value that the events lose sight of counts only where its index is not clamped.
 Term *read_is_kept(Terms *terms, const Event *read);
 // The host's loop over results ends early only when it meets a wrong one. This is its path when it meets none.
 Term *path_of_whole_loops(Terms *terms, Term *path);

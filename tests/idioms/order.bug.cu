@@ -60,6 +60,27 @@ __global__ void clampedLoad(float *values, int count)
         values[GID] = value / 2;
 }
 
+__global__ void clampedBatch(float *values, int count)
+{
+    for (int i = threadIdx.x; i < count; i += 8 * blockDim.x) {
+        float held[8];
+        for (int u = 0; u < 8; u++)
+            held[u] = values[min(count - 1, i + u * blockDim.x)];
+        for (int u = 0; u < 8; u++)
+            if (i + u * blockDim.x < count)
+                values[i + u * blockDim.x] = held[u] / 2;
+    }
+}
+
+__global__ void clampedNeighbour(float *values, int count)
+{
+    float held[8];
+    for (int u = 0; u < 8; u++)
+        held[u] = values[min(count - 1, threadIdx.x + 1 + u * blockDim.x)];
+    for (int u = 0; u < 8; u++)
+        values[threadIdx.x + u * blockDim.x] = held[u] / 2; // expect: global-race
+}
+
 void withinALaunch()
 {
     float *data = zeros<float>(8000);
@@ -69,6 +90,8 @@ void withinALaunch()
     roomy<<<1, 64>>>(data, data, zeros<float>(100));
     plainCounter<<<1, 32>>>(zeros<int>(32));
     clampedLoad<<<2, 64>>>(data, 100);
+    clampedBatch<<<1, 64>>>(data, 5001);
+    clampedNeighbour<<<1, 64>>>(data, 512);
 }
 
 cudaStream_t loneStream()
