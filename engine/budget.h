@@ -16,7 +16,7 @@ enum {
     BUDGET_HURRIED_STEPS = 3000000,    // in one launch of a long kernel
     BUDGET_KERNEL_EFFORT = 12000000,
     BUDGET_KERNEL_NODES = 40000,     // a longer kernel is hurried from the start
-    BUDGET_TEMPLATE_NODES = 2500000, // of all instances of one kernel that get jobs of their own
+    BUDGET_TEMPLATE_NODES = 2500000, // of all instances of one template that get jobs of their own
     BUDGET_JOB_MEGABYTES = 512,
     BUDGET_JOB_EFFORT = 30000000, // see solver_effort
     BUDGET_OBJECTS = 1 << 20,

@@ -13,7 +13,11 @@
 #include "engine/wave.h"
 #include "support/wire.h"
 
+#include <string.h>
+
 enum { MAX_ARGUMENTS = 64 };
+
+static const char template_spent[] = "the budget for the instances of one template was spent";
 
 typedef struct {
     Program program;
@@ -26,6 +30,7 @@ typedef struct {
     bool has_no_inputs; // main was run, and looks at neither its arguments nor its environment
     // For each routine.
     bool *has_run, *has_job;
+    bool *is_sampled;     // some instance of this first one was given a job
     const char **opened;  // why it needs a job of its own
     const char **skipped; // why some way that a kernel runs it was not followed
 } Engine;
@@ -256,11 +261,25 @@ static bool holds_undecided_launch(const Engine *engine, const Routine *routine)
            engine->sink->wants_needs(engine->sink->context, routine->function);
 }
 
-static void leave_out(Engine *engine, Routine *kernel)
+// Of a host function's many large instances one is run, as their faults are mostly the same. So it is with what the
+// others would have reached.
+static bool is_past_template_budget(const Engine *engine, const Routine *entry)
 {
-    static const char why[] = "the budget for the instances of one kernel template was spent";
-    record_opening(engine, &(Opening){kernel, why, true});
-    engine->sink->on_cut(engine->sink->context, kernel->function->at, why);
+    const Routine *first = entry->first_alike;
+    const bool is_large =
+        (double)entry->size * (double)first->instances > BUDGET_TEMPLATE_NODES * engine->options.effort;
+    if (is_large && entry->function->is_kernel)
+        return true;
+    const char *skipped = engine->skipped[entry->index];
+    return engine->is_sampled[first->index] && (is_large || (skipped && !strcmp(skipped, template_spent)));
+}
+
+static void leave_out(Engine *engine, Routine *entry)
+{
+    if (engine->seeks_needs)
+        return;
+    record_opening(engine, &(Opening){entry, template_spent, true});
+    engine->sink->on_cut(engine->sink->context, entry->function->at, template_spent);
 }
 
 // Each routine that has run or was opened, and then the count of routines.
@@ -321,10 +340,12 @@ static bool run_entries(Engine *engine, bool (*is_wanted)(const Engine *engine, 
     for (size_t i = 0; i < wanted.count; i++) {
         Routine *entry = wanted.items[i];
         engine->has_job[entry->index] = true;
-        if (entry->function->is_kernel && entry->size * entry->first_alike->instances > BUDGET_TEMPLATE_NODES)
+        if (is_past_template_budget(engine, entry)) {
             leave_out(engine, entry);
-        else
-            LIST_PUSH(&engine->program.arena, entries, entry);
+            continue;
+        }
+        engine->is_sampled[entry->first_alike->index] = true;
+        LIST_PUSH(&engine->program.arena, entries, entry);
     }
     engine->has_failed |=
         !wave_run(entries, engine->options.processes, &(WaveWork){engine, run_batch, merge_batch}, engine->error);
@@ -338,6 +359,7 @@ bool engine_run(const IrProgram *program, EngineOptions options, const EngineSin
     const Routines routines = engine.program.routines;
     engine.has_run = ARENA_ARRAY(&engine.program.arena, bool, routines.count);
     engine.has_job = ARENA_ARRAY(&engine.program.arena, bool, routines.count);
+    engine.is_sampled = ARENA_ARRAY(&engine.program.arena, bool, routines.count);
     engine.opened = ARENA_ARRAY(&engine.program.arena, const char *, routines.count);
     engine.skipped = ARENA_ARRAY(&engine.program.arena, const char *, routines.count);
     // Running with the defaults first makes the program's own sizes constants, whatever parses its options.

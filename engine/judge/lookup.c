@@ -73,7 +73,7 @@ static Witness ask_with_tables(Solver *solver, const Query *query, Witness (*ask
                        .wants_points = true,
                        .visit = try_point,
                        .context = &search};
-    bool fits = !solver_refutes(solver, query->path, query->fault);
+    bool fits = !solver_refutes(solver, query->path, query->fault) && !solver->exhausted;
     for (size_t i = 0; i < COUNT(order) && fits; i++) {
         const TermList symbols = term_symbols(terms, whole, order[i]);
         fits = halving_add(&halving, &symbols);

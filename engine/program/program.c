@@ -102,14 +102,12 @@ static void resolve(Program *program, const Unit *unit, const IrNode *node)
         resolve(program, unit, node->operands[i]);
 }
 
-static void group_kernels(Program *program)
+static void group_instances(Program *program)
 {
     HashTable places = {0};
     for (size_t i = 0; i < program->routines.count; i++) {
         Routine *routine = program->routines.items[i];
         const Range at = routine->function->at;
-        if (!routine->function->is_kernel)
-            continue;
         void **first = names_slot(&program->arena, &places,
                                   at.file ? arena_format(&program->arena, "%u:%u:%s", at.line, at.column, at.file)
                                           : routine->function->symbol);
@@ -144,7 +142,7 @@ void program_link(Program *program, const IrProgram *source, Modelled (*describe
             resolve(program, routine->unit, routine->function->body);
     }
     graph_build(program);
-    group_kernels(program);
+    group_instances(program);
 }
 
 void program_release(Program *program)

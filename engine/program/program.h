@@ -37,7 +37,7 @@ struct Routine {
     Variables variables;     // that its body names
     SlotUse *slot_uses;      // NULL until it first runs
     struct Effects *effects; // NULL until first asked for
-    Routine *first_alike;    // of a kernel: the first one from the same source text, such as a template
+    Routine *first_alike;    // the first one from the same source text, such as a template
     size_t instances;        // in that one: how many there are
     size_t size;             // the nodes of its body, and of each call as if inlined
     bool waits;              // it or a callee may wait for other threads

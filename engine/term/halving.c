@@ -1,5 +1,8 @@
 #include "engine/term/halving.h"
 
+// A long condition counts as several evaluations.
+enum { PARTS_PER_EVALUATION = 64, PARTS_PER_WORK = 4 };
+
 static void assign_ranges(const Halving *halving)
 {
     terms_assign(halving->terms, NULL, 0);
@@ -11,10 +14,11 @@ bool halving_run(Halving *halving)
 {
     if (!halving->evaluations_left)
         return true;
-    halving->evaluations_left--;
-    halving->terms->work++;
     assign_ranges(halving);
     const Interval truth = term_evaluate(halving->terms, halving->condition);
+    const size_t parts = halving->terms->values.count, cost = 1 + parts / PARTS_PER_EVALUATION;
+    halving->evaluations_left -= cost < halving->evaluations_left ? cost : halving->evaluations_left;
+    halving->terms->work += 1 + parts / PARTS_PER_WORK;
     if (!truth.high)
         return false;
     size_t open = 0;

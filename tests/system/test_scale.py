@@ -70,3 +70,25 @@ class Memory(ProjectTest):
         _, status, usage = os.wait4(process, 0)
         self.assertEqual(status, 0)
         self.assertLess(usage.ru_maxrss * 1024, len(text) * len(files) / 2)
+
+
+class Templates(ProjectTest):
+    def test_one_of_many_large_instances_is_run_and_the_others_prove_nothing(self):
+        self.write("a.cu", BALLAST + """template <int N> __global__ void mark(float *data) {
+    data[0] = 0;
+    data[threadIdx.x + N] = 0;
+}
+template <int N> void run(int n) {
+    int never = 0;
+    if (never) ballast(&n);
+    float *data;
+    cudaMalloc(&data, 64 * sizeof(float));
+    mark<N><<<1, 64>>>(data);
+}
+""" + "".join(f"template void run<{n}>(int);\n" for n in range(1, 9)))
+        for effort, proved in [("1", 1), ("0.05", 0)]:
+            done = self.cuvet("check", "a.cu", "--effort", effort, "--coverage", "--sarif", "a.sarif", status=1)
+            run = self.sarif_run("a.sarif")
+            self.assertEqual(places(run), [("global-bounds", "a.cu", 4)])
+            self.assertEqual(run["properties"]["accesses"]["proved"], proved)
+            self.assertEqual("the instances of one template" in done.stdout, not proved)
