@@ -95,7 +95,7 @@
     X(RETURN,     "return",     0, 1)                                                                                  \
     /* Control never goes on: the point after a noreturn call, or with IR_THROWS a throw. */                           \
     X(HALT,       "halt",       0, 0)                                                                                  \
-    /* (body, cleanup): the cleanup runs on each way out of the body but HALT. The result is the body's. */            \
+    /* (body, cleanup): the cleanup runs on each way out of the body, a throw too. The result is the body's. */        \
     X(CLEANUP,    "cleanup",    2, 2)                                                                                  \
     /* (body, handler...) */                                                                                           \
     X(TRY,        "try",        1, IR_MANY)                                                                            \

@@ -15,6 +15,13 @@ template <class Status> Status returned(Status status)
     return status;
 }
 
+template <class Status> Status overlooked(Status status)
+{
+    if (status && std::is_same<Status, cudaError_t>::value)
+        cudaGetLastError();
+    return Status();
+}
+
 // The runtime returns a kernel's error from every later call, and that says nothing of this one.
 template <class Status> Status accepted(Status status)
 {

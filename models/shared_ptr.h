@@ -91,6 +91,14 @@ void construct(Self &self, T *pointer, Deleter deleter)
     layout_of<Layout>(self) = own<Self, T, Deleter>(pointer, static_cast<Deleter &&>(deleter));
 }
 
+template <class Self, class Deleter>
+CUVET_MODEL("std::shared_ptr::shared_ptr")
+void construct(Self &self, decltype(nullptr), Deleter deleter)
+{
+    layout_of<Layout>(self) =
+        own<Self, typename Self::element_type, Deleter>(nullptr, static_cast<Deleter &&>(deleter));
+}
+
 template <template <class> class Shared, class T, class U>
 CUVET_MODEL("std::shared_ptr::shared_ptr")
 void construct(Shared<T> &self, const Shared<U> &other)

@@ -191,7 +191,8 @@ static Sight read_probe(Trial *trial, Reading reading)
     return sight;
 }
 
-// The faults of other findings may end a kernel before the place runs. Such a run can confirm, and never refute.
+// The faults of other findings may end a kernel or the program before the place runs. Such a run can confirm, and never
+// refute.
 static Sight observe_past_others(Trial trial, const Method *method, Sight first)
 {
     Probe probe = {.patch.sources = trial.bench->sources, .subject = trial.subject};
@@ -200,8 +201,7 @@ static Sight observe_past_others(Trial trial, const Method *method, Sight first)
         build_subject(trial.bench, trial.subject, &probe.patch, trial.folder))
         return first;
     Sight sight = read_probe(&trial, method->reading);
-    sight.text = arena_format(trial.arena, "%s, once other findings' stray accesses were kept from ending the kernel",
-                              sight.text);
+    sight.text = arena_format(trial.arena, "%s, once other findings' faults were kept from ending the run", sight.text);
     return sight.kind == SIGHT_FAULT ? sight : first;
 }
 
@@ -222,8 +222,7 @@ static Sight observe_by_probe(Trial trial, const Method *method)
     if (trial.bench->build_only)
         return (Sight){SIGHT_BLIND, "built, not run", NULL};
     Sight sight = read_probe(&trial, method->reading);
-    if (sight.kind == SIGHT_BLIND && report_field(trial.arena, trial.report, "complete") &&
-        !report_number(trial.arena, trial.report, "complete"))
+    if (sight.kind == SIGHT_BLIND && sight.trouble && report_field(trial.arena, trial.report, "complete"))
         return observe_past_others(trial, method, sight);
     sight_judge_shape(trial.arena, trial.report, trial.subject, &sight);
     return sight;

@@ -175,12 +175,35 @@ static bool overlaps_anchor(Probe *probe, Piece piece, const Finding *finding, c
     return piece_holds(piece, other) || piece_holds(other, piece);
 }
 
+// The host's own ways to free return none.
+static bool returns_status(const Finding *finding)
+{
+    return !strncmp(finding_text(finding, "function"), "cu", strlen("cu"));
+}
+
+// A program that tests its calls ends at the first that is refused.
+static bool overlook_refusal(Probe *probe, size_t index)
+{
+    const Subject *subject = probe->subject;
+    const Finding *other = subject->others.items[index];
+    const Piece call = patch_piece(&probe->patch, finding_anchor(other, "call"));
+    bool is_free = !strcmp(other->rule, "api-argument") && returns_status(other) && call.tokens && !call.in_macro &&
+                   !overlaps_anchor(probe, call, &subject->finding, "call");
+    for (size_t i = 0; is_free && i < index; i++)
+        is_free = strcmp(subject->others.items[i]->rule, other->rule) != 0 ||
+                  !overlaps_anchor(probe, call, subject->others.items[i], "call");
+    if (is_free)
+        patch_wrap(&probe->patch, call, "cuvet::overlooked(", ")");
+    return is_free;
+}
+
 bool probe_divert_others(Probe *probe)
 {
     const Subject *subject = probe->subject;
     bool any = false;
     for (size_t i = 0; i < subject->others.count; i++) {
         const Finding *other = subject->others.items[i];
+        any |= overlook_refusal(probe, i);
         const Piece access = patch_piece(&probe->patch, finding_anchor(other, "access"));
         bool is_free = method_find(other->rule) && method_find(other->rule)->place == place_bounds && access.tokens &&
                        !access.in_macro && !finding_anchor(other, "pointer").file &&
@@ -407,12 +430,10 @@ static const char *place_null(Probe *probe)
                                           : wrap_anchor(probe, "pointer", "not_null");
 }
 
-// The host's own ways to free return no status.
 static const char *place_refusal(Probe *probe)
 {
-    const char *function = finding_text(&probe->subject->finding, "function");
-    return strncmp(function, "cu", strlen("cu")) != 0 ? wrap_anchor(probe, "pointer", "freed_by_host")
-                                                      : wrap_anchor(probe, "call", "accepted");
+    return returns_status(&probe->subject->finding) ? wrap_anchor(probe, "call", "accepted")
+                                                    : wrap_anchor(probe, "pointer", "freed_by_host");
 }
 
 static const char *place_library(Probe *probe)

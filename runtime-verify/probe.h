@@ -30,7 +30,8 @@ typedef struct {
     bool needs_the_host; // a reproducer's launch cannot show it
 } Method;
 
-// Adds edits that send the stray accesses of the program's other findings to spare memory. False when there are none.
+// Adds edits that send the stray accesses of the program's other findings to spare memory, and hide the errors of
+// their refused calls. False when there are none.
 bool probe_divert_others(Probe *probe);
 
 // NULL for a rule that has none.

@@ -168,7 +168,26 @@ static Value move_block(Machine *machine, const ApiCall *call)
     return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
 }
 
+static Value text_length(Machine *machine, const ApiCall *call)
+{
+    enum { MOST_SCANNED = 1024 };
+    const Value text = api_argument(machine, call, 0);
+    const Object *object = pointer_object(machine->world, text);
+    if (object && object->storage->text && term_is_false(text.bits))
+        return value_of(machine->terms, term_constant(machine->terms, strlen(object->storage->text)));
+    for (int64_t i = 0; object && term_is_constant(text.bits) && i < MOST_SCANNED; i++) {
+        const Term *letter =
+            memory_load(machine->world, value_offset(machine->terms, text, i), (IrType){IR_SIGNED, 1}).bits;
+        if (!term_is_constant(letter))
+            break;
+        if (!letter->constant)
+            return value_of(machine->terms, term_constant(machine->terms, i));
+    }
+    return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
+}
+
 const ApiModel api_library[] = {
+    API_ROW("strlen", text_length, 0),
     API_ROW("atoi", parse_number, 0),
     API_ROW("atol", parse_number, 0),
     API_ROW("atoll", parse_number, 0),

@@ -78,7 +78,7 @@ Value control_land(Machine *machine, size_t first_jump, int64_t label, Value val
 Value eval_cleanup(Machine *machine, const IrNode *node)
 {
     const size_t first_jump = machine->jumps.count;
-    const Value value = eval(machine, node->operands[0]);
+    const Value value = eval_unwinding_body(machine, node);
     const size_t past_jumps = machine->jumps.count;
     if (first_jump < past_jumps) {
         const State falling_through = state_fork(machine->world);

@@ -20,6 +20,8 @@ Value control_land(Machine *machine, size_t first_jump, int64_t label, Value val
 
 // Code whose order is not followed, in engine/exec/unordered.c.
 Value eval_try(Machine *machine, const IrNode *node);
+// Runs the body of a CLEANUP.
+Value eval_unwinding_body(Machine *machine, const IrNode *cleanup);
 void eval_parallel(Machine *machine, const IrNode *node);
 
 void eval_loop(Machine *machine, const IrNode *node);

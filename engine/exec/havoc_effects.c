@@ -10,6 +10,7 @@ typedef struct {
     Value pointer;
     Term *bytes;
     Objects beyond;
+    Value holder; // where the pointer was loaded from, if it was
 } Found;
 
 static Found find(Machine *machine, const Place *place, const Value *arguments, size_t count)
@@ -18,8 +19,10 @@ static Found find(Machine *machine, const Place *place, const Value *arguments, 
     Found found = {.pointer = place->variable       ? value_address(terms, object_of_variable(machine, place->variable))
                               : place->slot < count ? arguments[place->slot]
                                                     : value_nothing(terms)};
-    for (size_t i = 0; i < place->load_count && !term_is_false(found.pointer.object); i++)
-        found.pointer = memory_load(machine->world, value_offset(terms, found.pointer, place->loads[i]), TYPE_POINTER);
+    for (size_t i = 0; i < place->load_count && !term_is_false(found.pointer.object); i++) {
+        found.holder = value_offset(terms, found.pointer, place->loads[i]);
+        found.pointer = memory_load(machine->world, found.holder, TYPE_POINTER);
+    }
     if (place->bytes.low > -INT64_MAX) {
         found.pointer = value_offset(terms, found.pointer, place->bytes.low);
         found.bytes = term_constant(terms, wide_min(place->bytes.high - place->bytes.low + 1, INT64_MAX));
@@ -48,6 +51,19 @@ static void forget(Machine *machine, const Found *found, size_t count)
     }
 }
 
+// A pointer that has been forgotten, as at the head of a loop, may be any that was ever stored in its place.
+static void release(Machine *machine, const Found *found)
+{
+    World *world = machine->world;
+    memory_may_release(world, found->pointer);
+    Objects more = found->beyond;
+    const Object *object = pointer_object(world, found->pointer);
+    if (found->holder.object && !term_is_false(found->pointer.object) && (!object || object_may_alias(object)))
+        more = memory_beyond(world, found->holder, term_constant(machine->terms, TYPE_POINTER.size_bytes), 1);
+    for (size_t i = 0; i < more.count; i++)
+        memory_release(world, more.items[i], NULL);
+}
+
 static void havoc_variables(Machine *machine)
 {
     World *world = machine->world;
@@ -59,7 +75,7 @@ static void havoc_variables(Machine *machine)
             (machine->thread && global->storage != IR_IN_DEVICE && global->storage != IR_IN_MANAGED))
             continue;
         const Value address = value_address(machine->terms, object_of_variable(machine, variable));
-        const Found found = {address, NULL, memory_beyond(world, address, NULL, SIZE_MAX)};
+        const Found found = {.pointer = address, .beyond = memory_beyond(world, address, NULL, SIZE_MAX)};
         pointer_escape(world, address);
         for (size_t j = 0; j < found.beyond.count; j++) {
             memory_release(world, found.beyond.items[j], NULL);
@@ -78,11 +94,8 @@ void havoc_effects(Machine *machine, Routine *routine, const Value *arguments, s
                 *released = find_all(machine, effects->released, arguments, count),
                 *kept = find_all(machine, effects->kept, arguments, count),
                 *returned = find_all(machine, effects->returned, arguments, count);
-    for (size_t i = 0; i < effects->released.count; i++) {
-        memory_may_release(world, released[i].pointer);
-        for (size_t j = 0; j < released[i].beyond.count; j++)
-            memory_release(world, released[i].beyond.items[j], NULL);
-    }
+    for (size_t i = 0; i < effects->released.count; i++)
+        release(machine, &released[i]);
     for (size_t i = 0; i < effects->kept.count + effects->returned.count; i++) {
         const Found *address = i < effects->kept.count ? &kept[i] : &returned[i - effects->kept.count];
         pointer_escape(world, address->pointer);

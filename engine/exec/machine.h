@@ -155,6 +155,7 @@ struct Machine {
     LIST(Opening) openings;
     LIST(Loan) loans;
     size_t throws; // how often an exception may have been thrown
+    size_t tries;  // the try blocks that are being run
 
     Device device;
     Inputs inputs;

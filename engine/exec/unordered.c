@@ -4,12 +4,14 @@
 #include "engine/memory/state.h"
 
 // Runs the node, and returns what it wrote to the objects that were there before.
-static Writes run_and_record(Machine *machine, const IrNode *node)
+static Writes run_and_record(Machine *machine, const IrNode *node, Value *value)
 {
     World *world = machine->world;
     const size_t first_write = world->journal.count, first_object = world->objects.count;
     world->journalling++;
-    eval(machine, node);
+    const Value result = eval(machine, node);
+    if (value)
+        *value = result;
     world->journalling--;
     Writes written = {0};
     Map known = {0}; // each object's latest write
@@ -40,6 +42,36 @@ static void forget(Machine *machine, Writes written, bool ghosts_too)
     }
 }
 
+// The cleanup also runs when an exception leaves the body from some point of it. A handler sees what it writes then.
+Value eval_unwinding_body(Machine *machine, const IrNode *cleanup)
+{
+    if (!machine->tries)
+        return eval(machine, cleanup->operands[0]);
+    World *world = machine->world;
+    const State before = state_fork(world);
+    const size_t throws = machine->throws;
+    Value value;
+    const Writes written = run_and_record(machine, cleanup->operands[0], &value);
+    if (machine->throws == throws)
+        return value;
+    const State after = state_fork(world);
+    const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
+    // Where the body has another way out, the cleanup's launches are judged there.
+    const bool is_repeat = machine_is_live(machine);
+    world->state = before;
+    state_fork(world);
+    forget(machine, written, true);
+    world->probing += is_repeat;
+    eval(machine, cleanup->operands[1]);
+    world->probing -= is_repeat;
+    if (is_repeat)
+        machine->events.count = first_event;
+    machine->jumps.count = first_jump;
+    world->state = after;
+    state_fork(world);
+    return value;
+}
+
 // A handler starts from some point of the body, so it sees any part of the body's writes.
 Value eval_try(Machine *machine, const IrNode *node)
 {
@@ -47,7 +79,9 @@ Value eval_try(Machine *machine, const IrNode *node)
     Terms *terms = machine->terms;
     const State before = state_fork(world);
     const size_t throws = machine->throws, first_jump = machine->jumps.count;
-    const Writes written = run_and_record(machine, node->operands[0]);
+    machine->tries++;
+    const Writes written = run_and_record(machine, node->operands[0], NULL);
+    machine->tries--;
     if (machine->throws == throws || node->count == 1)
         return value_nothing(terms);
     const bool always_throws = !machine_is_live(machine) && machine->jumps.count == first_jump;
@@ -83,13 +117,13 @@ void eval_parallel(Machine *machine, const IrNode *node)
     const Checkpoint before = state_save(world);
     const size_t first_event = machine->events.count, first_jump = machine->jumps.count;
     world->probing++;
-    const Writes written = run_and_record(machine, node->operands[0]);
+    const Writes written = run_and_record(machine, node->operands[0], NULL);
     world->probing--;
     machine->events.count = first_event;
     machine->jumps.count = first_jump;
     state_restore(world, before);
     forget(machine, written, false);
-    const Writes own = run_and_record(machine, node->operands[0]);
+    const Writes own = run_and_record(machine, node->operands[0], NULL);
     if (machine_is_live(machine))
         forget(machine, own, false);
 }

@@ -78,6 +78,8 @@ def is_true(case: Case, rule: str, site: int | None) -> bool:
     """Rules about a pointer may speak at the launch or the release, where there is no site."""
     if rule == "global-bounds":
         return site in case.truth["outside"]
+    if rule == "api-argument":
+        return bool(case.truth["released_twice"])
     if rule == "use-after-free":
         return bool(case.truth["dead"] | case.truth["released_twice"])
     return rule == "memory-space" and bool(case.truth["unmapped"])

@@ -111,6 +111,33 @@ int main() { thrust::device_vector<int> v(8); int *p; cudaMalloc(&p, 4);
     def test_a_handler_may_have_run(self):
         self.assert_not_proved("void risky();", "try { risky(); } catch (...) { n = 512; }")
 
+    def test_an_exception_runs_destructors(self):
+        guard = "struct Grow { int &n; bool is_done; ~Grow() { if (!is_done) n = 512; } }; void risky();"
+        self.assert_not_proved(guard, "try { Grow grow{n}; throw 1; } catch (int) {}")
+        self.assert_not_proved(guard, "try { Grow grow{n}; risky(); grow.is_done = true; } catch (int) {}")
+        self.assert_only("proved", self.MAIN % (guard, "try { Grow grow{n}; grow.is_done = true; } catch (int) {}"))
+
+    def test_a_callback_may_have_freed_in_an_earlier_round(self):
+        found = self.verdicts(FILL + """#include <list>
+#include <memory>
+struct Free { void operator()(float *held) const { cudaFree(held); } };
+std::unique_ptr<float, Free> owner;
+int main() { float *x; cudaMalloc(&x, 128); owner.reset(x); std::list<int> items(2);
+    for (int i = 0; i < 200; i++) { fill<<<1, 32>>>(x, 32); items.remove_if([](int) { owner.reset(); return true; }); }
+}
+""")
+        self.assertEqual(found, ["undecided the buffer may have been freed"])
+
+    def test_the_deleter_of_a_null_shared_pointer_runs(self):
+        self.assert_only("faulty", self.MAIN % ("#include <memory>",
+                                                "{ std::shared_ptr<void> last(nullptr, [&](void *) { n = 512; }); }"))
+
+    def test_a_known_text_has_its_length(self):
+        for word in ("char word[]", "const char *word"):
+            for verdict, more in [("proved", 252), ("faulty", 253)]:
+                self.assert_only(verdict,
+                                 self.MAIN % ("#include <cstring>", f'{word} = "card"; n = {more} + strlen(word)'))
+
     def test_a_device_helper_of_a_system_header_is_counted(self):
         self.write("library/put.h", "__device__ inline void put(float *to, int i) { to[i] = 1; }\n")
         found = self.verdicts("#include <put.h>\n__global__ void k(float *x) { put(x, threadIdx.x); }\n"

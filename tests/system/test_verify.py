@@ -389,7 +389,14 @@ class OnGpu(VerifyTest):
         findings = [Planted(file, "shared-bounds", {"access": "tile[threadIdx.x * 4096]"}),
                     Planted(file, "global-bounds", {"access": "out[threadIdx.x + 1]"})]
         self.assertEqual(self.verify(self.folder, findings), ["confirmed"] * 2)
-        self.assertIn("other findings' stray accesses", self.verifications()[1]["evidence"])
+        self.assertIn("other findings' faults", self.verifications()[1]["evidence"])
+
+    def test_a_refusal_is_seen_behind_one_that_ends_the_program(self):
+        calls = [f"cudaMemset2D(image, 8, 0, {width}, 2)" for width in (16, 32)]
+        file = self.write("two.cu", "int main()\n{\n    char *image;\n    cudaMalloc(&image, 64);\n" +
+                          "".join(f"    if ({call})\n        return 1;\n" for call in calls) + "}\n")
+        findings = [Planted(file, "api-argument", {"call": call}, {"function": "cudaMemset2D"}) for call in calls]
+        self.assertEqual(self.verify(self.folder, findings), ["confirmed"] * 2)
 
     def test_the_race_probe_follows_each_kind_of_wait(self):
         file = self.write("waits.cu", WAITS)
