@@ -70,10 +70,17 @@ static bool try_toolkit(Arena *arena, const char *root, const char *source, Tool
            try_folder(arena, arena_format(arena, "%s/targets/%s-linux", root, target), out);
 }
 
+// The words of a line such as `#$ TOP=...` in a dry run.
+static Words setting_of(Arena *arena, const Process *dry_run, const char *name)
+{
+    const char *start = arena_format(arena, "#$ %s=", name);
+    const char *line = dry_run->errors ? strstr(dry_run->errors, start) : NULL;
+    return flags_split(arena, line ? arena_format(arena, "%.*s", (int)strcspn(line, "\n"), line) + strlen(start) : "");
+}
+
 // nvcc takes its folders from a profile beside it. One that has none is a wrapper, and a dry run says where it leads.
 static bool try_compiler(Arena *arena, const char *nvcc, Toolchain *out)
 {
-    static const char setting[] = "#$ INCLUDES=";
     const char *source = arena_format(arena, "the compiler %s", nvcc);
     const char *folder = path_folder(arena, path_resolve(arena, nvcc));
     if (file_exists(path_join(arena, folder, "nvcc.profile")) &&
@@ -82,9 +89,10 @@ static bool try_compiler(Arena *arena, const char *nvcc, Toolchain *out)
     Process query = {.argv = (const char *const[]){nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null", NULL},
                      .limit_seconds = 20};
     process_run(arena, &query);
-    const char *line = query.errors ? strstr(query.errors, setting) : NULL;
-    const Words words =
-        flags_split(arena, line ? arena_format(arena, "%.*s", (int)strcspn(line, "\n"), line) + strlen(setting) : "");
+    // Clang wants the toolkit's top, and not the folder of one target's headers.
+    const Words top = setting_of(arena, &query, "TOP"), words = setting_of(arena, &query, "INCLUDES");
+    if (top.count == 1 && try_toolkit(arena, top.items[0], source, out))
+        return true;
     for (size_t i = 0; i < words.count; i++)
         if (!strncmp(words.items[i], "-I", 2) &&
             try_toolkit(arena, path_folder(arena, words.items[i] + 2), source, out))

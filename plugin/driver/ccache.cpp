@@ -31,10 +31,11 @@ class ConfigurationMarker
         const pid_t driver = program_of(getppid()) == program_of(getpid()) ? getppid() : getpid();
         if (llvm::sys::path::filename(program_of(parent_of(driver))) != "ccache")
             return;
-        // ccache ends that command with: -E -o OUTPUT SOURCE
+        // ccache ends that command with `-E -o OUTPUT SOURCE`; its later releases end it with `-E SOURCE`.
         const std::vector<std::string> words = command_line_of(driver);
         const size_t count = words.size();
-        if (count < 4 || words[count - 4] != "-E" || words[count - 3] != "-o")
+        const bool is_printed = count > 2 && words[count - 2] == "-E";
+        if (!is_printed && (count < 4 || words[count - 4] != "-E" || words[count - 3] != "-o"))
             return;
         Arguments arguments;
         for (StringRef word : words)
@@ -42,7 +43,7 @@ class ConfigurationMarker
                 arguments.config_path = word;
         Arena arena{};
         if (const char *path = config_path_for(arguments, path_resolve(&arena, words.back().c_str()), &arena)) {
-            output = words[count - 2];
+            output = is_printed ? "/dev/stdout" : words[count - 2];
             marker = arena_format(&arena, "\n# 1 \"%s\"\n// %" PRIx64 "\n", path, inputs_stamp_file(INPUT_USER, path));
         }
         arena_release(&arena);
@@ -50,10 +51,10 @@ class ConfigurationMarker
     ConfigurationMarker(const ConfigurationMarker &) = delete;
     ConfigurationMarker &operator=(const ConfigurationMarker &) = delete;
 
-    // The output is a temporary file that only ccache reads, after this process has ended.
+    // Only ccache reads the output.
     ~ConfigurationMarker()
     {
-        FILE *stream = !output.empty() && file_exists(output.c_str()) ? fopen(output.c_str(), "a") : nullptr;
+        FILE *stream = !output.empty() && access(output.c_str(), W_OK) == 0 ? fopen(output.c_str(), "a") : nullptr;
         if (!stream)
             return;
         (void)fputs(marker.c_str(), stream);

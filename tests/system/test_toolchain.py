@@ -6,7 +6,7 @@ import re
 import shutil
 import unittest
 
-from harness import CUDA, CUDA_12, NEEDS_CUDA_12, ROOT, ProjectTest, places
+from harness import CUDA, CUDA_12, NEEDS_CUDA_12, NVCC, ROOT, ProjectTest, places
 from samples import TAIL, TWO_FILES
 
 ONLY_12 = "static_assert(CUDART_VERSION == 12040 && __CUDACC_VER_MAJOR__ == 12);\n" + TAIL
@@ -36,6 +36,16 @@ class Toolkit(ProjectTest):
         self.check("tail.cu", "--cuda-path", CUDA_12)
         self.environment["CUDA_HOME"] = str(CUDA_12)
         self.check("tail.cu")
+
+
+class Wrapper(ProjectTest):
+    def test_it_leads_to_the_top_of_the_toolkit(self):
+        wrapper = self.write("tools/nvcc", f'#!/bin/sh\nexec "{NVCC}" "$@"\n')
+        wrapper.chmod(0o755)
+        self.write("tail.cu", TAIL)
+        self.write("compile_commands.json", json.dumps(
+            [{"directory": str(self.folder), "file": "tail.cu", "arguments": [str(wrapper), "-c", "tail.cu"]}]))
+        self.assertIn("[global-bounds]", self.cuvet("check", "-p", ".", status=1).stdout)
 
 
 class Doctor(ProjectTest):
