@@ -35,7 +35,6 @@ struct Delete {
     }
 };
 
-// Code that is not followed has already been taken to free what it was given.
 inline bool is_followed(const Owners *owners)
 {
     return owners && __cuvet_is_known(reinterpret_cast<const void *>(owners->dispose));
@@ -64,8 +63,11 @@ template <class Self, class Other> Layout take(Other &other)
 template <class Self> void replace(Self &self, const Layout &next)
 {
     Owners *owners = layout_of<Layout>(self).owners;
+    const bool is_known = is_followed(owners);
+    if (owners && !is_known)
+        __cuvet_may_free_beyond(&self);
     layout_of<Layout>(self) = next;
-    if (is_followed(owners) && --owners->count == 0)
+    if (is_known && --owners->count == 0)
         owners->dispose(owners);
 }
 

@@ -128,6 +128,11 @@ int main() { float *x; cudaMalloc(&x, 128); owner.reset(x); std::list<int> items
 """)
         self.assertEqual(found, ["undecided the buffer may have been freed"])
 
+    def test_some_round_may_drop_the_last_owner(self):
+        self.assert_not_proved("#include <cstdlib>\n#include <memory>",
+                               "std::shared_ptr<float> owner(x, cudaFree);"
+                               "for (int i = 0; i < 200; i++) if (rand()) owner = nullptr")
+
     def test_the_deleter_of_a_null_shared_pointer_runs(self):
         self.assert_only("faulty", self.MAIN % ("#include <memory>",
                                                 "{ std::shared_ptr<void> last(nullptr, [&](void *) { n = 512; }); }"))
