@@ -1,6 +1,7 @@
 #include "checks/check.h"
 #include "checks/fixes/fixes.h"
 #include "engine/judge/conflict.h"
+#include "engine/judge/uses.h"
 
 #include <string.h>
 
@@ -107,7 +108,7 @@ static void after_launch(Pass *pass, const Event *event)
     Events accesses = {0};
     for (const Event *access = launch->events; access < launch->events + launch->event_count; access++)
         if (access->kind == EVENT_ACCESS && access->phase && access->region.object->space == SPACE_SHARED &&
-            !pass_has_escape(pass, access))
+            !access_is_guessed(access) && !pass_has_escape(pass, access))
             LIST_PUSH(pass_terms(pass)->arena, accesses, access);
     if (!accesses.count || pass_has_seen(pass, event, SPACE_SHARED))
         return;
