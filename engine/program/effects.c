@@ -21,6 +21,7 @@ typedef struct {
     uint32_t parameter_count;
     Effects *effects;
     Places *locals; // what each slot may hold
+    uint32_t heap;  // one more slot, for all memory that the function allocates
     Places old;     // of the UPDATE around
     bool has_grown; // a local may hold more than was thought
     bool is_vast;
@@ -144,6 +145,20 @@ static void write_bytes(Scan *scan, Places addresses, Wide bytes)
     record(scan, &scan->effects->written, moved(scan, addresses, (Interval){0, bytes - 1}));
 }
 
+static Places heap_of(Scan *scan)
+{
+    return single(scan, (Place){.slot = scan->heap, .is_local = true});
+}
+
+// What allocated memory holds is kept once that memory's address gets out.
+static void let_out(Scan *scan, Places *list, Places value)
+{
+    record(scan, list, value);
+    for (size_t i = 0; i < value.count; i++)
+        if (value.items[i].is_local && value.items[i].slot == scan->heap)
+            record(scan, &scan->effects->kept, scan->locals[scan->heap]);
+}
+
 static void store(Scan *scan, Places addresses, Places value)
 {
     for (size_t i = 0; i < addresses.count && value.count; i++) {
@@ -151,7 +166,7 @@ static void store(Scan *scan, Places addresses, Places value)
         for (size_t j = 0; place->is_local && j < value.count; j++)
             scan->has_grown |= add_place(&scan->arena, &scan->locals[place->slot], value.items[j], true);
         if (!place->is_local)
-            record(scan, &scan->effects->kept, value);
+            let_out(scan, &scan->effects->kept, value);
     }
 }
 
@@ -188,7 +203,8 @@ static Places call_known(Scan *scan, Routine *callee, const Places *arguments, s
     scan->effects->calls_unseen |= effects->calls_unseen;
     scan->effects->sets_device |= effects->sets_device;
     scan->effects->resets_device |= effects->resets_device;
-    return translated(scan, effects->returned, arguments, count);
+    return joined(scan, translated(scan, effects->returned, arguments, count),
+                  callee->allocates ? heap_of(scan) : (Places){0});
 }
 
 Wide argument_reach_bytes(const IrNode *argument, const IrSlot *parameter)
@@ -255,7 +271,7 @@ static Places call_unseen(Scan *scan, const Routine *callee, const IrNode *const
     scan->effects->calls_unseen |= function && !function->is_system;
     scan->effects->sets_device |= library.sets_device;
     scan->effects->resets_device |= library.resets_device;
-    return library.allocates ? (Places){0} : given;
+    return library.allocates ? heap_of(scan) : given;
 }
 
 static Places scan_call(Scan *scan, const IrNode *node, const Places *operands)
@@ -352,7 +368,7 @@ static Places scan_operation(Scan *scan, const IrNode *node, const Places *opera
     case IR_SEQUENCE:
         return node->count ? operands[node->count - 1] : (Places){0};
     case IR_RETURN:
-        record(scan, &scan->effects->returned, node->count ? operands[0] : (Places){0});
+        let_out(scan, &scan->effects->returned, node->count ? operands[0] : (Places){0});
         return (Places){0};
     case IR_CALL:
     case IR_LAUNCH:
@@ -457,8 +473,9 @@ static bool summarise(Program *program, Routine *routine)
                  .slots = function->slots,
                  .parameter_count = function->parameter_count,
                  .effects = routine->effects,
+                 .heap = function->slot_count,
                  .has_grown = function->body && !routine->effects->is_everything};
-    scan.locals = ARENA_ARRAY(&scan.arena, Places, function->slot_count);
+    scan.locals = ARENA_ARRAY(&scan.arena, Places, function->slot_count + 1);
     for (uint32_t i = 0; i < function->parameter_count; i++)
         if (function->slots[i].type.kind == IR_POINTER)
             LIST_PUSH(&scan.arena, scan.locals[i], (Place){.slot = i});

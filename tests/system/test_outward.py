@@ -128,6 +128,13 @@ int main() { float *x; cudaMalloc(&x, 128); owner.reset(x); std::list<int> items
 """)
         self.assertEqual(found, ["undecided the buffer may have been freed"])
 
+    def test_a_callback_may_write_through_an_address_that_it_put_on_the_heap(self):
+        for body in ("int **held = new int *(kept); **held = 512;", "int &n = *kept; hook = [&] { n = 512; }; hook();"):
+            self.assert_not_proved("#include <cstdlib>\n#include <functional>\n"
+                                   "static int *kept; static std::function<void()> hook;"
+                                   f"static int compare(const void *, const void *) {{ {body} return 0; }}",
+                                   "kept = &n; int keys[2] = {2, 1}; qsort(keys, 2, 4, compare)")
+
     def test_some_round_may_drop_the_last_owner(self):
         self.assert_not_proved("#include <cstdlib>\n#include <memory>",
                                "std::shared_ptr<float> owner(x, cudaFree);"
