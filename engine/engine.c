@@ -25,7 +25,7 @@ typedef struct {
     const EngineSink *sink;
     Error *error;
     bool has_failed;
-    Smt smt;
+    SolverStore store;
     bool seeks_needs;
     bool has_no_inputs; // main was run, and looks at neither its arguments nor its environment
     // For each routine.
@@ -150,7 +150,7 @@ static bool run_entry(Engine *engine, Routine *entry, bool with_defaults)
     machine.budget.hurry_limit =
         budget_of(&terms, machine.from_main || entry->names_launch ? BUDGET_JOB_STEPS : BUDGET_SIDE_JOB_STEPS);
     machine.budget.step_limit = 2 * machine.budget.hurry_limit;
-    solver_init(&solver, &terms, &engine->smt);
+    solver_init(&solver, &terms, &engine->store);
     state_start(&world);
     machine.device.current = object_ghost(&world, terms.zero);
     machine.device.peers = object_ghost(&world, machine.from_main ? terms.zero : peers_all(&terms));
@@ -384,7 +384,7 @@ bool engine_run(const IrProgram *program, EngineOptions options, const EngineSin
                                      : is_unreached    ? "it is called through a pointer"
                                                        : NULL);
     }
-    smt_release(&engine.smt);
+    solver_store_release(&engine.store);
     program_release(&engine.program);
     return !engine.has_failed;
 }

@@ -1,11 +1,13 @@
 #include "ir/arena.h"
 
 #include <stdalign.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CHUNK_BYTES = 64 * 1024, LARGE_CHUNK_BYTES = 4 * 1024 * 1024 };
+enum { PAGE_BYTES = 4096, CHUNK_BYTES = 64 * 1024, LARGE_CHUNK_BYTES = 4 * 1024 * 1024 };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -17,6 +19,9 @@ static void *add_chunk(Arena *arena, size_t size_bytes)
     ArenaChunk *chunk = calloc(1, sizeof(ArenaChunk) + size_bytes);
     if (!chunk)
         abort();
+    // Huge pages spare a large arena most of its page faults. Where there are none, nothing is lost.
+    if (size_bytes >= LARGE_CHUNK_BYTES && arena->total_bytes >= LARGE_CHUNK_BYTES)
+        (void)madvise((char *)chunk - (uintptr_t)chunk % PAGE_BYTES, size_bytes, MADV_HUGEPAGE);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     arena->total_bytes += size_bytes;

@@ -58,10 +58,8 @@ static Witness with_natural_arguments(Pass *pass, const Launch *launch, Query qu
     return better.outcome == witness.outcome ? better : witness;
 }
 
-const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind)
+static Query query_for(Pass *pass, const Event *event, Term *fault, FaultKind kind)
 {
-    if (term_is_false(fault))
-        return NULL;
     Terms *terms = pass_terms(pass);
     const Region *region = &event->region;
     const bool is_hosts_copy = event->kind == EVENT_TRANSFER && !event->on_device;
@@ -82,14 +80,38 @@ const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKi
         query.block_threads = launch_block_threads(pass, event->launch);
     else if (event->on_device)
         query.unseen_shape = shape_of(terms, event->launch);
-    Witness witness = pass_has_tensors(pass) ? tensors_ask(pass, event, query) : judge_ask(pass->solver, &query);
+    return query;
+}
+
+static Witness ask(Pass *pass, const Event *event, Query query)
+{
+    return pass_has_tensors(pass) ? tensors_ask(pass, event, query) : judge_ask(pass->solver, &query);
+}
+
+bool pass_reaches(Pass *pass, const Event *launch)
+{
+    if (pass->reach.launch != launch) {
+        Query query = query_for(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
+        query.seeks_latent = false;
+        query.is_repeat = true;
+        pass->reach = (Reach){launch, ask(pass, launch, query).outcome >= OUTCOME_LATENT};
+    }
+    return pass->reach.is_reached;
+}
+
+const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind)
+{
+    if (term_is_false(fault))
+        return NULL;
+    const Query query = query_for(pass, event, fault, kind);
+    Witness witness = ask(pass, event, query);
     if (witness.outcome < OUTCOME_LATENT)
         return NULL;
     if (event->on_device && !query.is_repeat && !pass_has_tensors(pass))
         witness = with_natural_arguments(pass, event->launch, query, witness);
     pass->fault = fault;
     pass->fault_kind = kind;
-    return arena_copy(terms->arena, &witness, sizeof witness);
+    return arena_copy(pass_terms(pass)->arena, &witness, sizeof witness);
 }
 
 const Witness *pass_unless_excluded(Pass *pass, const Event *event)

@@ -87,7 +87,7 @@ static void judge_event(Pass *pass, const Event *event)
         (!tally->is_about_size || term_is_false(event->region.freed)))
         return;
     bool is_about_size;
-    AccessResult result = verdict_on(pass, event, &is_about_size);
+    AccessResult result = verdict_on(pass, event, tally->result.verdict, &is_about_size);
     tally->is_about_size &= is_about_size;
     result.is_global |= tally->result.is_global;
     tally->result.is_global = result.is_global;

@@ -45,9 +45,7 @@ bool pass_has_seen(Pass *pass, const Event *launch, Space space)
         return true;
     }
     // A launch that no witness gets to says nothing of its like that one does.
-    pass->seeks_latent = false;
-    seen.is_reached = pass_witness(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
-    pass->seeks_latent = seen.seeks_latent;
+    seen.is_reached = pass_reaches(pass, launch);
     LIST_PUSH(&pass->arena, pass->seen_launches, seen);
     return false;
 }

@@ -30,6 +30,11 @@ typedef struct {
     bool is_reached, seeks_latent;
 } SeenLaunch;
 
+typedef struct {
+    const Event *launch;
+    bool is_reached;
+} Reach;
+
 // The worst verdict on one access, under the launches of one kernel by one function.
 typedef struct {
     const IrFunction *kernel, *holder; // NULL for an access that no launch reached
@@ -58,7 +63,7 @@ struct Pass {
     Findings *out;
     Arena arena; // for the whole run
     Sources sources;
-    Smt latent_smt;
+    SolverStore latent_store;
     LIST(Claim) claims;
     LIST(SeenLaunch) seen_launches;
     Coverage coverage;
@@ -75,6 +80,7 @@ struct Pass {
     Map first_at_place;            // the first event of the current launch at each node
     Map shapes[SHAPES_MODE_COUNT]; // by the host's path
     Map duties;                    // for a tensor's symbol, the one that stands for it where the caller chooses it
+    Reach reach;                   // of the latest launch that was asked about
     LIST(Fault) faults;
     uint64_t cut_rules; // those that have given up on the current launch
 
@@ -109,6 +115,8 @@ Subject escape_subject(Pass *pass, const Event *event, const Witness *witness);
 Finding *consequence_of(Pass *pass, const Event *event, bool is_escape);
 // What the latest witness's latent fault shares with the others that one check of a value would mend; else `otherwise`.
 Subject extreme_subject(Pass *pass, Subject otherwise);
+// Whether some witness gets to the launch.
+bool pass_reaches(Pass *pass, const Event *launch);
 // It stands for a library's kernel, in a shape that models/sweeps.h made up.
 bool launch_is_modelled(const Launch *launch);
 // From the first byte that the launch's threads touch at the access to the one after their last, for the inputs of the
@@ -120,8 +128,9 @@ void pass_record_witness(Pass *pass, const Event *event);
 void reproduction_record_launch(Pass *pass, const Launch *launch);
 void reproduction_record_copy(Pass *pass, const Event *event);
 
-// The verdict on one event. `is_about_size` says whether only an extent or an index is in doubt.
-AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size);
+// The verdict on one event. `worst` is that of its place so far; no effort goes into a better one. `is_about_size` says
+// whether only an extent or an index is in doubt.
+AccessResult verdict_on(Pass *pass, const Event *event, AccessVerdict worst, bool *is_about_size);
 
 // For an entry that is given tensors: what the way to the event says of their shapes, that none has more than `most`
 // elements, and whether one has a part in the fault.

@@ -220,6 +220,7 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     pass->trace = trace;
     pass->twins = (Twins){.terms = solver->terms};
     pass->hazards = NULL;
+    pass->reach = (Reach){0};
     pass->faulty = pass->duties = (Map){0};
     memset(pass->shapes, 0, sizeof pass->shapes);
     if (trace->is_for_needs) {
@@ -239,7 +240,7 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
         return;
     const size_t work = solver->terms->work;
     Solver latent;
-    solver_init(&latent, solver->terms, &pass->latent_smt);
+    solver_init(&latent, solver->terms, &pass->latent_store);
     if (judge_trace(pass, &latent, true))
         pass_notice(pass, trace->entry->at,
                     "the solver's budget for the latent faults of one entry function was spent");
@@ -275,7 +276,7 @@ bool checks_run(const IrProgram *program, const RunOptions *options, Findings *o
     const bool ok = engine_run(program, (EngineOptions){pass.gpu, options->effort, options->processes}, &sink, error);
     coverage_finish(&pass);
     census_add_program(&pass, program);
-    smt_release(&pass.latent_smt);
+    solver_store_release(&pass.latent_store);
     arena_release(&pass.arena);
     return ok;
 }

@@ -57,7 +57,7 @@ static const char *obstacle(Pass *pass, const Event *event)
     return pass_excludes(pass, event, region->freed) ? NULL : "the buffer may have been freed";
 }
 
-static AccessResult judge_extent(Pass *pass, const Event *event)
+static AccessResult judge_extent(Pass *pass, const Event *event, AccessVerdict worst)
 {
     const Region *region = &event->region;
     const Object *object = region->object;
@@ -74,7 +74,7 @@ static AccessResult judge_extent(Pass *pass, const Event *event)
     // Z3 gets half of a launch's budget, so that the easy accesses after a hard one are still decided.
     const bool has_time =
         solver_effort(pass->solver) + budget_of(pass_terms(pass), BUDGET_PROOF_EFFORT) / 2 < pass->solver->effort_limit;
-    if (!term_is_true(escapes) && has_time && !pass_has_tensors(pass) &&
+    if (!term_is_true(escapes) && has_time && !pass_has_tensors(pass) && (!need || worst == ACCESS_PROVED) &&
         solver_refutes_hard(pass->solver, event->path, escapes))
         return (AccessResult){.verdict = ACCESS_PROVED};
     if (need)
@@ -102,7 +102,7 @@ static AccessResult with_alignment(Pass *pass, const Event *event, AccessResult 
                           .reason = extent.reason ? pass_format(pass, "%s; %s", extent.reason, need) : need};
 }
 
-AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size)
+AccessResult verdict_on(Pass *pass, const Event *event, AccessVerdict worst, bool *is_about_size)
 {
     const Object *object = event->region.object;
     AccessResult result = {.verdict = pass_is_faulty(pass, event) ? ACCESS_FAULTY : ACCESS_PROVED};
@@ -111,7 +111,7 @@ AccessResult verdict_on(Pass *pass, const Event *event, bool *is_about_size)
     if (reason)
         result = undecided(reason);
     else if (object && result.verdict == ACCESS_PROVED)
-        result = with_alignment(pass, event, judge_extent(pass, event));
+        result = with_alignment(pass, event, judge_extent(pass, event, worst));
     result.at = event->site.at;
     result.is_global = !object || (object->space != SPACE_SHARED && object->space != SPACE_LOCAL);
     return result;

@@ -1,5 +1,7 @@
 #include "engine/solve/rows.h"
 
+#include <string.h>
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `column` is declared
 #define EACH_COLUMN(column, mask) \
     for (uint64_t left = (mask), column; left && (column = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
@@ -13,6 +15,7 @@ typedef struct {
     size_t count, equations;
     const Row *rows[ROWS_MAX];
     uint64_t columns[ROWS_MAX];          // of each row, side by side so that a search is quick
+    uint8_t tags[ROWS_MAX];              // a hash of those, which is quicker still
     int16_t uses[ROW_COLUMNS][2];        // how many rows have a negative and a positive coefficient there
     int16_t scaled_uses[ROW_COLUMNS][2]; // and how many of those are not -1 or 1
     uint64_t used;                       // the columns that any row has had
@@ -75,7 +78,12 @@ static void tighten(System *system, Row *row)
 // Returns whether the system has taken the row.
 static bool keep(System *system, const Row *row)
 {
-    for (size_t i = 0; i < system->count && !row->is_equation; i++) {
+    const uint8_t tag = (uint8_t)(row->columns * 0x9e3779b97f4a7c15U >> 56);
+    for (size_t i = 0; !row->is_equation; i++) {
+        const uint8_t *alike = memchr(system->tags + i, tag, system->count - i);
+        if (!alike)
+            break;
+        i = (size_t)(alike - system->tags);
         if (system->columns[i] != row->columns)
             continue;
         const Row *other = system->rows[i];
@@ -92,6 +100,7 @@ static bool keep(System *system, const Row *row)
     if (!row->columns || system->count == ROWS_MAX)
         return false;
     system->columns[system->count] = row->columns;
+    system->tags[system->count] = tag;
     system->rows[system->count++] = row;
     system->used |= row->columns;
     count_uses(system, row, 1);
@@ -106,10 +115,13 @@ static int64_t coefficient(const Row *row, uint64_t column)
 // Adds a multiple of `b` to a positive multiple of `a` so that the column cancels.
 static void combine(System *system, const Row *a, const Row *b, uint64_t cancelled)
 {
-    const int64_t common = (int64_t)wide_gcd(a->coefficients[cancelled], b->coefficients[cancelled]);
-    const int64_t sign = b->coefficients[cancelled] < 0 ? -1 : 1;
-    const Wide times_a = sign * b->coefficients[cancelled] / common,
-               times_b = -sign * a->coefficients[cancelled] / common;
+    int64_t of_a = a->coefficients[cancelled], of_b = b->coefficients[cancelled];
+    const int64_t common = (int64_t)wide_gcd(of_a, of_b), sign = of_b < 0 ? -1 : 1;
+    if (common > 1) {
+        of_a /= common;
+        of_b /= common;
+    }
+    const int64_t times_a = sign * of_b, times_b = -sign * of_a;
     const Wide from_a = wide_mul(a->constant, times_a), from_b = wide_mul(b->constant, times_b);
     if (wide_abs(from_a) > MAX_ROW_CONSTANT || wide_abs(from_b) > MAX_ROW_CONSTANT ||
         system->scratch->used == ROWS_DERIVED)
@@ -122,7 +134,7 @@ static void combine(System *system, const Row *a, const Row *b, uint64_t cancell
     system->scratch->work += 2 + system->count / 16;
     EACH_COLUMN(column, a->columns | b->columns)
     {
-        const Wide value = coefficient(a, column) * times_a + coefficient(b, column) * times_b;
+        const Wide value = (Wide)coefficient(a, column) * times_a + (Wide)coefficient(b, column) * times_b;
         if (wide_abs(value) > INT64_MAX / 2)
             return;
         row->coefficients[column] = (int64_t)value;
@@ -140,6 +152,7 @@ static size_t take_rows(System *system, uint64_t column, const Row **taken)
         const size_t has = system->columns[i] >> column & 1;
         taken[count] = system->rows[kept] = system->rows[i];
         system->columns[kept] = system->columns[i];
+        system->tags[kept] = system->tags[i];
         count += has;
         kept += 1 - has;
     }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <z3.h>
 
-enum { SIMPLEX = 2, MAX_ATOMS = 600, MAX_CONGRUENT_ATOMS = 60 };
+enum { SIMPLEX = 2, BRANCHES_PER_CUT = 100, MAX_ATOMS = 600, MAX_CONGRUENT_ATOMS = 60 };
 
 typedef struct {
     Term *term;
@@ -196,6 +196,9 @@ static Z3_solver make_solver(Z3_context z3, unsigned work)
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     // The simplex solver proves less about products than the default, but its time follows the resource count.
     Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "arith.solver"), SIMPLEX);
+    // Small questions about bounded integers gain nothing from these, and the work goes to branching instead.
+    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "relevancy"), 0);
+    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "arith.branch_cut_ratio"), BRANCHES_PER_CUT);
     Z3_solver_set_params(z3, solver, parameters);
     Z3_params_dec_ref(z3, parameters);
     return solver;

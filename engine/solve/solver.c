@@ -8,17 +8,20 @@
 enum { MAX_CASES = 32 };
 typedef enum { UNTRIED, BEYOND_GLANCE, BEYOND_RANGES, BEYOND_LINEAR, BEYOND_BRIEF_SMT, BEYOND_SMT, REFUTED } Refutation;
 
-void solver_init(Solver *solver, Terms *terms, Smt *smt)
+void solver_init(Solver *solver, Terms *terms, SolverStore *store)
 {
-    *solver = (Solver){
-        .terms = terms, .smt = smt, .first_smt_work = smt->work, .effort_limit = budget_of(terms, BUDGET_ENTRY_EFFORT)};
+    *solver = (Solver){.terms = terms, .store = store, .effort_limit = budget_of(terms, BUDGET_ENTRY_EFFORT)};
+}
+
+void solver_store_release(SolverStore *store)
+{
+    smt_release(&store->smt);
+    memo_release(&store->memo);
 }
 
 size_t solver_effort(const Solver *solver)
 {
-    enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
-    return solver->terms->work + (solver->linear ? linear_work(solver->linear) : 0) +
-           (solver->smt->work - solver->first_smt_work) * PER_SMT_WORK + solver->smt_queries * PER_SMT_QUERY;
+    return solver->terms->work + (solver->linear ? linear_work(solver->linear) : 0) + solver->other_effort;
 }
 
 void solver_allow_proofs(Solver *solver)
@@ -44,6 +47,35 @@ Term *solver_facts(Solver *solver, Term *condition)
     return term_all(terms, facts.items, facts.count);
 }
 
+// A recalled answer costs what it once did, so that a budget ends at the same question whatever was asked before.
+static const Recollection *recall(Solver *solver, Term *condition, Pattern pattern, Bindings *model)
+{
+    const Recollection *known = memo_recall(&solver->store->memo, solver->terms, condition, pattern, model);
+    solver->other_effort += known ? known->effort : 0;
+    return known;
+}
+
+// `whole` is the conjunction of `parts`, whose order guides linear reasoning.
+static bool refutes_cheaply(Solver *solver, Term *whole, TermList parts, Refutation level)
+{
+    Terms *terms = solver->terms;
+    const Pattern pattern = pattern_of(terms, whole, level);
+    const Recollection *known = recall(solver, whole, pattern, NULL);
+    if (known)
+        return known->answer == ANSWER_NO;
+    if (!solver->linear)
+        solver->linear = linear_new(terms);
+    const size_t start = solver_effort(solver);
+    const bool is_refuted =
+        level == BEYOND_RANGES
+            ? ranges_refute(terms, whole)
+            : linear_refute(solver->linear, parts.items, parts.count,
+                            budget_of(terms, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK));
+    memo_store(&solver->store->memo, terms, whole, pattern,
+               (Recollection){is_refuted ? ANSWER_NO : ANSWER_UNKNOWN, solver_effort(solver) - start}, NULL);
+    return is_refuted;
+}
+
 // The part of the question that matters, which also serves as the key under which its answer is remembered.
 static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutation level)
 {
@@ -60,16 +92,10 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutati
     LIST_PUSH(&scratch, parts, facts);
     whole = term_and(terms, whole, facts);
     if (whole->refutation < level && !term_is_constant(whole)) {
-        if (!solver->linear)
-            solver->linear = linear_new(terms);
         if (solver_effort(solver) > solver->effort_limit)
             solver->exhausted |= !solver->only_proves;
         else
-            whole->refutation =
-                linear_refute(solver->linear, parts.items, parts.count,
-                              budget_of(terms, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK))
-                    ? REFUTED
-                    : level;
+            whole->refutation = refutes_cheaply(solver, whole, parts, level) ? REFUTED : level;
     }
     arena_release(&scratch);
     return whole->refutation == REFUTED ? terms->zero : whole;
@@ -96,21 +122,59 @@ static Refutation smt_level(const Solver *solver)
     return solver->only_proves ? BEYOND_SMT : BEYOND_BRIEF_SMT;
 }
 
+// Z3 is spared the questions of an outline on which it keeps failing.
+static size_t *failures_on(Solver *solver, Pattern pattern)
+{
+    const void *key = (const void *)(uintptr_t)(pattern.outline | 1); // NOLINT(performance-no-int-to-ptr)
+    size_t *failures = map_get(&solver->stubborn_outlines, key);
+    if (!failures)
+        map_put(solver->terms->arena, &solver->stubborn_outlines, key,
+                failures = ARENA_NEW(solver->terms->arena, size_t));
+    return failures;
+}
+
+static Answer ask_z3(Solver *solver, Term *condition, Bindings *model)
+{
+    enum { PER_SMT_WORK = 6, PER_SMT_QUERY = 20000 };
+    Smt *smt = &solver->store->smt;
+    const uint64_t before = smt->work;
+    const size_t work = budget_of(solver->terms, solver->only_proves ? BUDGET_SMT_PROOF_WORK : BUDGET_SMT_FINDING_WORK);
+    const Answer answer = smt_solve(smt, solver->terms, condition, (unsigned)work, model);
+    solver->other_effort += (smt->work - before) * PER_SMT_WORK + PER_SMT_QUERY;
+    return answer;
+}
+
+static Answer seek_model(Solver *solver, Term *condition, Bindings *model)
+{
+    Terms *terms = solver->terms;
+    const Pattern pattern = pattern_of(terms, condition, smt_level(solver));
+    const Recollection *known = recall(solver, condition, pattern, model);
+    if (known)
+        return known->answer;
+    const size_t start = solver_effort(solver);
+    Answer answer = ANSWER_YES;
+    if (!guess_model(terms, condition, model)) {
+        size_t *failures = failures_on(solver, pattern);
+        if (*failures >= budget_of(terms, BUDGET_SMT_FAILURES))
+            return ANSWER_UNKNOWN;
+        answer = ask_z3(solver, condition, model);
+        *failures = answer == ANSWER_UNKNOWN ? *failures + 1 : 0;
+    }
+    memo_store(&solver->store->memo, terms, condition, pattern, (Recollection){answer, solver_effort(solver) - start},
+               model);
+    return answer;
+}
+
 static Answer ask_smt(Solver *solver, Term *condition, Bindings *model)
 {
     if (solver_effort(solver) > solver->effort_limit) {
         solver->exhausted |= !solver->only_proves;
         return ANSWER_UNKNOWN;
     }
-    if (guess_model(solver->terms, condition, model))
-        return ANSWER_YES;
-    solver->smt_queries++;
-    const Answer answer = smt_solve(
-        solver->smt, solver->terms, condition,
-        (unsigned)budget_of(solver->terms, solver->only_proves ? BUDGET_SMT_PROOF_WORK : BUDGET_SMT_FINDING_WORK),
-        model);
+    const Answer answer = seek_model(solver, condition, model);
     solver->smt_failures += answer == ANSWER_UNKNOWN;
-    condition->refutation = answer == ANSWER_NO ? REFUTED : smt_level(solver);
+    if (answer != ANSWER_YES && !term_is_constant(condition))
+        condition->refutation = answer == ANSWER_NO ? REFUTED : smt_level(solver);
     return answer;
 }
 
@@ -144,7 +208,7 @@ bool solver_refutes_by_ranges(Solver *solver, Term *condition)
 {
     Term *whole = ask_linear(solver, solver->terms->one, condition, BEYOND_GLANCE);
     if (!term_is_constant(whole) && whole->refutation == BEYOND_GLANCE)
-        whole->refutation = ranges_refute(solver->terms, whole) ? REFUTED : BEYOND_RANGES;
+        whole->refutation = refutes_cheaply(solver, whole, (TermList){0}, BEYOND_RANGES) ? REFUTED : BEYOND_RANGES;
     return term_is_false(whole) || whole->refutation == REFUTED;
 }
 

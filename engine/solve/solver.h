@@ -3,21 +3,30 @@
 #define CUVET_ENGINE_SOLVER_H
 
 #include "engine/solve/linear.h"
-#include "engine/solve/smt.h"
+#include "engine/solve/memo.h"
+#include "engine/term/map.h"
+
+// What may serve one solver after another. A zeroed one is ready.
+typedef struct {
+    Smt smt;
+    Memo memo;
+} SolverStore;
 
 typedef struct {
     Terms *terms;
     Linear *linear;
-    Smt *smt;
-    uint64_t first_smt_work;
-    size_t smt_queries, smt_failures;
+    SolverStore *store;
+    size_t other_effort; // than that of the terms and of linear reasoning
+    size_t smt_failures;
+    Map stubborn_outlines; // how often in a row Z3 has failed on each
     size_t effort_limit;
     bool only_proves;
     bool exhausted; // the budget is spent, and answers are "unknown"
 } Solver;
 
-// `smt` is borrowed, and may serve one solver after another.
-void solver_init(Solver *solver, Terms *terms, Smt *smt);
+// `store` is borrowed.
+void solver_init(Solver *solver, Terms *terms, SolverStore *store);
+void solver_store_release(SolverStore *store);
 // Whether `condition` is impossible given `context`, by cheap means alone. False proves nothing.
 bool solver_refutes(Solver *solver, Term *context, Term *condition);
 // The same, with the little effort that a simplification is worth.

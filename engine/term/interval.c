@@ -4,12 +4,12 @@ Wide wide_gcd(Wide a, Wide b)
 {
     a = wide_abs(a);
     b = wide_abs(b);
-    while (b) {
+    while (a && b > 1) {
         const Wide rest = (a | b) >> 64 ? a % b : (Wide)((uint64_t)a % (uint64_t)b);
         a = b;
         b = rest;
     }
-    return a;
+    return a && b ? 1 : a | b;
 }
 
 Wide wide_floor_div(Wide value, Wide divisor)
@@ -22,14 +22,6 @@ Wide wide_floor_div(Wide value, Wide divisor)
 static bool is_infinite(Wide a)
 {
     return wide_abs(a) >= WIDE_INFINITY;
-}
-
-Wide wide_mul(Wide a, Wide b)
-{
-    Wide product;
-    if (__builtin_mul_overflow(a, b, &product) || product >= WIDE_INFINITY || product <= -WIDE_INFINITY)
-        return (a < 0) == (b < 0) ? WIDE_INFINITY : -WIDE_INFINITY;
-    return product;
 }
 
 // A low bound never becomes +infinity, nor a high bound -infinity, so sums of bounds keep their meaning.

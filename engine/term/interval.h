@@ -55,7 +55,13 @@ Wide wide_gcd(Wide a, Wide b);
 // Rounds down; `divisor` is positive.
 Wide wide_floor_div(Wide value, Wide divisor);
 // Saturates at WIDE_INFINITY.
-Wide wide_mul(Wide a, Wide b);
+static inline Wide wide_mul(Wide a, Wide b)
+{
+    Wide product;
+    if (__builtin_mul_overflow(a, b, &product) || product >= WIDE_INFINITY || product <= -WIDE_INFINITY)
+        return (a < 0) == (b < 0) ? WIDE_INFINITY : -WIDE_INFINITY;
+    return product;
+}
 
 Interval interval_of_type(int bits, bool is_signed);
 Interval interval_add(Interval a, Interval b);

@@ -1,8 +1,6 @@
 // Builds comparisons, connectives and choices.
 #include "engine/term/shape.h"
 
-#include <stdlib.h>
-
 // A comparison is pushed into choices up to this depth, which turns a tested status or flag back into its condition.
 enum { MAX_DISTRIBUTED_DEPTH = 24 };
 
@@ -105,20 +103,34 @@ Term *term_not(Terms *terms, Term *a)
     return a->negation;
 }
 
-static int by_id(const void *left, const void *right)
+static bool holds(Term *const *sorted, size_t count, const Term *condition)
 {
-    const Term *a = *(Term *const *)left, *b = *(Term *const *)right;
-    return (a->id > b->id) - (a->id < b->id);
+    if (!condition || condition->id > sorted[count - 1]->id)
+        return false;
+    while (count > 1) {
+        const size_t half = count / 2;
+        sorted += sorted[half]->id <= condition->id ? half : 0;
+        count -= half;
+    }
+    return *sorted == condition;
 }
 
-static bool holds(Term *const *sorted, size_t count, Term *condition)
+// Adds the conjuncts of `condition` to `parts`, which are in order of id as they are.
+static void merge_conjuncts(Arena *arena, TermList *parts, Term *condition)
 {
-    return condition && bsearch((const void *)&condition, (const void *)sorted, count, sizeof(Term *), by_id);
+    size_t old = parts->count, added = term_conjunct_count(condition);
+    for (size_t i = 0; i < added; i++)
+        LIST_PUSH(arena, *parts, condition);
+    while (added) {
+        Term *next = term_conjunct(condition, added - 1);
+        for (; old && parts->items[old - 1]->id > next->id; old--)
+            parts->items[old - 1 + added] = parts->items[old - 1];
+        parts->items[old + --added] = next;
+    }
 }
 
 static Term *conjunction(Terms *terms, Term **parts, size_t total)
 {
-    qsort((void *)parts, total, sizeof(Term *), by_id);
     size_t count = 0;
     for (size_t i = 0; i < total; i++)
         if (!count || parts[count - 1] != parts[i])
@@ -153,11 +165,8 @@ Term *term_all(Terms *terms, Term *const *conditions, size_t count)
     Term *few[256];
     Arena scratch = {0};
     TermList parts = {few, 0, COUNT(few)};
-    for (size_t i = 0; i < count; i++) {
-        Term *condition = term_truth(terms, conditions[i]);
-        for (size_t j = 0; j < term_conjunct_count(condition); j++)
-            LIST_PUSH(&scratch, parts, term_conjunct(condition, j));
-    }
+    for (size_t i = 0; i < count; i++)
+        merge_conjuncts(&scratch, &parts, term_truth(terms, conditions[i]));
     Term *result = parts.count ? conjunction(terms, parts.items, parts.count) : terms->one;
     arena_release(&scratch);
     return result;

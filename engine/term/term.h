@@ -54,6 +54,8 @@ typedef struct {
         *table; // its value for each value of its operand, which the solver does not see; see engine/term/walk.h
     struct Cursor *cursor;    // the result of an atomic addition; see engine/trace/cursor.h
     const Ordinary *ordinary; // of an input; NULL for a number that a user types
+
+    uint32_t pattern_stamp, pattern_number; // scratch space; see engine/solve/memo.c
 } Symbol;
 
 typedef enum {
@@ -93,7 +95,11 @@ struct Term {
     // Scratch space of the walks; a field is valid while its stamp is current.
     uint32_t visit_stamp, rewrite_stamp, value_stamp;
     uint32_t value_index; // in the values of Terms
-    Term *negation, *rewritten, *definition;
+    union {
+        Term *rewritten;
+        uint32_t pattern_number; // see engine/solve/memo.c
+    };
+    Term *negation, *definition;
 };
 
 typedef LIST(Term *) TermList;

@@ -7,7 +7,7 @@ enum { CALLERS = 24, THREADS = 4, BLOCKS = 6, ROUNDS = 400 };
 typedef struct {
     Arena arena;
     Terms terms;
-    Smt smt;
+    SolverStore store;
     Solver solver;
 } World;
 
@@ -15,13 +15,13 @@ static Terms *start(World *world)
 {
     arena_release(&world->arena);
     terms_init(&world->terms, &world->arena);
-    solver_init(&world->solver, &world->terms, &world->smt);
+    solver_init(&world->solver, &world->terms, &world->store);
     return &world->terms;
 }
 
 static void finish(World *world)
 {
-    smt_release(&world->smt);
+    solver_store_release(&world->store);
     arena_release(&world->arena);
 }
 

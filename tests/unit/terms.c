@@ -116,13 +116,13 @@ TEST(simplifying_and_substituting_keep_values)
 
 TEST(the_solver_agrees_with_enumeration)
 {
-    Smt smt = {0};
+    SolverStore store = {0};
     size_t refuted = 0, undecided = 0;
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
         World world;
         Solver solver;
         start(&world, seed);
-        solver_init(&solver, &world.terms, &smt);
+        solver_init(&solver, &world.terms, &store);
         const Sample *a = random_sample(&world, 2), *b = random_sample(&world, 2), *c = random_sample(&world, 3);
         bool can_hold = false;
         for (size_t i = 0; i < POINTS; i++)
@@ -136,7 +136,7 @@ TEST(the_solver_agrees_with_enumeration)
         undecided += answer == ANSWER_UNKNOWN;
         arena_release(&world.arena);
     }
-    smt_release(&smt);
+    solver_store_release(&store);
     assert_true(refuted > ROUNDS / 50);
     assert_true(undecided < ROUNDS / 10);
 }
@@ -197,7 +197,8 @@ TEST(a_flattened_index_is_proved_without_z3)
     Solver solver;
     start(&world, 0);
     Terms *terms = &world.terms;
-    solver_init(&solver, terms, &(Smt){0});
+    SolverStore store = {0};
+    solver_init(&solver, terms, &store);
     Term *index = terms->zero, *size = terms->one, *inside = terms->one;
     for (size_t axis = 0; axis < 3; axis++) {
         Term *at = term_variable(terms, SYMBOL_THREAD, (Interval){0, INT32_MAX}, NULL);
@@ -208,6 +209,7 @@ TEST(a_flattened_index_is_proved_without_z3)
         assert_true(solver_refutes(&solver, inside, term_le(terms, size, index)));
         assert_false(solver_refutes(&solver, inside, term_le(terms, size, term_plus(terms, index, 1))));
     }
+    solver_store_release(&store);
     arena_release(&world.arena);
 }
 
