@@ -131,7 +131,15 @@ Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit
     return words;
 }
 
-Words clang_unit_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)
+// The project's own macros and folders differ from file to file, and no library should depend on them.
+static bool bears_on_libraries(const char *flag)
+{
+    static const char *const own[] = {"-I", "-iquote", "-include", "-imacros", "-[DU]*"};
+    static const char *const settings[] = {"-[DU]THRUST_*", "-[DU]CUB_*", "-[DU]CCCL_*", "-[DU]LIBCUDACXX_*", "-[DU]_*"};
+    return bears_on_prelude(flag) || matches_any(flag, settings, COUNT(settings)) || !matches_any(flag, own, COUNT(own));
+}
+
+static Words command_with_flags(Arena *arena, const Toolchain *toolchain, const Unit *unit, bool is_for_libraries)
 {
     Words words = start_command(arena, toolchain, unit);
     if (unit->architecture && !unit->pass.is_host)
@@ -139,14 +147,36 @@ Words clang_unit_command(Arena *arena, const Toolchain *toolchain, const Unit *u
     if (unit->pass.is_brief)
         ADD(arena, words, "-fplugin-arg-cuvet-host-side");
     for (size_t i = 0; i < unit->flags.count; i++) {
-        const char *flag = unit->flags.items[i];
-        if (strcmp(flag, FLAG_RELOCATABLE) != 0 || (i && takes_next_word(unit->flags.items[i - 1])))
-            ADD(arena, words, flag);
-        else if (unit->architecture)
+        const char *const *flag = &unit->flags.items[i];
+        const bool is_pair = takes_next_word(*flag) && i + 1 < unit->flags.count;
+        if (strcmp(*flag, FLAG_RELOCATABLE) == 0 && unit->architecture)
             ADD(arena, words, "-D__CUDACC_RDC__");
+        else if (strcmp(*flag, FLAG_RELOCATABLE) != 0 && (!is_for_libraries || bears_on_libraries(*flag)))
+            add_words(arena, &words, flag, is_pair ? 2 : 1);
+        i += is_pair;
     }
     add_system_folders(arena, &words, toolchain);
+    return words;
+}
+
+Words clang_library_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)
+{
+    return command_with_flags(arena, toolchain, unit, true);
+}
+
+Words clang_unit_command(Arena *arena, const Toolchain *toolchain, const Unit *unit)
+{
+    Words words = command_with_flags(arena, toolchain, unit, false);
     ADD(arena, words, unit->file);
+    return words;
+}
+
+Words clang_with_shared(Arena *arena, Words command, Words headers)
+{
+    Words words = {0};
+    add_words(arena, &words, command.items, command.count);
+    for (size_t i = 0; i < headers.count; i++)
+        ADD(arena, words, arena_format(arena, "-fplugin-arg-cuvet-shared=%s", headers.items[i]));
     return words;
 }
 

@@ -16,6 +16,8 @@ typedef struct Task {
     Unit *unit;
     const struct Task *first; // the same file and flags, for the architecture that is parsed first; or NULL
     Prelude *prelude;         // NULL for a host file that is no PyTorch extension
+    const Shared *shared;     // may be NULL
+    bool must_repeat;         // without what was shared
     Words command;
     Inputs inputs; // only until the task ends
     const char *ir_path, *inputs_path;
@@ -123,6 +125,13 @@ static void save(const FrontRun *run, const Task *task)
     arena_release(&scratch);
 }
 
+static Inputs joined_inputs(Arena *arena, Inputs first, Inputs second)
+{
+    char *text = arena_alloc(arena, first.size_bytes + second.size_bytes);
+    memcpy(mempcpy(text, first.text, first.size_bytes), second.text, second.size_bytes);
+    return (Inputs){text, first.size_bytes + second.size_bytes};
+}
+
 static void on_lowered(Process *process, size_t index, void *context)
 {
     (void)index;
@@ -134,10 +143,14 @@ static void on_lowered(Process *process, size_t index, void *context)
     Arena scratch = {0};
     unit->ir = front_run_take(&scratch, task->ir_path, &unit->ir_bytes);
     task->inputs.text = front_run_take(&scratch, task->inputs_path, &task->inputs.size_bytes);
-    if (!unit->ir || !task->inputs.text || process->end != PROCESS_EXITED || process->status > 1) {
+    if (task->shared && unit->problem && process->end == PROCESS_EXITED) {
+        task->must_repeat = true;
+    } else if (!unit->ir || !task->inputs.text || process->end != PROCESS_EXITED || process->status > 1) {
         unit->ir = NULL;
         fail(run, task, unit->problem ? unit->problem : "Clang did not run cuvet's plugin");
     } else {
+        if (task->shared)
+            task->inputs = joined_inputs(&scratch, task->inputs, task->shared->inputs);
         save(run, task);
         succeed(run, task);
     }
@@ -193,6 +206,50 @@ static int largest_first(const void *left_item, const void *right_item)
     return (left->source_bytes < right->source_bytes) - (left->source_bytes > right->source_bytes);
 }
 
+// PyTorch's prelude has the libraries already.
+static void share_libraries(FrontRun *run, Tasks tasks)
+{
+    Tasks able = {0};
+    LIST(Sharer) sharers = {0};
+    for (size_t i = 0; i < tasks.count; i++) {
+        Task *task = tasks.items[i];
+        if (!may_be_cached(task) || strcmp(task->unit->language, "c") == 0 ||
+            (task->prelude && (task->prelude->problem || task->prelude->has_torch)))
+            continue;
+        LIST_PUSH(run->arena, able, task);
+        LIST_PUSH(run->arena, sharers, (Sharer){task->unit, task->prelude, NULL});
+    }
+    sharing_prepare(run, sharers.items, sharers.count);
+    for (size_t i = 0; i < able.count; i++)
+        able.items[i]->shared = sharers.items[i].shared;
+}
+
+static const char *const *argv_of(FrontRun *run, const Task *task)
+{
+    const Shared *shared = task->shared;
+    const char *prelude = task->prelude ? task->prelude->path : NULL;
+    return clang_lower_argv(run->arena,
+                            shared ? clang_with_shared(run->arena, task->command, shared->names) : task->command,
+                            shared ? shared->path : prelude, task->ir_path, task->inputs_path);
+}
+
+static void parse(FrontRun *run, Tasks tasks)
+{
+    LIST(Process) processes = {0};
+    for (size_t i = 0; i < tasks.count; i++) {
+        Task *task = tasks.items[i];
+        task->ir_path = front_run_file(run, "ir");
+        task->inputs_path = front_run_file(run, "inputs");
+        if (!task->ir_path)
+            fail(run, task, arena_string(run->arena, run->folder_error.message));
+        else if (task->prelude && task->prelude->problem)
+            fail(run, task, task->prelude->problem);
+        else
+            LIST_PUSH(run->arena, processes, front_run_process(run, argv_of(run, task), task));
+    }
+    processes_run(run->arena, processes.items, processes.count, run->options->jobs, on_lowered, run);
+}
+
 static void run_tasks(FrontRun *run, Tasks tasks)
 {
     Tasks left = {0};
@@ -217,24 +274,15 @@ static void run_tasks(FrontRun *run, Tasks tasks)
     }
     preludes_prepare(run);
     qsort((void *)left.items, left.count, sizeof(Task *), largest_first);
-
-    LIST(Process) processes = {0};
+    share_libraries(run, left);
+    parse(run, left);
+    Tasks repeated = {0};
     for (size_t i = 0; i < left.count; i++) {
-        Task *task = left.items[i];
-        task->ir_path = front_run_file(run, "ir");
-        task->inputs_path = front_run_file(run, "inputs");
-        if (!task->ir_path) {
-            fail(run, task, arena_string(run->arena, run->folder_error.message));
-        } else if (task->prelude && task->prelude->problem) {
-            fail(run, task, task->prelude->problem);
-        } else {
-            const char *const *argv =
-                clang_lower_argv(run->arena, task->command, task->prelude ? task->prelude->path : NULL, task->ir_path,
-                                 task->inputs_path);
-            LIST_PUSH(run->arena, processes, front_run_process(run, argv, task));
-        }
+        left.items[i]->shared = NULL;
+        if (left.items[i]->must_repeat)
+            LIST_PUSH(run->arena, repeated, left.items[i]);
     }
-    processes_run(run->arena, processes.items, processes.count, run->options->jobs, on_lowered, run);
+    parse(run, repeated);
 }
 
 bool units_differ_only_in_architecture(const Unit *left, const Unit *right)

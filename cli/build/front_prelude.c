@@ -21,7 +21,7 @@ Prelude *prelude_of(FrontRun *run, const Unit *unit, const char *torch_header)
         if (memcmp(&run->preludes.items[i]->key, &key, sizeof key) == 0)
             return run->preludes.items[i];
     Prelude *prelude = ARENA_NEW(run->arena, Prelude);
-    *prelude = (Prelude){.command = command, .key = key};
+    *prelude = (Prelude){.command = command, .key = key, .has_torch = torch_header};
     Inputs inputs;
     inputs.text = cache_get(run->options->cache, run->arena, key, &inputs.size_bytes);
     if (inputs.text && freshness_holds(&run->freshness, inputs))

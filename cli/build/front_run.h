@@ -13,8 +13,22 @@ typedef struct {
     Inputs inputs;       // `text` is NULL until they are known
     const char *path;    // of this run's copy; NULL until a job needs it
     const char *problem; // why it cannot be made
+    bool has_torch;
     bool is_wanted;      // by the next call of preludes_prepare
 } Prelude;
+
+// Library headers, precompiled for this run alone.
+typedef struct {
+    Words names;
+    const char *path;
+    Inputs inputs;
+} Shared;
+
+typedef struct {
+    const Unit *unit;
+    const Prelude *prelude; // may be NULL
+    const Shared *shared;   // set by sharing_prepare; NULL when none pays
+} Sharer;
 
 typedef struct {
     Arena *arena;
@@ -48,5 +62,7 @@ const char *front_run_problem(FrontRun *run, const Process *process);
 Prelude *prelude_of(FrontRun *run, const Unit *unit, const char *torch_header);
 // Gives each wanted prelude its inputs and a path, from the cache or from Clang, or else a problem.
 void preludes_prepare(FrontRun *run);
+// The preludes are prepared already.
+void sharing_prepare(FrontRun *run, Sharer *sharers, size_t count);
 
 #endif

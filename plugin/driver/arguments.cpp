@@ -10,7 +10,7 @@ namespace cuvet
 {
 
 constexpr const char *KNOWN = "sarif=DIR, arch=LIST, rules=LIST, enable=LIST, disable=LIST, latent, effort=FACTOR, "
-                              "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE, lenient and host-side";
+                              "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE, shared=HEADER, lenient and host-side";
 
 static RuleTable rule_table()
 {
@@ -50,6 +50,8 @@ static bool parse_argument(const std::string &word, Arguments &out, Error *error
                 return !(*path = value).empty();
         if (key == "rules" || key == "enable" || key == "disable")
             return parse_switch(key, value.str(), out, error);
+        if (key == "shared")
+            return !out.shared_headers.emplace_back(value).empty();
         if (key == "arch")
             return parse_architectures(value, out, error);
         if (key == "effort") {

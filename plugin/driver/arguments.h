@@ -25,6 +25,7 @@ struct Arguments {
     std::string inputs_path;
     bool is_lenient = false;
     bool is_host_side = false;
+    std::vector<std::string> shared_headers; // see plugin/driver/shared_headers.h
 };
 
 // On false, `error` names the argument at fault.

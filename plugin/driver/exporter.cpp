@@ -1,8 +1,10 @@
 // The plugin as `cuvet check` uses it: it writes the IR, also after errors, and the list of the files that were read.
 #include "plugin/driver/frontend.h"
 #include "plugin/driver/reader.h"
+#include "plugin/driver/shared_headers.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
 
 extern "C" {
 #include "support/file.h"
@@ -32,10 +34,24 @@ class Exporter : public Reader
     Exporter(CompilerInstance &compiler, const Arguments &arguments)
         : Reader(compiler, options_for(compiler, arguments)), arguments(arguments)
     {
+        Preprocessor &preprocessor = compiler.getPreprocessor();
+        if (arguments.shared_headers.empty())
+            return;
+        if (compiler.getFrontendOpts().ProgramAction == frontend::GeneratePCH) {
+            preprocessor.addPPCallbacks(make_macro_marker(preprocessor));
+            return;
+        }
+        auto owned = std::make_unique<SharingGuard>(preprocessor, arguments.shared_headers);
+        guard = owned.get();
+        preprocessor.addPPCallbacks(std::move(owned));
     }
 
     void HandleTranslationUnit(ASTContext & /*context*/) override
     {
+        if (const std::string objection = guard ? guard->objection() : ""; !objection.empty()) {
+            report_problem(compiler.getDiagnostics(), DiagnosticsEngine::Error, objection);
+            return;
+        }
         bool is_architectural = false;
         if (!arguments.ir_path.empty())
             run_on_large_stack([&] {
@@ -59,6 +75,7 @@ class Exporter : public Reader
     }
 
     const Arguments arguments;
+    const SharingGuard *guard = nullptr; // owned by the preprocessor
 };
 
 } // namespace
