@@ -11,6 +11,7 @@
 typedef enum {
     INPUT_USER = 'u',          // stamped by its bytes
     INPUT_ARCHITECTURAL = 'g', // the same, for a main file that asks for __CUDA_ARCH__, or has a header that does
+    INPUT_TWO_SIDED = 'h',     // and where that may change host code too
     INPUT_SYSTEM = 's', // stamped by its real path, size and time, since there are hundreds and they seldom change
     INPUT_ABSENT = 'a', // would have been included if it existed; stamped as a system file
 } DependenceKind;

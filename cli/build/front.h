@@ -68,7 +68,8 @@ typedef struct {
     const char
         *problem; // why `ir` is NULL, or else the first error, after which the rest was lowered; NULL when all is well
     const char *output;         // what Clang printed, when there is a problem
-    bool asks_for_architecture; // so `ir` is joined from a device pass and a host pass
+    bool asks_for_architecture;
+    bool is_two_sided; // so `ir` is joined from a device pass and a host pass
 } Unit;
 
 typedef LIST(Unit) Units;

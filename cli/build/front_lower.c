@@ -44,17 +44,15 @@ static void fail(FrontRun *run, const Task *task, const char *problem)
     finish(run, task);
 }
 
-// Returns whether the parse asks for the architecture.
-static bool add_user_files(Inputs inputs, Digest *digest)
+static void add_user_files(Inputs inputs, Unit *unit)
 {
-    bool is_architectural = false;
     const char *next = inputs.text;
     for (InputFile input; inputs_next(&next, inputs.text + inputs.size_bytes, &input);) {
-        is_architectural |= input.kind == INPUT_ARCHITECTURAL;
-        if (input.kind == INPUT_USER || input.kind == INPUT_ARCHITECTURAL)
-            digest_add(digest, &input.stamp, sizeof input.stamp);
+        unit->is_two_sided |= input.kind == INPUT_TWO_SIDED;
+        unit->asks_for_architecture |= input.kind == INPUT_TWO_SIDED || input.kind == INPUT_ARCHITECTURAL;
+        if (input.kind != INPUT_SYSTEM && input.kind != INPUT_ABSENT)
+            digest_add(&unit->digest, &input.stamp, sizeof input.stamp);
     }
-    return is_architectural;
 }
 
 // Moves the IR out of memory that is about to be released.
@@ -63,7 +61,7 @@ static void succeed(FrontRun *run, Task *task)
     Unit *unit = task->unit;
     unit->digest = (Digest){0};
     digest_add(&unit->digest, unit->ir, unit->ir_bytes);
-    unit->asks_for_architecture = add_user_files(task->inputs, &unit->digest);
+    add_user_files(task->inputs, unit);
     unit->ir = spool_keep(run->options->spool, unit->ir, unit->ir_bytes);
     task->inputs = (Inputs){0};
     task->serves_any_architecture = !unit->asks_for_architecture && !unit->problem;

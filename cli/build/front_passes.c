@@ -140,7 +140,7 @@ void front_lower(Arena *arena, Units *units, const FrontOptions *options)
     add_default_architecture(&run, units);
     Devices devices = {0};
     for (size_t i = 0; i < units->count; i++)
-        if (units->items[i].asks_for_architecture)
+        if (units->items[i].is_two_sided)
             LIST_PUSH(arena, devices, &units->items[i]);
     // Instantiating device templates is most of a parse, and the device pass has nearly always done it.
     add_host_passes(&run, add_host_passes(&run, devices, true), false);

@@ -1,5 +1,6 @@
 #include "plugin/driver/architecture_use.h"
 
+#include "plugin/driver/device_only.h"
 #include "plugin/lower/library.h"
 #include "plugin/lower/source_map.h"
 
@@ -40,24 +41,35 @@ static bool mentions_in_code(StringRef text, const LangOptions &language)
     return false;
 }
 
-bool asks_for_architecture(CompilerInstance &compiler)
+ArchitectureUse architecture_use_of(CompilerInstance &compiler)
 {
     if (!compiler.getLangOpts().CUDA)
-        return false;
+        return ArchitectureUse::NONE;
     for (const auto &[definition, is_removed] : compiler.getPreprocessorOpts().Macros)
         if (mentions_architecture(StringRef(definition).split('=').second))
-            return true;
+            return ArchitectureUse::ANYWHERE;
     const SourceManager &sources = compiler.getSourceManager();
+    SmallVector<FileID> own;
+    bool is_asked = false;
     for (unsigned i = 0; i < sources.local_sloc_entry_size(); i++) {
         const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(i);
         if (!entry.isFile() || !entry.getFile().getContentCache().OrigEntry)
             continue;
+        const bool is_system = SrcMgr::isSystem(entry.getFile().getFileCharacteristic());
         const StringRef text = entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("");
-        if (mentions_architecture(text) && !is_of_toolchain(entry.getFile().getName()) &&
-            mentions_in_code(text, compiler.getLangOpts()))
-            return true;
+        const bool asks = mentions_architecture(text) && !is_of_toolchain(entry.getFile().getName()) &&
+                          mentions_in_code(text, compiler.getLangOpts());
+        if (asks && is_system)
+            return ArchitectureUse::ANYWHERE;
+        is_asked |= asks;
+        if (!is_system)
+            own.push_back(sources.getFileID(SourceLocation::getFromRawEncoding(entry.getOffset())));
     }
-    return false;
+    if (!is_asked)
+        return ArchitectureUse::NONE;
+    return compiler.getLangOpts().CUDAIsDevice && shape_only_device_code(compiler, own, mentions_architecture)
+               ? ArchitectureUse::IN_DEVICE_CODE
+               : ArchitectureUse::ANYWHERE;
 }
 
 } // namespace cuvet

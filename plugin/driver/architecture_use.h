@@ -10,9 +10,11 @@ class CompilerInstance;
 namespace cuvet
 {
 
-// After a parse: whether its flags, or code that is not the toolkit's or Clang's, name __CUDA_ARCH__ or a macro that is
+enum class ArchitectureUse : char { NONE, IN_DEVICE_CODE, ANYWHERE };
+
+// After a parse: where its flags, or code that is not the toolkit's or Clang's, name __CUDA_ARCH__ or a macro that is
 // built on it. Code that the preprocessor skipped counts too.
-bool asks_for_architecture(clang::CompilerInstance &compiler);
+ArchitectureUse architecture_use_of(clang::CompilerInstance &compiler);
 
 } // namespace cuvet
 

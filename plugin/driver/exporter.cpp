@@ -52,18 +52,20 @@ class Exporter : public Reader
             report_problem(compiler.getDiagnostics(), DiagnosticsEngine::Error, objection);
             return;
         }
-        bool is_architectural = false;
+        DependenceKind main_kind = INPUT_USER;
         if (!arguments.ir_path.empty())
             run_on_large_stack([&] {
                 Arena arena{};
                 const Reading reading = read_until_settled(compiler.getInvocation(), finish(&arena), &arena);
                 errors->settle(reading.messages, reading.error_count);
-                is_architectural = reading.asks_for_architecture;
+                if (reading.architecture_use != ArchitectureUse::NONE)
+                    main_kind =
+                        reading.architecture_use == ArchitectureUse::ANYWHERE ? INPUT_TWO_SIDED : INPUT_ARCHITECTURAL;
                 write(arguments.ir_path, printed([&](FILE *stream) { ir_print(stream, reading.unit); }));
                 arena_release(&arena);
             });
         if (!arguments.inputs_path.empty())
-            write(arguments.inputs_path, printed([&](FILE *stream) { inputs->print(stream, is_architectural); }));
+            write(arguments.inputs_path, printed([&](FILE *stream) { inputs->print(stream, main_kind); }));
     }
 
   private:

@@ -15,10 +15,10 @@ InputRecorder::InputRecorder(CompilerInstance &compiler, bool respells, const Bl
         add_file(*main, false);
 }
 
-void InputRecorder::print(FILE *stream, bool is_architectural) const
+void InputRecorder::print(FILE *stream, DependenceKind main_kind) const
 {
     for (const Input &input : inputs)
-        inputs_put(stream, {is_architectural && &input == inputs.data() ? INPUT_ARCHITECTURAL : input.kind, input.stamp,
+        inputs_put(stream, {&input == inputs.data() ? main_kind : input.kind, input.stamp,
                             input.path.c_str()});
 }
 

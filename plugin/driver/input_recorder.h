@@ -24,7 +24,7 @@ class InputRecorder : public clang::PPCallbacks
     // With `respells`, Clang is given each file of the user's as plugin/driver/respell.h mends it. `blanks` must
     // outlive this.
     InputRecorder(clang::CompilerInstance &compiler, bool respells, const Blanks &blanks);
-    void print(FILE *stream, bool is_architectural) const;
+    void print(FILE *stream, DependenceKind main_kind) const;
 
   private:
     struct Input {

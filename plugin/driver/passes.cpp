@@ -29,9 +29,9 @@ const IrUnit *lower_as_built(const DeviceJob &job, Arena *arena)
     Reading device = job.original || job.has_switched_off_asserts ? read_pass(invocation, arena) : Reading{};
     if (!device.unit || device.error_count) {
         device.unit = ModuleLowering(job.compiler.getSema(), arena, {checks_have_model, {}, false}).lower();
-        device.asks_for_architecture = asks_for_architecture(job.compiler);
+        device.architecture_use = architecture_use_of(job.compiler);
     }
-    if (!device.asks_for_architecture)
+    if (device.architecture_use != ArchitectureUse::ANYWHERE)
         return device.unit;
     const Reading host = read_pass(*host_job(invocation), arena);
     if (host.unit && !host.error_count)

@@ -1,6 +1,5 @@
 #include "plugin/driver/reader.h"
 
-#include "plugin/driver/architecture_use.h"
 #include "plugin/lower/library.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -64,7 +63,7 @@ Reading Reader::finish(Arena *arena)
     reading.first_error = errors->errors.empty() ? "" : errors->errors.front().message;
     reading.error_count = errors->getNumErrors();
     reading.has_kept_asserts = asserts && !asserts->kept.empty();
-    reading.asks_for_architecture = asks_for_architecture(compiler);
+    reading.architecture_use = architecture_use_of(compiler);
     reading.options = options;
     const SourceManager &sources = compiler.getSourceManager();
     for (const SourceLocation at : errors->places) {

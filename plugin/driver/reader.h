@@ -2,6 +2,7 @@
 #ifndef CUVET_PLUGIN_DRIVER_READER_H
 #define CUVET_PLUGIN_DRIVER_READER_H
 
+#include "plugin/driver/architecture_use.h"
 #include "plugin/driver/asserts.h"
 #include "plugin/driver/error_recorder.h"
 #include "plugin/driver/input_recorder.h"
@@ -32,7 +33,7 @@ struct Reading {
     std::string first_error;
     unsigned error_count = 0;
     bool has_kept_asserts = false;
-    bool asks_for_architecture = false;
+    ArchitectureUse architecture_use = ArchitectureUse::NONE;
     ReaderOptions options;    // for another parse
     bool may_improve = false; // they differ from this one's
 };
