@@ -90,13 +90,10 @@ static Witness ask(Pass *pass, const Event *event, Query query)
 
 bool pass_reaches(Pass *pass, const Event *launch)
 {
-    if (pass->reach.launch != launch) {
-        Query query = query_for(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
-        query.seeks_latent = false;
-        query.is_repeat = true;
-        pass->reach = (Reach){launch, ask(pass, launch, query).outcome >= OUTCOME_LATENT};
-    }
-    return pass->reach.is_reached;
+    Query query = query_for(pass, launch, pass_terms(pass)->one, FAULT_IN_CODE);
+    query.seeks_latent = false;
+    query.is_repeat = true;
+    return ask(pass, launch, query).outcome >= OUTCOME_LATENT;
 }
 
 const Witness *pass_witness(Pass *pass, const Event *event, Term *fault, FaultKind kind)

@@ -114,7 +114,7 @@ static void merge_seen_launches(Pass *pass, const char **next)
         for (size_t i = 0; is_new && i < earlier; i++) {
             const SeenLaunch *other = &pass->seen_launches.items[i];
             is_new = other->kernel != seen.kernel || other->check != seen.check || other->likeness != seen.likeness ||
-                     other->seeks_latent != seen.seeks_latent || other->is_reached != seen.is_reached;
+                     other->seeks_latent != seen.seeks_latent || other->reach != seen.reach;
         }
         if (is_new)
             LIST_PUSH(&pass->arena, pass->seen_launches, seen);

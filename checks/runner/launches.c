@@ -27,15 +27,21 @@ Term *launch_block_threads(Pass *pass, const Launch *launch)
 bool pass_has_seen(Pass *pass, const Event *launch, Space space)
 {
     SeenLaunch seen = {pass->check, launch->launch->kernel, launch_likeness(pass_terms(pass), launch->launch, space),
-                       false, pass->seeks_latent};
+                       REACH_UNASKED, pass->seeks_latent};
     size_t unlike = 0;
     for (size_t i = 0; i < pass->seen_launches.count; i++) {
-        const SeenLaunch *earlier = &pass->seen_launches.items[i];
+        SeenLaunch *earlier = &pass->seen_launches.items[i];
         if (earlier->check != seen.check || earlier->kernel != seen.kernel ||
             earlier->seeks_latent != seen.seeks_latent)
             continue;
-        if (earlier->likeness == seen.likeness && earlier->is_reached)
+        if (earlier->likeness == seen.likeness && earlier->reach == REACH_FOUND)
             return true;
+        // A launch that no witness gets to says nothing of its like that one does. Most have no like, so that is first
+        // asked of the second.
+        if (earlier->likeness == seen.likeness && earlier->reach == REACH_UNASKED) {
+            earlier->reach = pass_reaches(pass, launch) ? REACH_FOUND : REACH_NOT_FOUND;
+            return false;
+        }
         unlike++;
     }
     if (unlike >= MAX_UNLIKE_LAUNCHES) {
@@ -44,8 +50,6 @@ bool pass_has_seen(Pass *pass, const Event *launch, Space space)
                                 space_name(space)));
         return true;
     }
-    // A launch that no witness gets to says nothing of its like that one does.
-    seen.is_reached = pass_reaches(pass, launch);
     LIST_PUSH(&pass->arena, pass->seen_launches, seen);
     return false;
 }

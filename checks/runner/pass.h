@@ -27,13 +27,9 @@ typedef struct {
     const Check *check;
     const IrFunction *kernel;
     uint64_t likeness;
-    bool is_reached, seeks_latent;
+    enum { REACH_UNASKED, REACH_FOUND, REACH_NOT_FOUND } reach;
+    bool seeks_latent;
 } SeenLaunch;
-
-typedef struct {
-    const Event *launch;
-    bool is_reached;
-} Reach;
 
 // The worst verdict on one access, under the launches of one kernel by one function.
 typedef struct {
@@ -80,7 +76,6 @@ struct Pass {
     Map first_at_place;            // the first event of the current launch at each node
     Map shapes[SHAPES_MODE_COUNT]; // by the host's path
     Map duties;                    // for a tensor's symbol, the one that stands for it where the caller chooses it
-    Reach reach;                   // of the latest launch that was asked about
     LIST(Fault) faults;
     uint64_t cut_rules; // those that have given up on the current launch
 

@@ -220,7 +220,6 @@ static void on_trace(void *context, const Trace *trace, Solver *solver)
     pass->trace = trace;
     pass->twins = (Twins){.terms = solver->terms};
     pass->hazards = NULL;
-    pass->reach = (Reach){0};
     pass->faulty = pass->duties = (Map){0};
     memset(pass->shapes, 0, sizeof pass->shapes);
     if (trace->is_for_needs) {

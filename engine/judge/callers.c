@@ -112,10 +112,10 @@ static Answer try_caller(Search *search, const Bindings *candidate, Term **untri
     return *untried == before ? ANSWER_UNKNOWN : ANSWER_NO;
 }
 
-Answer callers_find_passing(Solver *solver, const Parts *parts)
+static Answer find_passing(Solver *solver, Term *const *conditions)
 {
     Terms *terms = solver->terms;
-    Search search = {solver, term_and(terms, parts->host, parts->reach), term_and(terms, parts->host, parts->device)};
+    Search search = {solver, conditions[0], conditions[1]};
     exclude_wraps(&search);
     narrow(&search);
     Term *untried = terms->one;
@@ -132,6 +132,13 @@ Answer callers_find_passing(Solver *solver, const Parts *parts)
             untried = term_and(terms, untried, term_not(terms, beyond_accepted(&search, search.fails)));
     }
     return ANSWER_UNKNOWN;
+}
+
+Answer callers_find_passing(Solver *solver, const Parts *parts)
+{
+    Terms *terms = solver->terms;
+    Term *const conditions[] = {term_and(terms, parts->host, parts->reach), term_and(terms, parts->host, parts->device)};
+    return solver_search(solver, conditions, COUNT(conditions), find_passing);
 }
 
 bool callers_seed_passes(Solver *solver, const Parts *parts, Bindings *failing)

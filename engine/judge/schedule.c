@@ -92,6 +92,7 @@ static void lay_out(Layout *layout, const Event *first, const Event *past, size_
 {
     Terms *terms = layout->terms;
     Schedule *schedule = &layout->schedule;
+    Binding path = {0}; // neighbours mostly have the same
     for (const Event *event = first, *next; event < past && !schedule->was_cut; event = next) {
         next = next_on_host(event);
         if (event->iteration_count > depth) {
@@ -105,7 +106,9 @@ static void lay_out(Layout *layout, const Event *first, const Event *past, size_
             continue;
         Step step = *outer;
         step.event = event;
-        step.path = term_and(terms, outer->path, step_term(terms, outer, event->path));
+        if (path.from != event->path)
+            path = (Binding){event->path, term_and(terms, outer->path, step_term(terms, outer, event->path))};
+        step.path = path.to;
         if (term_is_false(step.path))
             continue;
         step.visit = count_visit(layout, &step);

@@ -40,14 +40,19 @@ static void add_structure(Walk *walk, uint64_t word)
     walk->pattern.outline = hash_mix(walk->pattern.outline, word);
 }
 
+static void add_term(Walk *walk, Term *term);
+
 static void add_symbol(Walk *walk, const Term *term)
 {
     Symbol *symbol = term->symbol;
     if (symbol->pattern_stamp != walk->stamp) {
         symbol->pattern_stamp = walk->stamp;
         symbol->pattern_number = ++walk->count;
+        add_structure(walk, symbol->fact != NULL);
+        if (symbol->fact)
+            add_term(walk, symbol->fact);
     }
-    add_structure(walk, (uint64_t)symbol->pattern_number << 8 | symbol->kind);
+    add_structure(walk, (uint64_t)symbol->pattern_number << 17 | symbol->open_if_fixed << 16 | term->depends << 8 | symbol->kind);
     add_word(walk, (uint64_t)symbol->typical);
     add_wide(walk, term->range.low);
     add_wide(walk, term->range.high);
@@ -74,11 +79,12 @@ static void add_term(Walk *walk, Term *term)
     }
 }
 
-Pattern pattern_of(Terms *terms, Term *condition, unsigned stage)
+Pattern pattern_of(Terms *terms, Term *const *conditions, size_t count, Stage stage)
 {
     Walk walk = {.stamp = ++terms->stamp};
     add_structure(&walk, stage + 1);
-    add_term(&walk, condition);
+    for (size_t i = 0; i < count; i++)
+        add_term(&walk, conditions[i]);
     return walk.pattern;
 }
 

@@ -22,8 +22,10 @@ typedef struct {
     HashTable answers;
 } Memo;
 
-// `stage` tells apart the ways in which one condition is tried.
-Pattern pattern_of(Terms *terms, Term *condition, unsigned stage);
+// The ways in which a question is tried.
+typedef enum { STAGE_GLANCE, STAGE_RANGES, STAGE_LINEAR, STAGE_BRIEF_SMT, STAGE_SMT, STAGE_CALLERS } Stage;
+
+Pattern pattern_of(Terms *terms, Term *const *conditions, size_t count, Stage stage);
 // NULL when nothing of this pattern was stored. A yes adds its values for the condition's symbols to `model`.
 const Recollection *memo_recall(const Memo *memo, Terms *terms, Term *condition, Pattern pattern, Bindings *model);
 // `model` is NULL for a stage that seeks none.

@@ -59,7 +59,7 @@ static const Recollection *recall(Solver *solver, Term *condition, Pattern patte
 static bool refutes_cheaply(Solver *solver, Term *whole, TermList parts, Refutation level)
 {
     Terms *terms = solver->terms;
-    const Pattern pattern = pattern_of(terms, whole, level);
+    const Pattern pattern = pattern_of(terms, &whole, 1, (Stage)(level - BEYOND_GLANCE));
     const Recollection *known = recall(solver, whole, pattern, NULL);
     if (known)
         return known->answer == ANSWER_NO;
@@ -147,7 +147,7 @@ static Answer ask_z3(Solver *solver, Term *condition, Bindings *model)
 static Answer seek_model(Solver *solver, Term *condition, Bindings *model)
 {
     Terms *terms = solver->terms;
-    const Pattern pattern = pattern_of(terms, condition, smt_level(solver));
+    const Pattern pattern = pattern_of(terms, &condition, 1, solver->only_proves ? STAGE_SMT : STAGE_BRIEF_SMT);
     const Recollection *known = recall(solver, condition, pattern, model);
     if (known)
         return known->answer;
@@ -241,4 +241,22 @@ Answer solver_find(Solver *solver, Term *condition, Bindings *model)
         return ANSWER_UNKNOWN;
     *model = found;
     return ANSWER_YES;
+}
+
+Answer solver_search(Solver *solver, Term *const *conditions, size_t count, SolverSearch search)
+{
+    const Pattern pattern = pattern_of(solver->terms, conditions, count, STAGE_CALLERS);
+    const Recollection *known = recall(solver, NULL, pattern, NULL);
+    if (known)
+        return known->answer;
+    size_t *failures = failures_on(solver, pattern);
+    if (*failures >= budget_of(solver->terms, BUDGET_SMT_FAILURES))
+        return ANSWER_UNKNOWN;
+    const size_t start = solver_effort(solver);
+    const Answer answer = search(solver, conditions);
+    *failures = answer == ANSWER_UNKNOWN ? *failures + 1 : 0;
+    if (solver_effort(solver) <= solver->effort_limit && !pattern.has_table)
+        memo_store(&solver->store->memo, solver->terms, NULL, pattern,
+                   (Recollection){answer, solver_effort(solver) - start}, NULL);
+    return answer;
 }

@@ -37,6 +37,9 @@ bool solver_refutes_by_ranges(Solver *solver, Term *condition);
 bool solver_refutes_hard(Solver *solver, Term *context, Term *condition);
 // Looks for values under which `condition` holds; a yes has been checked by evaluation.
 Answer solver_find(Solver *solver, Term *condition, Bindings *model);
+// Runs a search that asks many questions about the conditions alone, unless the outcome of its like is known.
+typedef Answer (*SolverSearch)(Solver *solver, Term *const *conditions);
+Answer solver_search(Solver *solver, Term *const *conditions, size_t count, SolverSearch search);
 // The work so far, in units of about a tenth of a microsecond.
 size_t solver_effort(const Solver *solver);
 // Starts a budget of its own for what follows, which only seeks proofs; `exhausted` no longer changes.

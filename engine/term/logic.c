@@ -103,16 +103,10 @@ Term *term_not(Terms *terms, Term *a)
     return a->negation;
 }
 
-static bool holds(Term *const *sorted, size_t count, const Term *condition)
+// Whether it is a part of the conjunction that is being built.
+static bool holds(const Terms *terms, const Term *condition)
 {
-    if (!condition || condition->id > sorted[count - 1]->id)
-        return false;
-    while (count > 1) {
-        const size_t half = count / 2;
-        sorted += sorted[half]->id <= condition->id ? half : 0;
-        count -= half;
-    }
-    return *sorted == condition;
+    return condition && condition->conjunct_stamp == terms->conjunct_stamp;
 }
 
 // Adds the conjuncts of `condition` to `parts`, which are in order of id as they are.
@@ -132,11 +126,14 @@ static void merge_conjuncts(Arena *arena, TermList *parts, Term *condition)
 static Term *conjunction(Terms *terms, Term **parts, size_t total)
 {
     size_t count = 0;
-    for (size_t i = 0; i < total; i++)
-        if (!count || parts[count - 1] != parts[i])
+    terms->conjunct_stamp++;
+    for (size_t i = 0; i < total; i++) {
+        if (!holds(terms, parts[i]))
             parts[count++] = parts[i];
+        parts[i]->conjunct_stamp = terms->conjunct_stamp;
+    }
     for (size_t i = 0; i < count; i++) {
-        if (term_is_false(parts[i]) || holds(parts, count, parts[i]->negation))
+        if (term_is_false(parts[i]) || holds(terms, parts[i]->negation))
             return terms->zero;
         Term *denied = parts[i]->kind == TERM_NOT ? parts[i]->operands[0] : NULL;
         if (!denied || denied->kind != TERM_ALL)
@@ -146,8 +143,8 @@ static Term *conjunction(Terms *terms, Term **parts, size_t total)
         Term *last = NULL;
         bool satisfied = false;
         for (size_t j = 0; j < denied->count; j++) {
-            satisfied |= holds(parts, count, denied->operands[j]->negation);
-            if (!holds(parts, count, denied->operands[j])) {
+            satisfied |= holds(terms, denied->operands[j]->negation);
+            if (!holds(terms, denied->operands[j])) {
                 last = denied->operands[j];
                 left++;
             }

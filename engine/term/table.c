@@ -78,7 +78,7 @@ static uint32_t shape_hash(const Term *shape)
     const bool is_sum = shape->kind == TERM_SUM;
     uint64_t hash = hash_mix(hash_mix(shape->kind, (uint64_t)shape->constant), is_sum ? 0 : (uintptr_t)shape->symbol);
     for (size_t i = 0; i < shape->count; i++)
-        hash = hash_mix(hash, shape->operands[i]->id + (is_sum ? (uint64_t)shape->coefficients[i] << 24 : 0));
+        hash = hash_mix(hash, (uintptr_t)shape->operands[i] + (is_sum ? (uint64_t)shape->coefficients[i] << 44 : 0));
     return (uint32_t)(hash >> 32);
 }
 

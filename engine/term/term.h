@@ -77,29 +77,30 @@ typedef enum {
     TERM_ALL,
 } TermKind;
 
+// What the walks read of each term comes first, so that it shares a cache line.
 struct Term {
-    Wide constant;
-    Interval range;
     TermKind kind : 8;
     uint8_t refutation; // the solver's
     uint8_t depends;    // the SymbolKinds in it
     uint16_t depth;
     uint32_t id, count;
+    // Scratch space of the walks; a field is valid while its stamp is current.
+    uint32_t conjunct_stamp, visit_stamp, rewrite_stamp;
     uint64_t signature; // one bit for each symbol in it, which other symbols share
     Term **operands;
-    union {
-        Symbol *symbol;     // TERM_SYMBOL
-        Wide *coefficients; // TERM_SUM
-    };
-
-    // Scratch space of the walks; a field is valid while its stamp is current.
-    uint32_t visit_stamp, rewrite_stamp, value_stamp;
-    uint32_t value_index; // in the values of Terms
+    Term *negation;
     union {
         Term *rewritten;
         uint32_t pattern_number; // see engine/solve/memo.c
     };
-    Term *negation, *definition;
+    union {
+        Symbol *symbol;     // TERM_SYMBOL
+        Wide *coefficients; // TERM_SUM
+    };
+    Wide constant;
+    Interval range;
+    uint32_t value_stamp, value_index; // in the values of Terms
+    Term *definition;
 };
 
 typedef LIST(Term *) TermList;
@@ -110,7 +111,7 @@ typedef struct {
     HashTable unique;
     TermList all;          // by id
     LIST(Interval) values; // under the current assignment
-    uint32_t stamp, value_stamp;
+    uint32_t stamp, value_stamp, conjunct_stamp;
     size_t work;        // grows with each term that is built or looked up
     double work_factor; // see engine/budget.h
     Term *zero, *one;
