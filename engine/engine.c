@@ -270,8 +270,7 @@ static bool is_past_template_budget(const Engine *engine, const Routine *entry)
         (double)entry->size * (double)first->instances > BUDGET_TEMPLATE_NODES * engine->options.effort;
     if (is_large && entry->function->is_kernel)
         return true;
-    const char *skipped = engine->skipped[entry->index];
-    return engine->is_sampled[first->index] && (is_large || (skipped && !strcmp(skipped, template_spent)));
+    return engine->is_sampled[first->index] && (is_large || engine->skipped[entry->index] == template_spent);
 }
 
 static void leave_out(Engine *engine, Routine *entry)

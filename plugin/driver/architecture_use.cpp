@@ -45,8 +45,9 @@ ArchitectureUse architecture_use_of(CompilerInstance &compiler)
 {
     if (!compiler.getLangOpts().CUDA)
         return ArchitectureUse::NONE;
+    SmallVector<StringRef> others;
     for (const auto &[definition, is_removed] : compiler.getPreprocessorOpts().Macros)
-        if (mentions_architecture(StringRef(definition).split('=').second))
+        if (mentions_architecture(others.emplace_back(StringRef(definition).split('=').second)))
             return ArchitectureUse::ANYWHERE;
     const SourceManager &sources = compiler.getSourceManager();
     SmallVector<FileID> own;
@@ -62,12 +63,14 @@ ArchitectureUse architecture_use_of(CompilerInstance &compiler)
         if (asks && is_system)
             return ArchitectureUse::ANYWHERE;
         is_asked |= asks;
-        if (!is_system)
+        if (is_system)
+            others.push_back(text);
+        else
             own.push_back(sources.getFileID(SourceLocation::getFromRawEncoding(entry.getOffset())));
     }
     if (!is_asked)
         return ArchitectureUse::NONE;
-    return compiler.getLangOpts().CUDAIsDevice && shape_only_device_code(compiler, own, mentions_architecture)
+    return compiler.getLangOpts().CUDAIsDevice && shape_only_device_code(compiler, own, others, mentions_architecture)
                ? ArchitectureUse::IN_DEVICE_CODE
                : ArchitectureUse::ANYWHERE;
 }

@@ -15,8 +15,8 @@ namespace
 // A token, whether or not the preprocessor skipped it.
 struct Word {
     StringRef text;
-    StringRef directive;       // that it is part of, such as "define"; empty in code
-    bool is_directive = false; // it is that directive's name
+    StringRef directive;        // that it is part of, such as "define"; empty in code
+    bool is_directive = false;  // it is that directive's name
     const Stmt *body = nullptr; // of the device function around it
 };
 
@@ -64,7 +64,10 @@ std::vector<Word> words_of(const CompilerInstance &compiler, FileID file, ArrayR
         Word word;
         word.text = {lexer.getBufferLocation() - token.getLength(), token.getLength()};
         word.is_directive = !token.isAtStartOfLine() && directive == "#";
-        directive = word.is_directive ? word.text : !token.isAtStartOfLine() ? directive : token.is(tok::hash) ? "#" : "";
+        directive = word.is_directive          ? word.text
+                    : !token.isAtStartOfLine() ? directive
+                    : token.is(tok::hash)      ? "#"
+                                               : "";
         word.directive = directive;
         const Body *next = llvm::partition_point(bodies, [&](Body body) { return body.last < word.text.data(); });
         word.body = next != bodies.end() && next->first <= word.text.data() ? next->statement : nullptr;
@@ -185,9 +188,21 @@ class Search
     const llvm::function_ref<bool(StringRef)> is_wanted;
 };
 
+// Whether ## could make the name from two or more of the words.
+bool can_be_pasted(StringRef name, const llvm::DenseSet<StringRef> &words)
+{
+    SmallVector<size_t> ends{0};
+    for (size_t end = 1; end <= name.size(); end++)
+        if (llvm::any_of(ends, [&](size_t start) {
+                return end - start < name.size() && words.contains(name.slice(start, end));
+            }))
+            ends.push_back(end);
+    return ends.back() == name.size();
+}
+
 } // namespace
 
-bool shape_only_device_code(CompilerInstance &compiler, ArrayRef<FileID> files,
+bool shape_only_device_code(CompilerInstance &compiler, ArrayRef<FileID> files, ArrayRef<StringRef> other_texts,
                             llvm::function_ref<bool(StringRef)> is_wanted)
 {
     std::vector<Body> bodies;
@@ -203,7 +218,14 @@ bool shape_only_device_code(CompilerInstance &compiler, ArrayRef<FileID> files,
         if (!llvm::all_of(texts, [&](Words words) { return search.accepts(words); }))
             return false;
     }
-    return true;
+    llvm::DenseSet<StringRef> pieces;
+    for (const Words words : texts)
+        for (const Word &word : words)
+            pieces.insert(word.text);
+    return llvm::none_of(search.derived.keys(), [&](StringRef name) {
+        return can_be_pasted(name, pieces) ||
+               llvm::any_of(other_texts, [&](StringRef text) { return text.contains(name); });
+    });
 }
 
 } // namespace cuvet

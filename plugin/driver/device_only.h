@@ -13,9 +13,11 @@ class CompilerInstance;
 namespace cuvet
 {
 
-// After a device pass. `files` hold every use of the macros, and of those that are built on them. A use may be in the
-// body of a kernel or a __device__ function, in launch bounds, or in a test around #defines and __device__ functions.
+// After a device pass. In `files`, such a macro or one that is built on it may be used in the body of a kernel or a
+// __device__ function, in launch bounds, or in a test around #defines and __device__ functions. The other texts of the
+// parse must not name one that is built on it.
 bool shape_only_device_code(clang::CompilerInstance &compiler, llvm::ArrayRef<clang::FileID> files,
+                            llvm::ArrayRef<llvm::StringRef> other_texts,
                             llvm::function_ref<bool(llvm::StringRef)> is_wanted);
 
 } // namespace cuvet

@@ -108,16 +108,17 @@ std::string SharingGuard::objection() const
 {
     if (!changed.empty())
         return "the shared headers depend on the macro '" + changed + "'";
-    return awaited.empty() ? "" : "the file does not include the shared header '" + awaited.begin()->first().str() + "'";
+    return awaited.empty() ? ""
+                           : "the file does not include the shared header '" + awaited.begin()->first().str() + "'";
 }
 
-void SharingGuard::InclusionDirective(SourceLocation /*at*/, const Token & /*directive*/, StringRef name,
-                                      bool /*is_angled*/, CharSourceRange /*range*/, OptionalFileEntryRef file,
+void SharingGuard::InclusionDirective(SourceLocation at, const Token & /*directive*/, StringRef name,
+                                      bool /*is_angled*/, CharSourceRange /*range*/, OptionalFileEntryRef /*file*/,
                                       StringRef /*folder*/, StringRef /*relative*/, const Module * /*module*/,
-                                      bool /*is_imported*/, SrcMgr::CharacteristicKind /*kind*/)
+                                      bool /*is_imported*/, SrcMgr::CharacteristicKind kind)
 {
-    // The file may have a header of its own by that name.
-    if (file && awaited.contains(name) && preprocessor.alreadyIncluded(*file))
+    // The project may have a header of its own by that name, and all that a system header includes counts as one.
+    if (SrcMgr::isSystem(kind) && !preprocessor.getSourceManager().isInSystemHeader(at))
         awaited.erase(name);
 }
 

@@ -123,6 +123,26 @@ class Passes(AsBuilt):
                              self.compile("-isystem", "library")):
                     self.assertRegex(said, r"writes a\[32\]; a has 8 elements")
 
+    def test_the_host_sees_its_own_value_however_it_gets_there(self):
+        self.write("library/count.h", "constexpr int wanted = 8 * ITEMS;\n")
+        ways = ["#define COUNT (8 * ITEMS)\nint count() { return COUNT; }",
+                "#if ITEMS == 1\nint count() { return 8; }\n#else\nint count() { return 32; }\n#endif",
+                "#if ITEMS == 1\n#define COUNT 8\n#else\n#define COUNT 32\n#endif\nint count() { return COUNT; }",
+                "#define JOIN(a, b) a##b\nint count() { return 8 * JOIN(IT, EMS); }",
+                "#include <count.h>\nint count() { return wanted; }",
+                "int count() { return 8 * GIVEN; }",
+                "__device__ auto pad() { struct S { char c[8 * ITEMS]; }; return S(); }\n"
+                "using Pad = decltype(pad());\nint count() { return sizeof(Pad); }",
+                "#define BOTH __host__\n#if ITEMS == 1\nBOTH __device__ int count() { return 8; }\n#else\n"
+                "BOTH __device__ int count() { return 32; }\n#endif"]
+        for way in ways:
+            self.write("a.cu", f"{ITEMS}{way}\n__global__ void k(int *a) {{ a[8 * ITEMS] = 1; }}\n"
+                               "int main() { int *d; cudaMalloc(&d, count() * sizeof(int)); k<<<1, 1>>>(d); }\n")
+            flags = ["-isystem", "library", *["-DGIVEN=ITEMS"] * ("GIVEN" in way)]
+            with self.subTest(way):
+                for said in (self.check("a.cu", "--arch", "sm_90", "--", *flags), self.compile(*flags)):
+                    self.assertRegex(said, r"writes a\[32\]; a has 8 elements")
+
     def test_an_accessor_with_two_bodies_is_right_on_both_sides(self):
         self.write("a.cu", MIRROR)
         self.assertIn(" 0 faulty, 0 undecided", self.check("a.cu", "--arch", "sm_90", status=0))

@@ -172,10 +172,25 @@ class Caching(ProjectTest):
 
     def test_only_a_file_that_asks_has_a_host_pass_and_only_one(self):
         self.write("second/size.h", "#ifdef __CUDA_ARCH__\n#define SIZE 1\n#else\n#define SIZE 2\n#endif\n")
+        self.write("a.cu", KERNEL + "int size() { return SIZE; }\n")
         self.write("b.cu", "// __CUDA_ARCH__\n")
         parsed = self.parsed("--arch", "sm_80,sm_90")
         self.assertEqual((parsed.count("a.cu"), parsed.count("b.cu")), (3, 1))
         self.assertEqual(self.parsed("--arch", "sm_80,sm_90"), [])
+
+    def test_no_host_pass_when_only_device_code_differs(self):
+        self.write("second/size.h", "#if __CUDA_ARCH__ >= 900\n#define SIZE 1\n#else\n#define SIZE 2\n#endif\n")
+        self.write("b.cu", """#include "size.h"
+            #if __CUDA_ARCH__ < 600
+            static __forceinline__ __device__ double add(double *p) { if (p) { return 1; } return 0; }
+            #endif
+            template <int N> __global__ void __launch_bounds__((N + 1), SIZE) other(int *p) {
+            #if __CUDA_ARCH__ >= 800
+                *p = SIZE;
+            #endif
+            }""")
+        parsed = self.parsed("--arch", "sm_80,sm_90")
+        self.assertEqual((parsed.count("a.cu"), parsed.count("b.cu")), (2, 2))
 
     def test_a_missing_header_is_remembered_until_it_appears(self):
         (self.folder / "second/size.h").unlink()
@@ -199,3 +214,64 @@ class Caching(ProjectTest):
         self.check(env={**self.environment, "CUVET_CACHE_MIB": "1"})
         self.assertLessEqual(sum(entry.stat().st_size for entry in self.entries.iterdir() if entry != keep), 1 << 20)
         self.assertTrue(keep.exists())
+
+
+class SharedHeaders(ProjectTest):
+    """Library headers that several files include are precompiled once, and no file may notice."""
+
+    START = "#include <iostream>\n#include <random>\n#include <vector>\n"
+    NAMES = [f"{letter}.cu" for letter in "abcde"]
+
+    def setUp(self):
+        super().setUp()
+        self.write("spy/clang++", f'#!/bin/sh\necho "$*" >> "${{0%/*}}/commands"\nexec {CLANG} "$@"\n').chmod(0o755)
+        for name in self.NAMES:
+            self.write(name, self.START + f"int {name[0]}() {{ return std::vector<int>(3).size(); }}\n")
+
+    def lower(self, *files, cache="cache", flags=()):
+        """The IR of a.cu, and whether each of its parses had shared headers."""
+        commands = self.write("spy/commands", "")
+        self.cuvet("check", *files, "--clang", "spy/clang++", "--cache-dir", cache, "--root", ".", "--save-ir", "ir",
+                   "--", *flags)
+        return ((self.folder / "ir/a.cu.sm_90.ir").read_text(),
+                ["cuvet-shared=" in line for line in commands.read_text().splitlines() if "/a.cu " in line])
+
+    def assert_as_alone(self, parses, flags=()):
+        together = self.lower(*self.NAMES, flags=flags)
+        self.assertEqual(together, (self.lower("a.cu", cache="alone", flags=flags)[0], parses))
+
+    def test_the_ir_is_the_same_and_is_cached(self):
+        self.assert_as_alone([True])
+        self.assertEqual(self.lower("a.cu", "b.cu")[1], [])
+
+    def test_a_macro_that_the_library_tests(self):
+        self.write("a.cu", "#define _GLIBCXX_EXTERN_TEMPLATE -1\n" + self.START)
+        self.assert_as_alone([True, False])
+
+    def test_a_macro_that_it_does_not_know(self):
+        self.write("a.cu", "#define TILE 4\n" + self.START + "#define _GLIBCXX_EXTERN_TEMPLATE -1\n")
+        self.assert_as_alone([True])
+
+    def test_a_header_that_the_file_only_seems_to_include(self):
+        self.write("a.cu", "/*\n" + self.START + """*/
+            #ifdef _GLIBCXX_VECTOR
+            int size = 1;
+            #endif""")
+        self.assert_as_alone([True, False])
+
+    def test_a_name_that_is_free_until_the_header_comes(self):
+        self.write("a.cu", "using namespace std;\nint vector = 1, twice = 2 * vector;\n" + self.START)
+        self.assert_as_alone([True, False])
+
+    def test_a_header_of_the_projects_own_by_that_name(self):
+        self.write("own/random", "int seed = 4;\n")
+        self.assert_as_alone([True, False], ["-Iown"])
+
+    def test_a_change_to_a_shared_header_is_seen(self):
+        self.write("library/random", '#include "inner.h"\n')
+        self.write("a.cu", self.START + "int size() { return SIZE; }\n")
+        for size in ("1", "22"):
+            self.write("library/inner.h", f"#define SIZE {size}\n")
+            text, parses = self.lower(*self.NAMES, flags=["-isystem", "library"])
+            self.assertIn(f"(int i32 {size} ", text)
+            self.assertEqual(parses, [True])

@@ -141,6 +141,44 @@ TEST(the_solver_agrees_with_enumeration)
     assert_true(undecided < ROUNDS / 10);
 }
 
+// Whether x * y can be `product` with x < y, and at what effort.
+static Answer factor(SolverStore *store, Wide most, Wide product, size_t *effort)
+{
+    World world;
+    Solver solver;
+    start(&world, 0);
+    Terms *terms = &world.terms;
+    solver_init(&solver, terms, store);
+    Term *x = term_variable(terms, SYMBOL_INPUT, (Interval){2, most}, NULL),
+         *y = term_variable(terms, SYMBOL_INPUT, (Interval){2, most}, NULL);
+    Term *condition =
+        term_and(terms, term_lt(terms, x, y), term_eq(terms, term_mul(terms, x, y), term_constant(terms, product)));
+    Bindings model = {0};
+    const Answer answer = solver_find(&solver, condition, &model);
+    if (answer == ANSWER_YES)
+        assert_ptr_equal(term_substitute(terms, condition, model.items, model.count), terms->one);
+    *effort = solver_effort(&solver);
+    arena_release(&world.arena);
+    return answer;
+}
+
+TEST(a_question_about_new_symbols_is_recalled_only_when_all_else_is_the_same)
+{
+    SolverStore store = {0};
+    size_t first, again;
+    assert_int_equal(factor(&store, 6, 35, &first), ANSWER_NO);
+    const uint64_t work = store.smt.work;
+    const size_t known = store.memo.answers.count;
+    assert_int_equal(factor(&store, 6, 35, &again), ANSWER_NO);
+    assert_true(store.smt.work == work && store.memo.answers.count == known);
+    assert_in_range(again, first, first + first / 10);
+    for (int round = 0; round < 2; round++) {
+        assert_int_equal(factor(&store, 7, 35, &again), ANSWER_YES);
+        assert_int_equal(factor(&store, 6, 30, &again), ANSWER_YES);
+    }
+    solver_store_release(&store);
+}
+
 TEST(searching_ranges_and_guessing_agree_with_enumeration)
 {
     size_t refuted = 0, guessed = 0;
@@ -218,6 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(simplifying_and_substituting_keep_values),
         cmocka_unit_test(the_solver_agrees_with_enumeration),
+        cmocka_unit_test(a_question_about_new_symbols_is_recalled_only_when_all_else_is_the_same),
         cmocka_unit_test(searching_ranges_and_guessing_agree_with_enumeration),
         cmocka_unit_test(assuming_the_worst_of_a_symbol_holds_for_all_its_values),
         cmocka_unit_test(a_flattened_index_is_proved_without_z3),
