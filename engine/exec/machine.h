@@ -81,7 +81,6 @@ typedef struct {
     LIST(const struct Graph *) graphs;
     Object *handles; // of streams and events; see engine/exec/order.c
     size_t handle_count;
-    int default_stream; // of launches; 0 until it is first needed
     bool is_capturing;
     size_t capture_start; // the first event of the graph being captured
     Site heap_limit_site, late_heap_limit_site;

@@ -2,8 +2,6 @@
 
 #include "engine/memory/object.h"
 
-#include <string.h>
-
 enum { MOST_HANDLES = 1 << 16, MOST_ROUNDS = 1 << 12, MOST_LOOPS = 4 };
 
 static Term *any_number(Machine *machine)
@@ -59,34 +57,13 @@ Term *order_maker(Machine *machine, Value handle)
     return term_mod(machine->terms, order_mark(machine, handle), term_constant(machine->terms, 4 * (Wide)MOST_HANDLES));
 }
 
-// With per-thread default streams, the toolkit's headers rename the calls that use a stream.
-static bool is_per_thread(const IrFunction *function)
-{
-    const char *suffix = strrchr(function->name, '_');
-    return suffix && (!strcmp(suffix, "_ptds") || !strcmp(suffix, "_ptsz"));
-}
-
-// Where files differ, the legacy stream is the one that orders more.
-static Wide launches_default(Machine *machine)
-{
-    const Routines routines = machine->program->routines;
-    bool has_renamed = false, has_plain = false;
-    for (size_t i = 0; i < routines.count && !machine->device.default_stream; i++) {
-        const IrFunction *function = routines.items[i]->function;
-        has_renamed |= is_per_thread(function);
-        has_plain |= !is_per_thread(function) &&
-                     (!strncmp(function->name, "cudaMemcpy", strlen("cudaMemcpy")) ||
-                      !strcmp(function->name, "cudaStreamSynchronize")) &&
-                     strncmp(function->symbol, "_Z", 2) != 0;
-    }
-    if (!machine->device.default_stream)
-        machine->device.default_stream = has_renamed && !has_plain ? STREAM_PER_THREAD : STREAM_LEGACY;
-    return machine->device.default_stream;
-}
-
 Term *order_stream(Machine *machine, Value handle, const IrFunction *callee)
 {
-    return number_of(machine, handle, callee && is_per_thread(callee) ? STREAM_PER_THREAD : launches_default(machine));
+    // Where files differ, the legacy stream is the one that orders more.
+    const Program *program = machine->program;
+    const bool is_per_thread =
+        (callee && function_is_per_thread(callee)) || (program->has_per_thread_calls && !program->has_legacy_calls);
+    return number_of(machine, handle, is_per_thread ? STREAM_PER_THREAD : STREAM_LEGACY);
 }
 
 void order_emit(Machine *machine, const IrNode *node, Order order)

@@ -117,13 +117,10 @@ Term *bound_simplify(Bounding *bounding, Term *term)
         if (launch->block_size[axis] != launch->block[axis].bits && !term_is_constant(launch->block_size[axis]))
             term = term_replace_outside_symbols(terms, term, launch->block_size[axis], launch->block[axis].bits);
     for (size_t kind = 0, rewrites = 0; kind < COUNT(kinds) && rewrites < MAX_REWRITES;) {
-        TermList atoms = {0};
-        term_collect(terms, term, kinds[kind], SYMBOL_ANY, &atoms);
+        const TermList atoms = term_parts_outside_symbols(terms, term, kinds[kind]);
         Term *before = term;
         for (size_t i = 0; i < atoms.count && term == before; i++) {
-            Term *atom = atoms.items[i];
-            Term *plain =
-                term_replace_outside_symbols(terms, term, atom, terms->one) != term ? simpler(bounding, atom) : NULL;
+            Term *atom = atoms.items[i], *plain = simpler(bounding, atom);
             if (plain)
                 term = term_replace_outside_symbols(terms, term, atom, plain);
         }

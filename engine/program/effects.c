@@ -161,13 +161,15 @@ static void let_out(Scan *scan, Places *list, Places value)
 
 static void store(Scan *scan, Places addresses, Places value)
 {
+    bool gets_out = false;
     for (size_t i = 0; i < addresses.count && value.count; i++) {
         const Place *place = &addresses.items[i];
         for (size_t j = 0; place->is_local && j < value.count; j++)
             scan->has_grown |= add_place(&scan->arena, &scan->locals[place->slot], value.items[j], true);
-        if (!place->is_local)
-            let_out(scan, &scan->effects->kept, value);
+        gets_out |= !place->is_local;
     }
+    if (gets_out)
+        let_out(scan, &scan->effects->kept, value);
 }
 
 // The callee's places as the caller sees them.

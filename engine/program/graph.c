@@ -161,6 +161,11 @@ static void classify(Program *program, Routine *routine)
         mark_upwards(routine, offsetof(Routine, waits));
     program->resets_device |= library->resets_device;
     program->sets_attributes |= library->sets_device && strstr(function->name, "Attribute");
+    if (function_is_per_thread(function))
+        program->has_per_thread_calls = true;
+    else if (!strncmp(function->name, "cudaMemcpy", strlen("cudaMemcpy")) ||
+             !strcmp(function->name, "cudaStreamSynchronize"))
+        program->has_legacy_calls |= strncmp(function->symbol, "_Z", 2) != 0;
     if (function->body && !strcmp(function->name, "main"))
         program->main = routine;
 }

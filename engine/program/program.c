@@ -167,6 +167,12 @@ bool routine_returns_aggregate(const Routine *routine)
            !function->is_kernel;
 }
 
+bool function_is_per_thread(const IrFunction *function)
+{
+    const char *suffix = strrchr(function->name, '_');
+    return suffix && (!strcmp(suffix, "_ptds") || !strcmp(suffix, "_ptsz"));
+}
+
 const char *routine_file(const Routine *routine)
 {
     return routine->unit->module->file;

@@ -66,9 +66,10 @@ typedef struct {
     Routine *main;
     bool sets_attributes; // some code sets a kernel's attributes
     bool resets_device;
-    Map meanings;       // of FUNCTION and GLOBAL nodes
-    Map candidates;     // of calls and launches through a pointer
-    size_t summarising; // see engine/program/effects.c
+    bool has_per_thread_calls, has_legacy_calls; // by the default stream that they were compiled for
+    Map meanings;                                // of FUNCTION and GLOBAL nodes
+    Map candidates;                              // of calls and launches through a pointer
+    size_t summarising;                          // see engine/program/effects.c
     Routines provisional;
 } Program;
 
@@ -85,6 +86,8 @@ bool ir_is_assumption(const IrNode *node);
 bool ir_is_annotation(const IrNode *node);
 // Whether its first parameter is the address of its result.
 bool routine_returns_aggregate(const Routine *routine);
+// With per-thread default streams, the toolkit's headers rename the calls that use a stream.
+bool function_is_per_thread(const IrFunction *function);
 const char *routine_file(const Routine *routine);
 // Appends the routine and all that it reaches, as far as `seen`, which has a place for each routine, lacks them.
 void routine_reach(Arena *arena, Routine *routine, bool *seen, Routines *out);

@@ -152,6 +152,25 @@ void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, Ter
     collect(terms, term, kind, depends, out);
 }
 
+static void collect_outside_symbols(Terms *terms, Term *term, TermKind kind, TermList *out)
+{
+    if (term->kind <= TERM_SYMBOL || term->visit_stamp == terms->stamp)
+        return;
+    term->visit_stamp = terms->stamp;
+    for (size_t i = 0; i < term->count; i++)
+        collect_outside_symbols(terms, term->operands[i], kind, out);
+    if (term->kind == kind)
+        LIST_PUSH(terms->arena, *out, term);
+}
+
+TermList term_parts_outside_symbols(Terms *terms, Term *term, TermKind kind)
+{
+    TermList parts = {0};
+    terms->stamp++;
+    collect_outside_symbols(terms, term, kind, &parts);
+    return parts;
+}
+
 TermList term_symbols(Terms *terms, Term *term, unsigned kinds)
 {
     TermList symbols = {0};

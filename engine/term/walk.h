@@ -31,6 +31,8 @@ Term *term_replace_outside_symbols(Terms *terms, Term *term, Term *from, Term *t
 bool term_mentions(Terms *terms, Term *term, Term *part);
 // Appends each distinct part of this kind that depends on one of the SymbolKinds `depends`, inner parts first.
 void term_collect(Terms *terms, Term *term, TermKind kind, unsigned depends, TermList *out);
+// Those that are not only in the operands of symbols.
+TermList term_parts_outside_symbols(Terms *terms, Term *term, TermKind kind);
 TermList term_symbols(Terms *terms, Term *term, unsigned kinds);
 // Whether a symbol in `term`, or floating-point arithmetic on data, is a function of `part`.
 bool term_is_operand(Terms *terms, Term *term, Term *part);
