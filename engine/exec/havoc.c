@@ -75,6 +75,7 @@ void havoc_device(Machine *machine)
 void havoc_globals(Machine *machine)
 {
     const Variables *variables = machine_known_variables(machine);
+    machine->world->suspecting++;
     for (size_t i = 0; i < variables->count; i++) {
         Variable *variable = variables->items[i];
         const IrGlobal *global = variable->global;
@@ -85,6 +86,7 @@ void havoc_globals(Machine *machine)
         memory_forget_reachable(machine->world, value_address(machine->terms, object_of_variable(machine, variable)),
                                 NULL, false);
     }
+    machine->world->suspecting--;
     havoc_device(machine);
 }
 

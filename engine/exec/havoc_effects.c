@@ -81,7 +81,9 @@ static void havoc_variables(Machine *machine)
             memory_release(world, found.beyond.items[j], NULL);
             object_escape(world, found.beyond.items[j]);
         }
+        world->suspecting++;
         forget(machine, &found, 1);
+        world->suspecting--;
         world->steps++;
     }
 }

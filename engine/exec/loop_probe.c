@@ -41,6 +41,7 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
                 : interval_within(write.bytes, cell->place.bytes) && stripe_covers(cell->place.stripe, write.stripe);
         if (is_same) {
             cell->is_written = true;
+            cell->place.is_suspected &= write.is_suspected;
             return false;
         }
         scalars += cell_is_scalar(cell);
@@ -51,7 +52,8 @@ static bool add_write(Machine *machine, Loop *loop, Write write)
     machine->world->steps += loop->cells.count / 8;
     if (stretch) {
         write = (Write){write.object, interval_hull(write.bytes, stretch->place.bytes), TYPE_NONE,
-                        stripe_hull(write.stripe, stretch->place.stripe)};
+                        stripe_hull(write.stripe, stretch->place.stripe),
+                        write.is_suspected && stretch->place.is_suspected};
         *stretch = loop->cells.items[--loop->cells.count];
         add_write(machine, loop, write);
     } else {
@@ -68,7 +70,7 @@ static void add_assigned(Machine *machine, Loop *loop, const IrNode *node)
         const IrType type = slot->type;
         Object *object = type.kind != IR_VOID ? slot_object(machine, slot) : NULL;
         if (object)
-            add_write(machine, loop, (Write){object, {0, type.size_bytes - 1}, type, {0}});
+            add_write(machine, loop, (Write){.object = object, .bytes = {0, type.size_bytes - 1}, .type = type});
     }
     for (size_t i = 0; i < node->count; i++)
         add_assigned(machine, loop, node->operands[i]);

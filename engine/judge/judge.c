@@ -302,6 +302,16 @@ static Witness judge(Solver *solver, const Query *query)
     return lost.count && lost.count <= MAX_LOST_VALUES ? ask_with_lost_open(solver, query, &lost) : undecided;
 }
 
+// Code that is not in view could change any variable, but a fault that needs it to is most likely none.
+static bool needs_unseen_change(Solver *solver, const Query *query)
+{
+    Terms *terms = solver->terms;
+    Term *whole = term_all(terms, (Term *[]){query->fault, query->path, query->host_path}, 3),
+         *unchanged = term_as_before(terms, whole);
+    return unchanged != whole &&
+           solver_refutes_hard(solver, unchanged, term_without(terms, unchanged, whole, SYMBOL_ANY));
+}
+
 Witness judge_ask(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
@@ -312,9 +322,11 @@ Witness judge_ask(Solver *solver, const Query *query)
         asked.path = term_and(terms, asked.path, has_warp);
         asked.host_path = term_and(terms, asked.host_path, has_warp);
     }
-    const Witness witness = judge(solver, &asked);
-    return witness.outcome == OUTCOME_UNDECIDED && !solver->exhausted &&
-                   (asked.fault->depends | asked.path->depends) & SYMBOL_UNKNOWN
-               ? lookup_ask(solver, &asked, judge)
+    Witness witness = judge(solver, &asked);
+    if (witness.outcome == OUTCOME_UNDECIDED && !solver->exhausted &&
+        (asked.fault->depends | asked.path->depends) & SYMBOL_UNKNOWN)
+        witness = lookup_ask(solver, &asked, judge);
+    return witness.outcome >= OUTCOME_POSSIBLE && needs_unseen_change(solver, &asked)
+               ? (Witness){.outcome = OUTCOME_UNDECIDED}
                : witness;
 }

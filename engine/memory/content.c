@@ -3,6 +3,7 @@
 #include "engine/memory/log.h"
 #include "engine/memory/object.h"
 #include "engine/term/real.h"
+#include "engine/term/walk.h"
 #include "engine/trace/value.h"
 
 // How many writes one load looks at: at a fixed place, and in the form of conditions that cannot be decided.
@@ -20,7 +21,8 @@ static Content *add(World *world, Content content)
 
 void content_start(World *world, Object *object, Content *content)
 {
-    if (content->before || content->kind == COPY || content->kind == REPEAT)
+    if (content->before || content->kind == COPY || content->kind == REPEAT ||
+        (content->kind == UNKNOWN && content->earlier))
         scratch_keep(&world->scratch);
     object->storage->initial = arena_copy(world->arena, content, sizeof *content);
 }
@@ -87,6 +89,12 @@ Content *content_forget(World *world, const Object *object, Content *before, Int
                                 .is_parameter = !world->sharing && holds_parameters(object),
                                 .operands = copy_terms(world, operands->items, operands->count),
                                 .operand_count = operands->count});
+}
+
+void content_recall(Content *forgotten, Content *earlier)
+{
+    const bool was_never_read = earlier->kind == UNKNOWN && earlier->earlier && !earlier->before && !earlier->data;
+    forgotten->earlier = was_never_read ? earlier->earlier : earlier;
 }
 
 Content *content_stripe(Content *forgotten, Content *before, Stripe stripe)
@@ -248,6 +256,20 @@ Content *content_choice(World *world, Term *condition, Content *then, Content *o
     return content_store(world, NULL, scalar->offset, scalar->type, value_choice(world->terms, condition, a, b));
 }
 
+static void note_earlier_value(World *world, const Content *content, Symbol *symbol, Term *offset, IrType type)
+{
+    enum { MAX_DEPTH = 64, MAX_PLACES = 64 };
+    for (size_t i = 0; i < symbol->earlier.count; i++)
+        if (symbol->earlier.items[i].from == offset)
+            return;
+    if (world->recalling == MAX_DEPTH || symbol->earlier.count == MAX_PLACES)
+        return;
+    world->recalling++;
+    Term *value = term_as_before(world->terms, content_load(world, content->earlier, offset, type).bits);
+    world->recalling--;
+    LIST_PUSH(world->arena, symbol->earlier, (Binding){offset, value});
+}
+
 Value content_datum(World *world, Content *content, Term *offset, IrType type)
 {
     Datum *datum = content->data;
@@ -267,6 +289,8 @@ Value content_datum(World *world, Content *content, Term *offset, IrType type)
         }
         datum = content->data = arena_copy(world->arena, &(Datum){type, symbol, content->data}, sizeof(Datum));
     }
+    if (content->kind == UNKNOWN && content->earlier && term_is_constant(offset) && type_is_integer(type))
+        note_earlier_value(world, content, datum->symbol, offset, type);
     // A known write that cannot be read back may have stored something else in each thread and iteration.
     const bool is_written = content->kind != UNKNOWN && type.kind != IR_FLOAT;
     const TermList *context = is_written || content->kind == UNSET ? &world->terms->context

@@ -16,6 +16,8 @@ Content *content_named(World *world, const char *why);
 Content *content_behind(World *world, Term *pointer);
 // Unknown values within `bytes`, which differ from one iteration to the next, and between threads if it is private.
 Content *content_forget(World *world, const Object *object, Content *before, Interval bytes);
+// Says that what content_forget has just made most likely still holds what `earlier` did; see term_as_before.
+void content_recall(Content *forgotten, Content *earlier);
 // Narrows what content_forget has just made to a stripe.
 Content *content_stripe(Content *forgotten, Content *before, Stripe stripe);
 // The size of the scalar that the latest write stored; 0 for any other write.

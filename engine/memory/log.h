@@ -39,6 +39,7 @@ struct Content {
             const char *why;
             const void *origin;
             const Object *holder;
+            Content *earlier;            // see content_recall
             int32_t period, first, last; // see Stripe
         };
     };

@@ -24,7 +24,7 @@ void writes_cover(World *world, Writes *writes, Object *object, Interval bytes)
             writes->items[i].bytes = interval_hull(writes->items[i].bytes, bytes);
             return;
         }
-    LIST_PUSH(world->arena, *writes, (Write){object, bytes, TYPE_NONE, {0}});
+    LIST_PUSH(world->arena, *writes, (Write){.object = object, .bytes = bytes, .type = TYPE_NONE});
 }
 
 static void record(World *world, Content *content, Write write)
@@ -41,7 +41,7 @@ void memory_replace(World *world, Object *object, Content *content, Interval byt
 
 void memory_forget(World *world, Object *object, Interval bytes)
 {
-    memory_forget_write(world, (Write){.object = object, .bytes = bytes});
+    memory_forget_write(world, (Write){.object = object, .bytes = bytes, .is_suspected = world->suspecting});
 }
 
 void memory_forget_write(World *world, Write write)
@@ -56,6 +56,9 @@ void memory_forget_write(World *world, Write write)
     if (!object_is_private(world, object) && object->space != SPACE_SHARED)
         writes_cover(world, &world->sharing->written, object, bytes);
     Content *before = state_content(world, object), *content = content_forget(world, object, before, bytes);
+    // A variable that still has its initial value may well be waiting for that other code to set it.
+    if (write.is_suspected && !world->sharing && before != object->storage->initial)
+        content_recall(content, before);
     write.type = TYPE_NONE;
     record(world, write.stripe.period ? content_stripe(content, before, write.stripe) : content, write);
 }
@@ -85,9 +88,11 @@ static void forget_aliases(World *world, const Target *target, IrType type)
     if (target->object && !object_may_alias(target->object))
         return;
     world->steps += world->escaped.count;
+    world->suspecting++;
     for (size_t i = 0; i < world->escaped.count; i++)
         if (may_be_hit(world, world->escaped.items[i], target, type))
             memory_forget(world, world->escaped.items[i], INTERVAL_ALL);
+    world->suspecting--;
 }
 
 // NULL when the write needs no log entry; else what the target holds, to go before the entry.
@@ -114,9 +119,9 @@ static Stripe stripe_of(Term *offset, Wide bytes)
 static void end_write(World *world, const Target *target, Content *before, Content *after, Interval bytes, IrType type)
 {
     const Wide size = content_last_store_bytes(after);
-    record(
-        world, term_is_true(target->when) ? after : content_choice(world, target->when, after, before),
-        (Write){target->object, bytes, type, size && !world->sharing ? stripe_of(target->offset, size) : (Stripe){0}});
+    record(world, term_is_true(target->when) ? after : content_choice(world, target->when, after, before),
+           (Write){target->object, bytes, type, size && !world->sharing ? stripe_of(target->offset, size) : (Stripe){0},
+                   false});
 }
 
 static bool covers(const Target *target, const Term *bytes)

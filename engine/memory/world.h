@@ -31,6 +31,7 @@ typedef struct {
     Interval bytes;
     IrType type;
     Stripe stripe;
+    bool is_suspected; // nothing aims at these bytes, but code that is not in view, or a lost pointer, could reach them
 } Write;
 
 typedef LIST(Write) Writes;
@@ -60,7 +61,9 @@ typedef struct {
 
     Writes journal; // kept while `journalling`
     size_t journalling;
-    size_t probing; // what happens is only a trial, and leaves no event
+    size_t probing;    // what happens is only a trial, and leaves no event
+    size_t suspecting; // what is forgotten is only suspected to have changed
+    size_t recalling;  // loads of what a place held before such a suspicion, inside one another
     size_t data_loads;
     size_t steps; // the work so far, which also serves as a clock
 } World;

@@ -23,6 +23,12 @@ typedef enum {
 
 typedef struct Term Term;
 
+typedef struct {
+    Term *from, *to;
+} Binding;
+
+typedef LIST(Binding) Bindings;
+
 // The values of an input that a default finding may rest on.
 typedef struct {
     Interval unchecked;  // when the program accepts values up to the top of `checked`
@@ -48,6 +54,7 @@ typedef struct {
     const void *holder;  // the object that a datum was loaded from; may be NULL
     Term *fact;          // always holds; may be NULL
     Term *next, *round;  // of what a loop works out from data: its value after that round of the probe
+    Bindings earlier;    // of memory, by offset; see term_as_before
     Term *rounds;        // of an iteration: how many whole ones its loop makes
 
     const struct Table

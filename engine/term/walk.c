@@ -188,6 +188,19 @@ bool term_is_operand(Terms *terms, Term *term, Term *part)
     return false;
 }
 
+Term *term_as_before(Terms *terms, Term *term)
+{
+    const TermList symbols = term_symbols(terms, term, SYMBOL_OPEN | SYMBOL_DATA | SYMBOL_UNKNOWN);
+    Bindings values = {0};
+    for (size_t i = 0; i < symbols.count; i++) {
+        const Bindings earlier = symbols.items[i]->symbol->earlier;
+        for (size_t k = 0; k < earlier.count; k++)
+            if (earlier.items[k].from == symbols.items[i]->operands[0])
+                LIST_PUSH(terms->arena, values, (Binding){symbols.items[i], earlier.items[k].to});
+    }
+    return values.count ? term_substitute(terms, term, values.items, values.count) : term;
+}
+
 bool term_is_lost(Terms *terms, Term *term)
 {
     if (term->depends & SYMBOL_DATA)

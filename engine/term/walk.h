@@ -4,12 +4,6 @@
 
 #include "engine/term/term.h"
 
-typedef struct {
-    Term *from, *to;
-} Binding;
-
-typedef LIST(Binding) Bindings;
-
 // The value at each offset `first + step * i`.
 typedef struct Table {
     Wide first, step;
@@ -36,6 +30,8 @@ TermList term_parts_outside_symbols(Terms *terms, Term *term, TermKind kind);
 TermList term_symbols(Terms *terms, Term *term, unsigned kinds);
 // Whether a symbol in `term`, or floating-point arithmetic on data, is a function of `part`.
 bool term_is_operand(Terms *terms, Term *term, Term *part);
+// With what memory held before it was forgotten on mere suspicion, in place of what was loaded from it since.
+Term *term_as_before(Terms *terms, Term *term);
 // Whether it rests on data or on a lost value. What a table lists is neither.
 bool term_is_lost(Terms *terms, Term *term);
 // Whether the index of a thread, a block or an iteration has a part in its value, other than to pick a datum or a side.
