@@ -73,6 +73,14 @@ static Value eval_function(Machine *machine, const IrNode *node)
                    : value_unknown(machine->world, TYPE_POINTER, SYMBOL_UNKNOWN, "an undeclared function");
 }
 
+// An index that nothing in view limits is most likely limited elsewhere, or its store could hit any other member.
+static void presume_inside(Machine *machine, Term *offset, Wide array_bytes)
+{
+    if (!machine->thread && !machine->world->probing && offset->range.high > 2 * array_bytes)
+        solver_presume(machine->solver, state_condition(machine->world),
+                       term_within(machine->terms, offset, (Interval){0, array_bytes}));
+}
+
 static Value eval_index(Machine *machine, const IrNode *node)
 {
     Terms *terms = machine->terms;
@@ -80,7 +88,10 @@ static Value eval_index(Machine *machine, const IrNode *node)
     const Value index = eval(machine, node->operands[1]);
     // A 64-bit index is added modulo 2^64, so an unsigned one that wrapped below zero still steps backwards.
     Term *steps = node->operands[1]->type.size_bytes == 8 ? operator_fit(machine, index.bits, TYPE_LONG) : index.bits;
-    pointer.bits = term_add(terms, pointer.bits, term_times(terms, steps, node->number));
+    Term *offset = term_times(terms, steps, node->number);
+    if (node->operands[0]->op == IR_WINDOW)
+        presume_inside(machine, offset, node->operands[0]->number);
+    pointer.bits = term_add(terms, pointer.bits, offset);
     pointer.marks = marks_join(machine->terms, pointer.marks, index.marks);
     return pointer;
 }

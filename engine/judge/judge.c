@@ -302,14 +302,14 @@ static Witness judge(Solver *solver, const Query *query)
     return lost.count && lost.count <= MAX_LOST_VALUES ? ask_with_lost_open(solver, query, &lost) : undecided;
 }
 
-// Code that is not in view could change any variable, but a fault that needs it to is most likely none.
-static bool needs_unseen_change(Solver *solver, const Query *query)
+// Code that is not in view could change any variable, and the host could run off the end of a member array into the
+// next. A fault that needs either is most likely none.
+static bool is_far_fetched(Solver *solver, const Query *query)
 {
     Terms *terms = solver->terms;
     Term *whole = term_all(terms, (Term *[]){query->fault, query->path, query->host_path}, 3),
-         *unchanged = term_as_before(terms, whole);
-    return unchanged != whole &&
-           solver_refutes_hard(solver, unchanged, term_without(terms, unchanged, whole, SYMBOL_ANY));
+         *likely = term_as_before(terms, term_and(terms, whole, solver_presumptions(solver, query->host_path)));
+    return likely != whole && solver_refutes_hard(solver, likely, term_without(terms, likely, whole, SYMBOL_ANY));
 }
 
 Witness judge_ask(Solver *solver, const Query *query)
@@ -326,7 +326,7 @@ Witness judge_ask(Solver *solver, const Query *query)
     if (witness.outcome == OUTCOME_UNDECIDED && !solver->exhausted &&
         (asked.fault->depends | asked.path->depends) & SYMBOL_UNKNOWN)
         witness = lookup_ask(solver, &asked, judge);
-    return witness.outcome >= OUTCOME_POSSIBLE && needs_unseen_change(solver, &asked)
+    return witness.outcome >= OUTCOME_POSSIBLE && is_far_fetched(solver, &asked)
                ? (Witness){.outcome = OUTCOME_UNDECIDED}
                : witness;
 }

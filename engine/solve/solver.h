@@ -19,6 +19,7 @@ typedef struct {
     size_t other_effort; // than that of the terms and of linear reasoning
     size_t smt_failures;
     Map stubborn_outlines; // how often in a row Z3 has failed on each
+    Bindings presumptions; // each from a path to a condition
     size_t effort_limit;
     bool only_proves;
     bool exhausted; // the budget is spent, and answers are "unknown"
@@ -46,6 +47,10 @@ size_t solver_effort(const Solver *solver);
 void solver_allow_proofs(Solver *solver);
 // Starts a budget of this size for what follows.
 void solver_allow(Solver *solver, size_t effort);
+// Notes that a sound program keeps to `condition` on `path`. No answer rests on that.
+void solver_presume(Solver *solver, Term *path, Term *condition);
+// What was noted on the way to `path`.
+Term *solver_presumptions(Solver *solver, Term *path);
 // What is known of the symbols in `condition`.
 Term *solver_facts(Solver *solver, Term *condition);
 
