@@ -397,13 +397,17 @@ static void locate(Terms *terms, const Content *content, Term *offset, Wide size
         *inside = *touches = terms->zero;
         return;
     }
-    if (content->kind == STORE && term_is_constant(offset) && term_is_constant(content->offset)) {
-        const Wide apart = offset->constant - content->offset->constant;
-        *touches = apart > -size && apart < content->type.size_bytes ? terms->one : terms->zero;
-        *inside = apart == 0 ? terms->one : terms->zero;
+    Term *bytes = content->kind == STORE ? term_constant(terms, content->type.size_bytes) : content->bytes;
+    // Most writes of a long log are passed over here, at the cost of no new term.
+    const Interval apart = term_distance(offset, content->offset);
+    if (apart.high + size <= 0 || apart.low >= bytes->range.high) {
+        *inside = *touches = terms->zero;
         return;
     }
-    Term *bytes = content->kind == STORE ? term_constant(terms, content->type.size_bytes) : content->bytes;
+    if (content->kind == STORE && interval_is_point(apart)) {
+        *inside = apart.low == 0 ? terms->one : terms->zero;
+        return;
+    }
     Term *distance = term_sub(terms, offset, content->offset), *end = term_plus(terms, distance, size);
     *inside = content->kind == STORE && content->type.size_bytes == size
                   ? term_eq(terms, distance, terms->zero)

@@ -315,3 +315,12 @@ Term *term_max(Terms *terms, Term *a, Term *b)
 {
     return extreme(terms, TERM_MAX, a, b);
 }
+
+Interval term_distance(const Term *a, const Term *b)
+{
+    bool is_parallel = a->kind == TERM_SUM && b->kind == TERM_SUM && a->count == b->count;
+    for (size_t i = 0; is_parallel && i < a->count; i++)
+        is_parallel = a->operands[i] == b->operands[i] && a->coefficients[i] == b->coefficients[i];
+    return is_parallel ? (Interval){a->constant - b->constant, a->constant - b->constant}
+                       : interval_add(a->range, (Interval){-b->range.high, -b->range.low});
+}

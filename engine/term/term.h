@@ -141,6 +141,8 @@ Term *term_sub(Terms *terms, Term *a, Term *b);
 Term *term_mul(Terms *terms, Term *a, Term *b);
 Term *term_plus(Terms *terms, Term *a, Wide amount);
 Term *term_times(Terms *terms, Term *a, Wide factor);
+// Holds the range of a - b, and builds no term.
+Interval term_distance(const Term *a, const Term *b);
 // As in engine/term/interval.h.
 Term *term_div(Terms *terms, Term *a, Term *divisor);
 Term *term_mod(Terms *terms, Term *a, Term *divisor);
