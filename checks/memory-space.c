@@ -34,6 +34,8 @@ static void report(Pass *pass, const Event *event, const char *who, const char *
                           "cudaMemcpyFromSymbol");
     else if (event->kind == EVENT_RELEASE)
         pass_advise(pass, "free it with the function that goes with its allocation");
+    else if (event->kind == EVENT_ACCESS && !event->on_device && event->site.node->op == IR_CALL && !event->reads)
+        pass_advise(pass, "let the call write a variable of the host's, and copy that to the device");
     else if (event->kind == EVENT_TRANSFER)
         pass_advise(pass,
                     "check the order of the pointers against the direction, and use cudaMemcpy for device memory");

@@ -1,6 +1,8 @@
 #include "checks/check.h"
 #include "engine/term/real.h"
 
+#include <string.h>
+
 // No index reaches further. A larger number is an address that came as an integer.
 #define MAX_OFFSET_BYTES ((Wide)1 << 40)
 
@@ -27,6 +29,32 @@ static bool only_reals_decide(Terms *terms, const Event *event)
     return data.count;
 }
 
+static bool tests_stored_flag(const Term *test)
+{
+    const Term *zero = test->kind == TERM_NOT ? test->operands[0] : test, *value = zero;
+    while (value->kind != TERM_SYMBOL && value->count == 1)
+        value = value->operands[0];
+    return value->kind == TERM_SYMBOL && value->count && value->depends & SYMBOL_OPEN &&
+           (zero->kind == TERM_IS_ZERO || value->range.high <= 1);
+}
+
+// A function that is handed null may use it only for objects of some kind, which that caller never has.
+static bool may_be_optional(const Event *event)
+{
+    const Marks *marks = event->region.marks;
+    const Call *call = event->on_device ? event->launch->site.call : event->site.call;
+    const Range body = call ? call->function->body->at : (Range){0};
+    if (!marks->null_path || !body.file ||
+        (!strcmp(body.file, marks->null->at.file) && body.line <= marks->null->at.line &&
+         marks->null->at.line <= body.end_line))
+        return false;
+    Term *path = event->on_device ? event->launch->path : event->path;
+    for (size_t i = 0; i < term_conjunct_count(path); i++)
+        if (tests_stored_flag(term_conjunct(path, i)) && !term_has_conjunct(marks->null_path, term_conjunct(path, i)))
+            return true;
+    return false;
+}
+
 static void on_use(Pass *pass, const Event *event)
 {
     Terms *terms = pass_terms(pass);
@@ -34,7 +62,7 @@ static void on_use(Pass *pass, const Event *event)
     if (event->is_opaque || (!event->on_device && (event->kind == EVENT_ACCESS || event->side == SIDE_HOST)))
         return;
     Term *fault = term_and(terms, is_null(terms, event), region->bytes);
-    if (term_is_false(fault))
+    if (term_is_false(fault) || may_be_optional(event))
         return;
     // A caller that makes the pointer point elsewhere gets to the use too, and passes.
     Event use = *event;

@@ -2,6 +2,8 @@
 
 #include "engine/api/refusals.h"
 #include "engine/api/stream.h"
+#include "engine/exec/access.h"
+#include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/trace/value.h"
 
@@ -70,6 +72,22 @@ const IrNode *api_argument_node(const ApiCall *call, size_t index)
 bool api_returns_aggregate(const ApiCall *call)
 {
     return call->count && call->node->type.kind == IR_POINTER && routine_returns_aggregate(call->routine);
+}
+
+void api_note_put(Machine *machine, const ApiCall *call, Value pointer, int64_t bytes)
+{
+    size_t index = 0;
+    while (index < call->count &&
+           (call->arguments[index].object != pointer.object || call->arguments[index].bits != pointer.bits))
+        index++;
+    if (!machine->thread && index < call->count)
+        access_emit(machine, &(Access){call->node, api_argument_node(call, index), pointer, bytes, .writes = true});
+}
+
+void api_put(Machine *machine, const ApiCall *call, Value pointer, IrType type, Value value)
+{
+    api_note_put(machine, call, pointer, type.size_bytes);
+    memory_store(machine->world, pointer, type, value);
 }
 
 Value api_success(Machine *machine, const ApiCall *call)

@@ -73,6 +73,10 @@ Value api_argument(Machine *machine, const ApiCall *call, size_t index);
 const IrNode *api_argument_node(const ApiCall *call, size_t index);
 // Then the first argument is the address for the result.
 bool api_returns_aggregate(const ApiCall *call);
+// The call hands back a result through one of its pointer arguments, which is a write like any other.
+void api_put(Machine *machine, const ApiCall *call, Value pointer, IrType type, Value value);
+// The event alone, for a result that is no scalar.
+void api_note_put(Machine *machine, const ApiCall *call, Value pointer, int64_t bytes);
 // The result of a CUDA call that succeeds.
 Value api_success(Machine *machine, const ApiCall *call);
 

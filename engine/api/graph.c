@@ -24,8 +24,7 @@ static Value new_handle(Machine *machine, const ApiCall *call, size_t position, 
 {
     Object *handle = object_new(machine->world, SPACE_UNKNOWN, NULL, machine_site(machine, call->node));
     handle->storage->graph = graph;
-    memory_store(machine->world, api_argument(machine, call, position), TYPE_POINTER,
-                 value_address(machine->terms, handle));
+    api_put(machine, call, api_argument(machine, call, position), TYPE_POINTER, value_address(machine->terms, handle));
     return api_success(machine, call);
 }
 

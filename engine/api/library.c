@@ -91,7 +91,7 @@ static Value scan(Machine *machine, const ApiCall *call)
         IrType type = TYPE_NONE;
         format = format ? next_conversion(format, &type) : NULL;
         if (type.kind != IR_VOID)
-            memory_store(machine->world, call->arguments[i], type, new_input(machine, call->node, type));
+            api_put(machine, call, call->arguments[i], type, new_input(machine, call->node, type));
         else
             memory_forget_at(machine->world, call->arguments[i],
                              format && *format && strchr("fgec", *format)
@@ -109,7 +109,7 @@ static Value extract(Machine *machine, const ApiCall *call)
     if (call->count != 2 || function->parameter_count != 2 || strlen(letter) != 1 || !strchr("ilxjmy", *letter))
         return havoc_unseen(machine, call->node, call->routine, call->arguments, call->count);
     const IrType type = {strchr("ilx", *letter) ? IR_SIGNED : IR_UNSIGNED, (uint8_t)function->slots[1].element_bytes};
-    memory_store(machine->world, call->arguments[1], type, new_input(machine, call->node, type));
+    api_put(machine, call, call->arguments[1], type, new_input(machine, call->node, type));
     return call->arguments[0];
 }
 

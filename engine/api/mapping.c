@@ -54,7 +54,7 @@ static Value unregister_host(Machine *machine, const ApiCall *call)
 
 static Value mapped_pointer(Machine *machine, const ApiCall *call)
 {
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
     return api_success(machine, call);
 }
 
@@ -86,7 +86,7 @@ static Value pointer_attributes(Machine *machine, const ApiCall *call)
         here = here ? here : term_fresh(terms, SYMBOL_UNKNOWN, (Interval){0, 3}, "where a pointer points");
         type = type ? term_choice(terms, targets.items[i].when, here, type) : here;
     }
-    memory_store(machine->world, result, TYPE_UNSIGNED, value_of(terms, type));
+    api_put(machine, call, result, TYPE_UNSIGNED, value_of(terms, type));
     return api_success(machine, call);
 }
 

@@ -64,7 +64,7 @@ static Value allocate(Machine *machine, const ApiCall *call)
         bytes = term_times(
             terms, term_div(terms, term_plus(terms, bytes, PITCH_ALIGNMENT - 1), term_constant(terms, PITCH_ALIGNMENT)),
             PITCH_ALIGNMENT);
-        memory_store(machine->world, roles.values[ARG_PITCH_RESULT], TYPE_SIZE, value_of(machine->terms, bytes));
+        api_put(machine, call, roles.values[ARG_PITCH_RESULT], TYPE_SIZE, value_of(machine->terms, bytes));
     }
     bytes = term_mul(terms, bytes, allocatable(machine, roles.values[ARG_ROWS].bits));
     Object *object = object_new(machine->world, machine->thread ? SPACE_HEAP : call->model->space, bytes,
@@ -87,7 +87,7 @@ static Value allocate(Machine *machine, const ApiCall *call)
         object->name = name_at(machine, roles.nodes[ARG_ALLOCATED], roles.values[ARG_ALLOCATED]);
         object->element = roles.values[ARG_ALLOCATED].marks->element;
         object->element_bytes = object->element ? object->element->number : 0;
-        memory_store(machine->world, roles.values[ARG_ALLOCATED], TYPE_POINTER, pointer);
+        api_put(machine, call, roles.values[ARG_ALLOCATED], TYPE_POINTER, pointer);
     }
     Event *event =
         access_event(machine, EVENT_ALLOCATION, call->node, &(Target){object, terms->one, terms->zero}, pointer, bytes);
@@ -270,7 +270,7 @@ static Value reallocate(Machine *machine, const ApiCall *call)
 static Value symbol_address(Machine *machine, const ApiCall *call)
 {
     const Value address = device_symbol(machine, api_argument(machine, call, 1), machine->terms->zero);
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, address);
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_POINTER, address);
     return api_success(machine, call);
 }
 

@@ -92,7 +92,7 @@ static Value set_device(Machine *machine, const ApiCall *call)
 
 static Value get_kernel(Machine *machine, const ApiCall *call)
 {
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_POINTER, api_argument(machine, call, 1));
     return api_success(machine, call);
 }
 
@@ -121,8 +121,8 @@ static Value get_limit(Machine *machine, const ApiCall *call)
     Term *limit = ghost_get(machine->world, machine->device.heap_limit);
     Term *other = term_fresh(terms, SYMBOL_OPEN, (Interval){0, UINT32_MAX}, "a limit of the device");
     limit = term_choice(terms, limit, limit, term_constant(terms, GPU_DEFAULT_HEAP_BYTES));
-    memory_store(
-        machine->world, api_argument(machine, call, 0), TYPE_SIZE,
+    api_put(
+        machine, call, api_argument(machine, call, 0), TYPE_SIZE,
         value_of(machine->terms, term_choice(terms, is_code(machine, call, 1, LIMIT_MALLOC_HEAP_SIZE), limit, other)));
     return api_success(machine, call);
 }
@@ -245,6 +245,7 @@ static Value get_properties(Machine *machine, const ApiCall *call)
     Term *bytes = term_constant(machine->terms, function->parameter_count ? function->slots[0].element_bytes : 0);
     Object *properties = object_new(machine->world, SPACE_HOST, bytes, machine_site(machine, NULL));
     content_start(machine->world, properties, content_named(machine->world, properties_name));
+    api_note_put(machine, call, api_argument(machine, call, 0), (int64_t)bytes->constant);
     memory_copy(machine->world, api_argument(machine, call, 0), value_address(machine->terms, properties), bytes);
     return api_success(machine, call);
 }
@@ -257,7 +258,7 @@ static Value get_attribute(Machine *machine, const ApiCall *call)
         value = find_property(machine, NULL, attribute->constant, axis);
     if (!value)
         value = term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, INT32_MAX}, "an attribute of the device");
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT, value_of(machine->terms, value));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_INT, value_of(machine->terms, value));
     return api_success(machine, call);
 }
 
@@ -273,7 +274,7 @@ static Value occupancy(Machine *machine, const ApiCall *call)
                           : MOST_PER_PROCESSOR * MAX_PROCESSORS;
     const Occupancy answer = {threads, api_argument(machine, call, 3).bits,
                               term_fresh(terms, SYMBOL_OPEN, (Interval){1, most}, "an occupancy query")};
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT, value_of(terms, answer.blocks));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_INT, value_of(terms, answer.blocks));
     const Object *kernel = pointer_object(machine->world, api_argument(machine, call, 1));
     if (call->model->code == 1 && kernel && !machine->world->iterations.count)
         map_put(machine->arena, &machine->device.occupancies, kernel,
@@ -281,8 +282,8 @@ static Value occupancy(Machine *machine, const ApiCall *call)
     if (call->model->code == 2) {
         Term *warps = term_fresh(terms, SYMBOL_OPEN, (Interval){1, machine->gpu->max_block_threads / GPU_WARP_THREADS},
                                  "an occupancy query");
-        memory_store(machine->world, api_argument(machine, call, 1), TYPE_INT,
-                     value_of(machine->terms, term_times(terms, warps, GPU_WARP_THREADS)));
+        api_put(machine, call, api_argument(machine, call, 1), TYPE_INT,
+                value_of(machine->terms, term_times(terms, warps, GPU_WARP_THREADS)));
     }
     return api_success(machine, call);
 }
@@ -294,7 +295,7 @@ static Value count_devices(Machine *machine, const ApiCall *call)
     Term *count = machine->inputs.has_defaults
                       ? machine->terms->one
                       : term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, MAX_DEVICES}, "the number of devices");
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_INT, value_of(machine->terms, count));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_INT, value_of(machine->terms, count));
     return api_success(machine, call);
 }
 

@@ -148,16 +148,16 @@ static Value create(Machine *machine, const ApiCall *call)
 {
     Terms *terms = machine->terms;
     Term *flags = call->model->code ? api_argument(machine, call, (size_t)call->model->code).bits : terms->zero;
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER,
-                 order_new_handle(machine, term_mod(terms, flags, term_constant(terms, 2))));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_POINTER,
+            order_new_handle(machine, term_mod(terms, flags, term_constant(terms, 2))));
     return api_success(machine, call);
 }
 
 // A policy of Thrust's holds its stream, and nothing else.
 static Value policy_on(Machine *machine, const ApiCall *call)
 {
-    memory_store(machine->world, api_argument(machine, call, 0), TYPE_POINTER,
-                 memory_load(machine->world, api_argument(machine, call, 2), TYPE_POINTER));
+    api_put(machine, call, api_argument(machine, call, 0), TYPE_POINTER,
+            memory_load(machine->world, api_argument(machine, call, 2), TYPE_POINTER));
     return api_argument(machine, call, 0);
 }
 

@@ -31,7 +31,9 @@ static Value eval_literal(Machine *machine, const IrNode *node)
     }
     if (node->type.kind == IR_POINTER && !node->number && node->at.file) {
         Value null = value_nothing(machine->terms);
-        value_mark(machine->terms, &null)->null = node;
+        Marks *marks = value_mark(machine->terms, &null);
+        marks->null = node;
+        marks->null_path = machine->thread || machine->world->probing ? NULL : state_condition(machine->world);
         return null;
     }
     const Interval bits = {node->number, node->number};

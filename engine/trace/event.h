@@ -62,6 +62,7 @@ typedef struct {
     Term *window_start, *window_size;
     const Tensor *tensor; // that a pointer was taken from
     const IrNode *null;   // the constant that a null pointer started as
+    Term *null_path;      // the way to it, on the host; else NULL
     Term *stray;          // when the value rests on what a shuffle read from a lane that took no part
 } Marks;
 

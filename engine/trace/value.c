@@ -93,8 +93,10 @@ static Marks *combined(Terms *terms, const Marks *a, const Marks *b)
         marks->measures_a_size = b->measures_a_size;
         marks->measures_a_value = b->measures_a_value;
     }
-    if (!a->null)
+    if (!a->null) {
         marks->null = b->null;
+        marks->null_path = b->null_path;
+    }
     if (!a->doubt)
         marks->doubt = b->doubt;
     return marks;
