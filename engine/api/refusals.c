@@ -98,14 +98,16 @@ static void check_pitch_at(Checker *checker, int position, int error)
 {
     Terms *terms = checker->machine->terms;
     Term *pitch = argument(checker, position), *width = argument(checker, checker->row->second);
-    // A fill of one row has no use for its pitch.
-    Term *has_rows =
-        term_lt(terms, error == INVALID_PITCH ? terms->zero : terms->one, argument(checker, checker->row->second + 1));
-    refuse(checker, error,
-           (Refusal){term_and(terms, term_lt(terms, pitch, width), has_rows),
-                     "is given a pitch of # bytes for rows of # bytes",
-                     {pitch, width},
-                     .advice = "give the pitch in bytes, from the start of one row to the start of the next"});
+    Term *rows = argument(checker, checker->row->second + 1), *is_narrow = term_lt(terms, pitch, width);
+    Refusal refusal = {term_and(terms, is_narrow, term_lt(terms, terms->one, rows)),
+                       "is given a pitch of # bytes for rows of # bytes",
+                       {pitch, width},
+                       .advice = "give the pitch in bytes, from the start of one row to the start of the next"};
+    refuse(checker, error, refusal);
+    // A fill of one row has no use for its pitch, and a copy of one may leave it zero.
+    refusal.happens = term_all(terms, (Term *[]){is_narrow, term_eq(terms, rows, terms->one), pitch}, 3);
+    if (error == INVALID_PITCH)
+        refuse(checker, INVALID_VALUE, refusal);
 }
 
 // The positions of a pitch, of the width, which the height follows, and of a second pitch or 0.

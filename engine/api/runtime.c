@@ -8,6 +8,7 @@
 #include "engine/memory/memory.h"
 #include "engine/memory/object.h"
 #include "engine/memory/reach.h"
+#include "engine/trace/peers.h"
 #include "engine/trace/value.h"
 
 #include <string.h>
@@ -288,10 +289,12 @@ static Value occupancy(Machine *machine, const ApiCall *call)
     return api_success(machine, call);
 }
 
-// A program's defaults include a machine with one GPU.
+// A program's defaults include a machine with one GPU, where no memory is on another.
 static Value count_devices(Machine *machine, const ApiCall *call)
 {
     machine->inputs.read_environment = true;
+    if (machine->inputs.has_defaults)
+        ghost_set(machine->world, machine->device.peers, peers_all(machine->terms));
     Term *count = machine->inputs.has_defaults
                       ? machine->terms->one
                       : term_fresh(machine->terms, SYMBOL_OPEN, (Interval){0, MAX_DEVICES}, "the number of devices");

@@ -33,6 +33,7 @@ void pitches()
     TRY(cudaMemset2D(d, pitch, 0, 400, 16));
     TRY(cudaMemset2D(d, 100, 0, 400, 1));
     TRY(cudaMemcpy2D(d, pitch, image, 100, 400, 1, cudaMemcpyHostToDevice)); // expect: api-argument
+    TRY(cudaMemcpy2D(d, 0, image, 0, 400, 1, cudaMemcpyHostToDevice));
     cudaArray_t array;
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaMallocArray(&array, &format, 100, 16);
