@@ -45,7 +45,7 @@ enum {
     BUDGET_CALLER_ROUNDS = 8,      // callers that one question tries
     BUDGET_SMT_PROOF_WORK = 60000, // Z3's resource count
     BUDGET_SMT_FINDING_WORK = 20000,
-    BUDGET_SMT_FAILURES = 2, // in a row, on questions that differ only in their numbers
+    BUDGET_SMT_FAILURES = 2, // in a row, of Z3 or of a search, on questions that differ only in their numbers
 };
 
 // A budget of steps, effort, work or tries, as --effort scales it. Those of depth, size and memory stay as they are.

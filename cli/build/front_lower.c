@@ -141,7 +141,7 @@ static void on_lowered(Process *process, size_t index, void *context)
     Arena scratch = {0};
     unit->ir = front_run_take(&scratch, task->ir_path, &unit->ir_bytes);
     task->inputs.text = front_run_take(&scratch, task->inputs_path, &task->inputs.size_bytes);
-    if (task->shared && unit->problem && process->end == PROCESS_EXITED) {
+    if (task->shared && unit->problem && process->end != PROCESS_TIMED_OUT) {
         task->must_repeat = true;
     } else if (!unit->ir || !task->inputs.text || process->end != PROCESS_EXITED || process->status > 1) {
         unit->ir = NULL;

@@ -4,7 +4,8 @@
 //
 // Its invariant: a witness has been checked by evaluation and rests on nothing unknown, and "possible" has been proved
 // for every caller that gets to the fault. It errs towards silence: what it cannot settle is latent or undecided. An
-// answer depends on the question and on the solver's budget, whose end is reported, and on nothing asked before.
+// answer depends on the question and on the solver's budget, whose end is reported. What was asked before counts only
+// in that Z3 is not asked the like of what it has kept failing on.
 #ifndef CUVET_ENGINE_JUDGE_JUDGE_H
 #define CUVET_ENGINE_JUDGE_JUDGE_H
 

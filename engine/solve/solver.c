@@ -47,31 +47,6 @@ Term *solver_facts(Solver *solver, Term *condition)
     return term_all(terms, facts.items, facts.count);
 }
 
-void solver_presume(Solver *solver, Term *path, Term *condition)
-{
-    if (!term_is_constant(condition))
-        LIST_PUSH(solver->terms->arena, solver->presumptions, (Binding){path, condition});
-}
-
-static bool leads_to(Term *earlier, Term *path)
-{
-    for (size_t i = term_conjunct_count(earlier); i--;)
-        if (!term_has_conjunct(path, term_conjunct(earlier, i)))
-            return false;
-    return true;
-}
-
-Term *solver_presumptions(Solver *solver, Term *path)
-{
-    Term *all = solver->terms->one;
-    for (size_t i = 0; i < solver->presumptions.count; i++) {
-        const Binding presumption = solver->presumptions.items[i];
-        if (!term_has_conjunct(all, presumption.to) && leads_to(presumption.from, path))
-            all = term_and(solver->terms, all, presumption.to);
-    }
-    return all;
-}
-
 // A recalled answer costs what it once did, so that a budget ends at the same question whatever was asked before.
 static const Recollection *recall(Solver *solver, Term *condition, Pattern pattern, Bindings *model)
 {
@@ -81,10 +56,10 @@ static const Recollection *recall(Solver *solver, Term *condition, Pattern patte
 }
 
 // `whole` is the conjunction of `parts`, whose order guides linear reasoning.
-static bool refutes_cheaply(Solver *solver, Term *whole, TermList parts, Refutation level)
+static bool refutes_cheaply(Solver *solver, Term *whole, TermList parts, Stage stage)
 {
     Terms *terms = solver->terms;
-    const Pattern pattern = pattern_of(terms, &whole, 1, (Stage)(level - BEYOND_GLANCE));
+    const Pattern pattern = pattern_of(terms, &whole, 1, stage);
     const Recollection *known = recall(solver, whole, pattern, NULL);
     if (known)
         return known->answer == ANSWER_NO;
@@ -92,10 +67,10 @@ static bool refutes_cheaply(Solver *solver, Term *whole, TermList parts, Refutat
         solver->linear = linear_new(terms);
     const size_t start = solver_effort(solver);
     const bool is_refuted =
-        level == BEYOND_RANGES
+        stage == STAGE_RANGES
             ? ranges_refute(terms, whole)
             : linear_refute(solver->linear, parts.items, parts.count,
-                            budget_of(terms, level == BEYOND_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK));
+                            budget_of(terms, stage == STAGE_GLANCE ? BUDGET_GLANCE_WORK : BUDGET_LINEAR_QUERY_WORK));
     memo_store(&solver->store->memo, terms, whole, pattern,
                (Recollection){is_refuted ? ANSWER_NO : ANSWER_UNKNOWN, solver_effort(solver) - start}, NULL);
     return is_refuted;
@@ -120,7 +95,9 @@ static Term *ask_linear(Solver *solver, Term *context, Term *condition, Refutati
         if (solver_effort(solver) > solver->effort_limit)
             solver->exhausted |= !solver->only_proves;
         else
-            whole->refutation = refutes_cheaply(solver, whole, parts, level) ? REFUTED : level;
+            whole->refutation =
+                refutes_cheaply(solver, whole, parts, level == BEYOND_GLANCE ? STAGE_GLANCE : STAGE_LINEAR) ? REFUTED
+                                                                                                            : level;
     }
     arena_release(&scratch);
     return whole->refutation == REFUTED ? terms->zero : whole;
@@ -233,7 +210,7 @@ bool solver_refutes_by_ranges(Solver *solver, Term *condition)
 {
     Term *whole = ask_linear(solver, solver->terms->one, condition, BEYOND_GLANCE);
     if (!term_is_constant(whole) && whole->refutation == BEYOND_GLANCE)
-        whole->refutation = refutes_cheaply(solver, whole, (TermList){0}, BEYOND_RANGES) ? REFUTED : BEYOND_RANGES;
+        whole->refutation = refutes_cheaply(solver, whole, (TermList){0}, STAGE_RANGES) ? REFUTED : BEYOND_RANGES;
     return term_is_false(whole) || whole->refutation == REFUTED;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     SolverStore *store;
     size_t other_effort; // than that of the terms and of linear reasoning
     size_t smt_failures;
-    Map stubborn_outlines; // how often in a row Z3 has failed on each
+    Map stubborn_outlines; // how often in a row Z3 or a search has failed on each
     Bindings presumptions; // each from a path to a condition
     size_t effort_limit;
     bool only_proves;
