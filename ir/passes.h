@@ -8,6 +8,8 @@
 
 // One unit from those of a file's two passes. It lives in `arena` and points into both.
 const IrUnit *ir_join_passes(Arena *arena, const IrUnit *device, const IrUnit *host);
+// Whether only the host pass instantiates some kernel, and has skipped its body.
+bool ir_lacks_a_kernel(const IrUnit *joined);
 
 // The program as the engine runs it: device code calls only device bodies, and host code only host bodies. The result
 // lives in `arena` and points into `program`, which is returned as it is when it has no twin.

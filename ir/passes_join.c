@@ -173,3 +173,13 @@ const IrUnit *ir_join_passes(Arena *arena, const IrUnit *device, const IrUnit *h
     arena_release(&joiner.scratch);
     return joiner.joined;
 }
+
+bool ir_lacks_a_kernel(const IrUnit *joined)
+{
+    for (size_t i = 0; i < joined->module.functions.count; i++) {
+        const IrFunction *function = joined->module.functions.items[i];
+        if (function->is_kernel && !function->body && !function->is_system && strchr(function->display, '<'))
+            return true;
+    }
+    return false;
+}

@@ -22,17 +22,6 @@ static void add_default_architecture(FrontRun *run, Units *units)
         front_run_units(run, units->items + planned, units->count - planned);
 }
 
-// A kernel that only the host pass instantiates takes its body from there.
-static bool lacks_a_kernel(const IrUnit *joined)
-{
-    for (size_t i = 0; i < joined->module.functions.count; i++) {
-        const IrFunction *function = joined->module.functions.items[i];
-        if (function->is_kernel && !function->body && !function->is_system && strchr(function->display, '<'))
-            return true;
-    }
-    return false;
-}
-
 // NULL when either is damaged, or when a brief host pass will not do.
 static const char *join_texts(Arena *arena, const Unit *device, const Unit *host, size_t *size_bytes)
 {
@@ -43,7 +32,7 @@ static const char *join_texts(Arena *arena, const Unit *device, const Unit *host
     char *bytes = NULL;
     const IrUnit *joined = device_ir && host_ir ? ir_join_passes(&scratch, device_ir, host_ir) : NULL;
     FILE *stream =
-        joined && !(host->pass.is_brief && lacks_a_kernel(joined)) ? open_memstream(&bytes, size_bytes) : NULL;
+        joined && !(host->pass.is_brief && ir_lacks_a_kernel(joined)) ? open_memstream(&bytes, size_bytes) : NULL;
     if (stream)
         ir_print(stream, joined);
     const char *text = stream && fclose(stream) == 0 ? arena_string(arena, bytes) : NULL;

@@ -146,7 +146,7 @@ class Analyser : public ASTConsumer
         if (const char *file = source_of(job, &arena)) {
             JobMemory memory(compiler.getLangOpts().CUID + file, job_count(job));
             if (!diagnostics.hasErrorOccurred())
-                analyse({compiler, original.get(), asserts->has_seen_one}, file, &arena, memory);
+                analyse({compiler, original.get(), *asserts}, file, &arena, memory);
             // The driver starts no other job after an error.
             if (diagnostics.hasErrorOccurred())
                 memory.discard();

@@ -38,8 +38,52 @@ AssertWatcher::AssertWatcher(const SourceManager &sources) : sources(sources)
 void AssertWatcher::MacroExpands(const Token &name, const MacroDefinition &definition, SourceRange /*range*/,
                                  const MacroArgs * /*arguments*/)
 {
-    has_seen_one |= name.getIdentifierInfo()->isStr("assert") && is_switched_off(sources, definition.getMacroInfo()) &&
-                    !is_in_system_header(sources, name);
+    if (name.getIdentifierInfo()->isStr("assert") && is_switched_off(sources, definition.getMacroInfo()) &&
+        !is_in_system_header(sources, name))
+        places.push_back(sources.getExpansionLoc(name.getLocation()));
+}
+
+using Functions = llvm::SetVector<const IrFunction *>;
+
+static void add_named(const IrNode *node, const llvm::StringMap<const IrFunction *> &by_symbol, Functions &found)
+{
+    if (const IrFunction *function = node->op == IR_FUNCTION ? by_symbol.lookup(node->text) : nullptr)
+        found.insert(function);
+    for (const IrNode *operand : ArrayRef(node->operands, node->count))
+        add_named(operand, by_symbol, found);
+}
+
+static Functions with_bodies(const IrModule &module, bool only_on_device)
+{
+    llvm::StringMap<const IrFunction *> by_symbol;
+    Functions found;
+    for (const IrFunction *function : ArrayRef(module.functions.items, module.functions.count)) {
+        if (function->body)
+            by_symbol[function->symbol] = function;
+        if (function->body && (!only_on_device || function->is_kernel || function->on_device))
+            found.insert(function);
+    }
+    for (size_t i = 0; only_on_device && i < found.size(); i++)
+        add_named(found[i]->body, by_symbol, found);
+    return found;
+}
+
+// By lines alone, which errs towards yes.
+bool AssertWatcher::has_one_in(const IrModule &module, bool only_on_device) const
+{
+    if (places.empty())
+        return false;
+    std::vector<std::pair<StringRef, unsigned>> lines;
+    for (const SourceLocation at : places)
+        if (const OptionalFileEntryRef file = sources.getFileEntryRefForID(sources.getFileID(at)))
+            lines.emplace_back(sources.getFileManager().getCanonicalName(*file), sources.getExpansionLineNumber(at));
+    return llvm::any_of(with_bodies(module, only_on_device), [&](const IrFunction *function) {
+        const Range body = function->body->at;
+        return body.file && (body.in_macro || llvm::any_of(lines, [&](const auto &place) {
+                                 return place.second >= std::min(body.line, function->at.line) &&
+                                        place.second <= body.end_line && place.first == body.file;
+                             }));
+    });
 }
 
 // The argument of __builtin_assume is parsed, captured and instantiated as any other, and never run.

@@ -8,6 +8,10 @@
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/PPCallbacks.h>
 
+extern "C" {
+#include "ir/ir.h"
+}
+
 namespace cuvet
 {
 
@@ -19,13 +23,15 @@ class AssertWatcher : public clang::PPCallbacks
 {
   public:
     explicit AssertWatcher(const clang::SourceManager &sources);
-    bool has_seen_one = false; // outside system headers
+    // After the parse: whether one of them, outside system headers, may be in a function of the module.
+    bool has_one_in(const IrModule &module, bool only_on_device) const;
 
   private:
     void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange range,
                       const clang::MacroArgs *arguments) override;
 
     const clang::SourceManager &sources;
+    std::vector<clang::SourceLocation> places;
 };
 
 // Puts a macro that keeps the condition in the place of the C library's empty one.

@@ -16,24 +16,41 @@ using namespace clang;
 namespace cuvet
 {
 
-static Reading read_pass(const CompilerInvocation &job, Arena *arena)
+static Reading read_pass(const CompilerInvocation &job, bool is_brief, Arena *arena)
 {
     ReaderOptions options;
     options.skips_bodies = options.keeps_asserts = true;
+    options.skips_device_templates = is_brief;
     return read_until_settled(job, read_file(job, options, arena), arena);
+}
+
+// The compile's own AST will do, unless it is of preprocessed text or lacks an assert that the host pass will not
+// bring.
+static Reading read_device_pass(const DeviceJob &job, Arena *arena)
+{
+    if (job.original)
+        if (Reading again = read_pass(*job.original, false, arena); again.unit && !again.error_count)
+            return again;
+    Reading own;
+    own.unit = ModuleLowering(job.compiler.getSema(), arena, {checks_have_model, {}, false}).lower();
+    own.architecture_use = architecture_use_of(job.compiler);
+    if (job.original || !job.asserts.has_one_in(own.unit->module, own.architecture_use == ArchitectureUse::ANYWHERE))
+        return own;
+    Reading again = read_pass(job.compiler.getInvocation(), false, arena);
+    return again.unit && !again.error_count ? again : own;
 }
 
 const IrUnit *lower_as_built(const DeviceJob &job, Arena *arena)
 {
-    const CompilerInvocation &invocation = job.original ? *job.original : job.compiler.getInvocation();
-    Reading device = job.original || job.has_switched_off_asserts ? read_pass(invocation, arena) : Reading{};
-    if (!device.unit || device.error_count) {
-        device.unit = ModuleLowering(job.compiler.getSema(), arena, {checks_have_model, {}, false}).lower();
-        device.architecture_use = architecture_use_of(job.compiler);
-    }
+    const Reading device = read_device_pass(job, arena);
     if (device.architecture_use != ArchitectureUse::ANYWHERE)
         return device.unit;
-    const Reading host = read_pass(*host_job(invocation), arena);
+    const auto invocation = host_job(job.original ? *job.original : job.compiler.getInvocation());
+    Reading host = read_pass(*invocation, true, arena);
+    const IrUnit *joined = host.unit && !host.error_count ? ir_join_passes(arena, device.unit, host.unit) : nullptr;
+    if (joined && !ir_lacks_a_kernel(joined))
+        return joined;
+    host = read_pass(*invocation, false, arena);
     if (host.unit && !host.error_count)
         return ir_join_passes(arena, device.unit, host.unit);
     auto *partial = static_cast<IrUnit *>(arena_copy(arena, device.unit, sizeof(IrUnit)));

@@ -2,7 +2,7 @@
 #ifndef CUVET_PLUGIN_DRIVER_PASSES_H
 #define CUVET_PLUGIN_DRIVER_PASSES_H
 
-#include "plugin/clang.h"
+#include "plugin/driver/asserts.h"
 
 extern "C" {
 #include "ir/text.h"
@@ -20,7 +20,7 @@ namespace cuvet
 struct DeviceJob {
     clang::CompilerInstance &compiler;         // that has parsed its file without an error
     const clang::CompilerInvocation *original; // the job that preprocessed that file; or NULL
-    bool has_switched_off_asserts;
+    const AssertWatcher &asserts;
 };
 
 // For the forked copy, on a large stack. It parses again only where the compile's own AST does not tell enough.
