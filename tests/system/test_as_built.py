@@ -212,15 +212,15 @@ class Asserts(AsBuilt):
     def test_the_plugin_keeps_them_on_each_side_that_uses_one(self):
         start = "#include <cassert>\n" + ITEMS + "int items() { return ITEMS; }\n"
         both = "__host__ __device__ inline int at(int n) { assert(n != 101); return n; }\n"
-        for rest, symbol in (("void f(int n) { assert(n != 101); }", "_Z1fi"),
-                             ("__global__ void k(int *a, int n) { a[at(n)] = 0; }", "_Z2ati")):
+        for rest, symbol, side in (("void f(int n) { assert(n != 101); }", "_Z1fi", 0),
+                                   ("__global__ void k(int *a, int n) { a[at(n)] = 0; }", "_Z2ati", -1)):
             self.write("a.cu", start + both + rest)
             with self.subTest(rest):
                 self.compile("-DNDEBUG", "-fplugin-arg-cuvet-sarif=logs")
                 (log,) = (self.folder / "logs").iterdir()
                 ir = self.sarif_run(log)["properties"]["units"][0]["ir"]
                 bodies = [text for text in ir.split("\n(function ") if text.startswith(f'"{symbol}')]
-                self.assertEqual(self.assumed(bodies[-1]), ([101], 1))
+                self.assertEqual(self.assumed(bodies[side]), ([101], 1))
 
     def test_in_c_and_where_the_file_defines_ndebug_itself(self):
         self.write("a.c", "#include <assert.h>\nvoid live(int n) { assert(n); }\n#define NDEBUG\n#include <assert.h>\n"
