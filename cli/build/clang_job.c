@@ -135,8 +135,10 @@ Words clang_prelude_command(Arena *arena, const Toolchain *toolchain, const Unit
 static bool bears_on_libraries(const char *flag)
 {
     static const char *const own[] = {"-I", "-iquote", "-include", "-imacros", "-[DU]*"};
-    static const char *const settings[] = {"-[DU]THRUST_*", "-[DU]CUB_*", "-[DU]CCCL_*", "-[DU]LIBCUDACXX_*", "-[DU]_*"};
-    return bears_on_prelude(flag) || matches_any(flag, settings, COUNT(settings)) || !matches_any(flag, own, COUNT(own));
+    static const char *const settings[] = {"-[DU]THRUST_*", "-[DU]CUB_*", "-[DU]CCCL_*", "-[DU]LIBCUDACXX_*",
+                                           "-[DU]_*"};
+    return bears_on_prelude(flag) || matches_any(flag, settings, COUNT(settings)) ||
+           !matches_any(flag, own, COUNT(own));
 }
 
 static Words command_with_flags(Arena *arena, const Toolchain *toolchain, const Unit *unit, bool is_for_libraries)

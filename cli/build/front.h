@@ -67,7 +67,7 @@ typedef struct {
     Digest digest; // of `ir` and the text of the user's files that it came from
     const char
         *problem; // why `ir` is NULL, or else the first error, after which the rest was lowered; NULL when all is well
-    const char *output;         // what Clang printed, when there is a problem
+    const char *output; // what Clang printed, when there is a problem
     bool asks_for_architecture;
     bool is_two_sided; // so `ir` is joined from a device pass and a host pass
 } Unit;

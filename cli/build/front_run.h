@@ -14,7 +14,7 @@ typedef struct {
     const char *path;    // of this run's copy; NULL until a job needs it
     const char *problem; // why it cannot be made
     bool has_torch;
-    bool is_wanted;      // by the next call of preludes_prepare
+    bool is_wanted; // by the next call of preludes_prepare
 } Prelude;
 
 // Library headers, precompiled for this run alone.

@@ -137,7 +137,8 @@ static void follow_include(Scan *scan, const char *file, const char *operand, in
 static void scan_file(Scan *scan, const char *file, int depth)
 {
     Error error;
-    char *rest = depth < MAX_INCLUDE_DEPTH && !is_known(scan, file) ? file_read(&scan->arena, file, NULL, &error) : NULL;
+    char *rest =
+        depth < MAX_INCLUDE_DEPTH && !is_known(scan, file) ? file_read(&scan->arena, file, NULL, &error) : NULL;
     learn(scan, file, strlen(file));
     Branch branches[MAX_NESTING] = {BRANCH_TAKEN};
     for (size_t nesting = 0; rest && nesting + 1 < MAX_NESTING;) {

@@ -137,7 +137,8 @@ static Answer find_passing(Solver *solver, Term *const *conditions)
 Answer callers_find_passing(Solver *solver, const Parts *parts)
 {
     Terms *terms = solver->terms;
-    Term *const conditions[] = {term_and(terms, parts->host, parts->reach), term_and(terms, parts->host, parts->device)};
+    Term *const conditions[] = {term_and(terms, parts->host, parts->reach),
+                                term_and(terms, parts->host, parts->device)};
     return solver_search(solver, conditions, COUNT(conditions), find_passing);
 }
 

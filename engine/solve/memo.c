@@ -52,7 +52,8 @@ static void add_symbol(Walk *walk, const Term *term)
         if (symbol->fact)
             add_term(walk, symbol->fact);
     }
-    add_structure(walk, (uint64_t)symbol->pattern_number << 17 | symbol->open_if_fixed << 16 | term->depends << 8 | symbol->kind);
+    add_structure(walk, (uint64_t)symbol->pattern_number << 17 | symbol->open_if_fixed << 16 | term->depends << 8 |
+                            symbol->kind);
     add_word(walk, (uint64_t)symbol->typical);
     add_wide(walk, term->range.low);
     add_wide(walk, term->range.high);

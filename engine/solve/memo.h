@@ -29,7 +29,8 @@ Pattern pattern_of(Terms *terms, Term *const *conditions, size_t count, Stage st
 // NULL when nothing of this pattern was stored. A yes adds its values for the condition's symbols to `model`.
 const Recollection *memo_recall(const Memo *memo, Terms *terms, Term *condition, Pattern pattern, Bindings *model);
 // `model` is NULL for a stage that seeks none.
-void memo_store(Memo *memo, Terms *terms, Term *condition, Pattern pattern, Recollection outcome, const Bindings *model);
+void memo_store(Memo *memo, Terms *terms, Term *condition, Pattern pattern, Recollection outcome,
+                const Bindings *model);
 void memo_release(Memo *memo);
 
 #endif

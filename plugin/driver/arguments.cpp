@@ -9,8 +9,9 @@ using llvm::StringRef;
 namespace cuvet
 {
 
-constexpr const char *KNOWN = "sarif=DIR, arch=LIST, rules=LIST, enable=LIST, disable=LIST, latent, effort=FACTOR, "
-                              "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE, shared=HEADER, lenient and host-side";
+constexpr const char *KNOWN =
+    "sarif=DIR, arch=LIST, rules=LIST, enable=LIST, disable=LIST, latent, effort=FACTOR, "
+    "config=FILE, timeout=SECONDS, ir=FILE, inputs=FILE, shared=HEADER, lenient and host-side";
 
 static RuleTable rule_table()
 {

@@ -149,9 +149,9 @@ class Search
             const Word &word = words[i];
             if (word.is_directive && is_one_of(word.text, {"define", "undef"}) && i + 1 < words.size())
                 derived.insert(words[i + 1].text);
-            else if (word.is_directive && (word.text.starts_with("include") || (!is_in_body && word.text == "pragma")))
-                return false;
-            else if (word.directive.empty() && !is_in_body && !pass_device_function(words, i))
+            const bool brings_code =
+                word.is_directive && (word.text.starts_with("include") || (!is_in_body && word.text == "pragma"));
+            if (brings_code || (word.directive.empty() && !is_in_body && !pass_device_function(words, i)))
                 return false;
         }
         return true;

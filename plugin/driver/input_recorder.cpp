@@ -18,8 +18,7 @@ InputRecorder::InputRecorder(CompilerInstance &compiler, bool respells, const Bl
 void InputRecorder::print(FILE *stream, DependenceKind main_kind) const
 {
     for (const Input &input : inputs)
-        inputs_put(stream, {&input == inputs.data() ? main_kind : input.kind, input.stamp,
-                            input.path.c_str()});
+        inputs_put(stream, {&input == inputs.data() ? main_kind : input.kind, input.stamp, input.path.c_str()});
 }
 
 void InputRecorder::InclusionDirective(SourceLocation at, const Token & /*directive*/, StringRef name, bool is_angled,
