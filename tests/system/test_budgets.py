@@ -52,8 +52,12 @@ class Budgets(ProjectTest):
         self.assertIn("budget", self.summary)
 
     def test_a_costly_launch_hides_no_fault_of_the_next(self):
+        def unlike(number):
+            """Questions that differ only in their numbers would soon be left unasked."""
+            return "x" if number == 1 else f"({unlike(number // 2)} {'/ 2' if number % 2 else '% 61'} + y)"
+
         # No sum of two cubes is a cube, which no solver can tell.
-        accesses = "".join(f"if (x * x * x + y * y * y == z * z * z * {i ** 3}) data[{64 + i}] = 0;\n"
+        accesses = "".join(f"if (x * x * x + y * y * y == z * z * z && {unlike(i)} > 5) data[{64 + i}] = 0;\n"
                            for i in range(1, 300))
         self.write("a.cu", f"""__global__ void costly(int *data) {{
 const long x = blockIdx.x + 1, y = blockIdx.y + 1, z = blockIdx.z + 1;
